@@ -1,0 +1,25 @@
+# The settings that all of the project's targets share.
+
+function(gatework_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  # Without -ffp-contract=off the compiler may fuse a*b+c in one copy of a formula and not in
+  # another, and results would then depend on how rows are divided among threads.
+  set(options -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+  if(GATEWORK_WERROR)
+    list(APPEND options -Werror)
+  endif()
+  if(GATEWORK_SANITIZE)
+    list(APPEND options -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_link_options(${target} PUBLIC -fsanitize=address,undefined)
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
+endfunction()
+
+# gatework_library(core a.cpp b.cpp) makes gatework::core from the current folder.
+function(gatework_library name)
+  add_library(gatework_${name} STATIC ${ARGN})
+  add_library(gatework::${name} ALIAS gatework_${name})
+  gatework_configure(gatework_${name})
+  target_include_directories(gatework_${name} PUBLIC include PRIVATE src)
+  target_link_libraries(gatework_${name} PRIVATE fmt::fmt)
+endfunction()

@@ -1,0 +1,18 @@
+find_package(doctest REQUIRED)
+
+add_library(test_support STATIC support/main.cpp support/files.cpp)
+gatework_configure(test_support)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC doctest::doctest fmt::fmt gatework::kernels)
+target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+                                               GATEWORK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# gatework_tests(core a.cpp b.cpp) makes the program core_tests.
+function(gatework_tests name)
+  add_executable(${name}_tests ${ARGN})
+  gatework_configure(${name}_tests)
+  target_link_libraries(${name}_tests PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name}_tests)
+endfunction()
+
+add_subdirectory(nlp)
