@@ -1,3 +1,32 @@
-add_library(gatework_kernels INTERFACE)
-add_library(gatework::kernels ALIAS gatework_kernels)
-target_include_directories(gatework_kernels INTERFACE include)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(xsimd REQUIRED)
+
+gatework_library(kernels
+  src/buffer.cpp src/devices.cpp src/machine.cpp src/stepwise.cpp src/cpu/host_backend.cpp)
+target_link_libraries(gatework_kernels PRIVATE OpenMP::OpenMP_CXX)
+
+# Compiles the CPU kernels for one instruction set. The copy gets namespaces of its own, Eigen's
+# included: the linker would otherwise keep one of each inline function, and a processor without
+# AVX-512 might be handed the AVX-512 one.
+function(add_cpu_kernels isa)
+  set(target gatework_cpu_${isa})
+  add_library(${target} OBJECT
+    src/cpu/cpu_backend.cpp src/cpu/eigen_products.cpp src/cpu/fused_lstm.cpp src/cpu/panels.cpp
+    src/cpu/shares.cpp src/cpu/tile.cpp src/cpu/tiled_products.cpp)
+  gatework_configure(${target})
+  target_include_directories(${target} PRIVATE include src src/cpu/isa/${isa})
+  target_link_libraries(${target} PRIVATE Eigen3::Eigen xsimd OpenMP::OpenMP_CXX)
+  target_compile_definitions(${target} PRIVATE
+    GATEWORK_ISA=${isa} Eigen=Eigen_${isa} EIGEN_DONT_PARALLELIZE EIGEN_NO_DEBUG)
+  # Optimised in debug builds too, so that small standard functions are inlined and not shared.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Debug>:-O2> ${ARGN})
+  target_sources(gatework_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+add_cpu_kernels(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_cpu_kernels(avx2 -mavx2 -mfma)
+  # GCC 12 warns falsely about its own AVX-512 header.
+  add_cpu_kernels(avx512 -mavx512f -mfma
+                  "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
+endif()

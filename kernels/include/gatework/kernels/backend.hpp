@@ -1,0 +1,77 @@
+// Everything that layers ask of a device. They are written against this and nothing else.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "gatework/kernels/buffer.hpp"
+#include "gatework/kernels/operations.hpp"
+#include "gatework/kernels/recurrence.hpp"
+#include "gatework/kernels/view.hpp"
+
+namespace gatework {
+
+enum class Device { cpu };
+
+enum class Schedule {
+  stepwise,  // the textbook loop: a library's matrix product and a gate kernel at each step
+  fused,     // products and gates in one hand-written kernel
+};
+
+// Operations take effect in order, but perhaps after they return: only `download` waits. Sums
+// have a fixed order, so equal inputs give equal bits. One thread may use a Backend at a time.
+class Backend : public Memory {
+ public:
+  [[nodiscard]] virtual Device device() const = 0;
+  // The schedule that an LSTM of this size gets.
+  [[nodiscard]] virtual Schedule schedule(int hidden) const = 0;
+  // Runs multiply-adds with nothing to wait for, and returns floating-point operations a second.
+  virtual double measure_peak() = 0;
+
+  // The host's memory may be reused as soon as these return.
+  virtual void upload(const void* host, std::size_t bytes, void* device) = 0;
+  virtual void upload(ConstMatrix host, Matrix device) = 0;
+  virtual void download(ConstMatrix device, Matrix host) = 0;
+  virtual void zero(Matrix matrix) = 0;
+
+  // y = x W + bias, where `bias` may be null.
+  virtual void project(ConstMatrix x, const Weights& weights, const float* bias, Matrix y) = 0;
+  // dx = dy W^T
+  virtual void project_back(ConstMatrix dy, const Weights& weights, Matrix dx) = 0;
+  // dW += x^T dy
+  virtual void add_weight_gradient(ConstMatrix x, ConstMatrix dy, Matrix d_weights) = 0;
+  // d_bias += the sum of dy's rows
+  virtual void add_bias_gradient(ConstMatrix dy, float* d_bias) = 0;
+
+  // to[r] = from[rows[r]]
+  virtual void gather_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) = 0;
+  // to[rows[r]] += from[r], where `rows` are distinct
+  virtual void scatter_add_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) = 0;
+  // to[g] = the sum of the rows of `from` in group g
+  virtual void sum_row_groups(ConstMatrix from, RowGroups groups, Matrix to) = 0;
+
+  // y = f(x), and dx = dy f'(x) given y. The output may be the input.
+  virtual void activate(Activation function, ConstMatrix x, Matrix y) = 0;
+  virtual void activate_back(Activation function, ConstMatrix y, ConstMatrix dy, Matrix dx) = 0;
+  // y = x * mask / (1 - rate). The backward pass is the same operation.
+  virtual void dropout(const DropoutMask& mask, ConstMatrix x, Matrix y) = 0;
+  virtual void cross_entropy(const CrossEntropy& job) = 0;
+  virtual void adam(const AdamUpdate& job) = 0;
+
+  // The recurrence on the schedule that `schedule(job.hidden)` names. `scratch` is working room.
+  void lstm_forward(const LstmForward& job, Buffer& scratch);
+  void lstm_backward(const LstmBackward& job, Buffer& scratch);
+
+ private:
+  // `stepwise`: the loop is written once, in stepwise.cpp, around a device's gate kernels.
+  void stepwise_forward(const LstmForward& job, Buffer& scratch);
+  void stepwise_backward(const LstmBackward& job, Buffer& scratch);
+  virtual void forward_gates(const LstmForward& job, const StepState& state) = 0;
+  virtual void backward_gates(const LstmBackward& job, const StepState& state) = 0;
+
+  // `fused`: the whole recurrence. At least one sequence is not empty.
+  virtual void fused_forward(const LstmForward& job, Buffer& scratch) = 0;
+  virtual void fused_backward(const LstmBackward& job, Buffer& scratch) = 0;
+};
+
+}  // namespace gatework

@@ -1,0 +1,148 @@
+// One step of one sequence: which memory the cell reads and writes. A `Lanes` stands for the
+// hidden units in hand, which are one SIMD register's worth on a CPU and a single one on a GPU:
+//
+//   using Value = ...;
+//   Value load(const float* row) const;
+//   void store(float* row, Value value) const;
+#pragma once
+
+#include "gatework/kernels/maths/cell.hpp"
+#include "gatework/kernels/recurrence.hpp"
+
+namespace gatework::maths {
+
+struct Step {
+  Index slot;
+  Index direction;
+  Index time;  // steps already taken in this direction
+};
+
+struct Place {
+  Index position;
+  Index output_row;  // negative if this step has no output
+};
+
+GATEWORK_INLINE Place locate(const Recurrence& job, Step step) {
+  const Index sequence = job.sequences.order[step.slot];
+  const Index first = job.sequences.offsets[sequence];
+  const Index last = job.sequences.offsets[sequence + 1] - 1;
+  const Index position = step.direction == 0 ? first + step.time : last - step.time;
+  if (job.all_steps) return {position, position};
+  return {position, step.time == last - first ? sequence : -1};
+}
+
+// One direction's part of a row, or null if there is no such matrix or row.
+template <class T>
+GATEWORK_INLINE T* direction_part(MatrixView<T> matrix, Index row, Index direction, Index width) {
+  return matrix.data == nullptr || row < 0 ? nullptr : matrix.row(row) + direction * width;
+}
+
+struct ForwardRows {
+  Index hidden;
+  const float* projected;
+  float* output;  // these four may be null
+  float* gates;
+  float* h_prev;
+  float* c_prev;
+};
+
+GATEWORK_INLINE ForwardRows rows_of(const LstmForward& job, Step step) {
+  const Place at = locate(job, step);
+  const Index hidden = job.hidden;
+  const Index source = job.row_of == nullptr ? at.position : job.row_of[at.position];
+  return {.hidden = hidden,
+          .projected = job.projected.row(source) + step.direction * 4 * hidden,
+          .output = direction_part(job.output, at.output_row, step.direction, hidden),
+          .gates = direction_part(job.tape.gates, at.position, step.direction, 4 * hidden),
+          .h_prev = direction_part(job.tape.h_prev, at.position, step.direction, hidden),
+          .c_prev = direction_part(job.tape.c_prev, at.position, step.direction, hidden)};
+}
+
+struct BackwardRows {
+  Index hidden;
+  const float* d_output;  // may be null
+  float* gates;
+  const float* c_prev;
+};
+
+GATEWORK_INLINE BackwardRows rows_of(const LstmBackward& job, Step step) {
+  const Place at = locate(job, step);
+  const Index hidden = job.hidden;
+  return {.hidden = hidden,
+          .d_output = direction_part(job.d_output, at.output_row, step.direction, hidden),
+          .gates = job.tape.gates.row(at.position) + step.direction * 4 * hidden,
+          .c_prev = job.tape.c_prev.row(at.position) + step.direction * hidden};
+}
+
+template <class Lanes, class V = typename Lanes::Value>
+GATEWORK_INLINE Gates<V> load_gates(Lanes units, const float* row, Index hidden) {
+  return {units.load(row), units.load(row + hidden), units.load(row + 2 * hidden),
+          units.load(row + 3 * hidden)};
+}
+
+template <class Lanes, class V>
+GATEWORK_INLINE void store_gates(Lanes units, float* row, Index hidden, const Gates<V>& gate) {
+  units.store(row, gate.i);
+  units.store(row + hidden, gate.f);
+  units.store(row + 2 * hidden, gate.g);
+  units.store(row + 3 * hidden, gate.o);
+}
+
+// Finishes a step whose gates are open: records it, writes its output and returns the new state.
+template <class Lanes, class V>
+GATEWORK_INLINE CellState<V> forward_step(const ForwardRows& rows, Lanes units,
+                                          const Gates<V>& gate, CellState<V> previous) {
+  const CellState<V> next = cell_forward(gate, previous.c);
+  if (rows.gates != nullptr) {
+    store_gates(units, rows.gates, rows.hidden, gate);
+    units.store(rows.h_prev, previous.h);
+    units.store(rows.c_prev, previous.c);
+  }
+  if (rows.output != nullptr) units.store(rows.output, next.h);
+  return next;
+}
+
+// Undoes a step, given the gradient that the later step sends to h and c. The recorded gates are
+// not needed again, so their gradient takes their place.
+template <class Lanes, class V>
+GATEWORK_INLINE CellGradient<V> backward_step(const BackwardRows& rows, Lanes units,
+                                              CellState<V> from_later) {
+  const V dh = rows.d_output == nullptr ? from_later.h : from_later.h + units.load(rows.d_output);
+  const CellGradient<V> gradient = cell_backward(load_gates(units, rows.gates, rows.hidden),
+                                                 units.load(rows.c_prev), dh, from_later.c);
+  store_gates(units, rows.gates, rows.hidden, gradient.a);
+  return gradient;
+}
+
+// The gate kernels of the `stepwise` schedule, which keeps its state in a StepState.
+struct StateRows {
+  float* gates;
+  float* h;
+  float* c;
+};
+
+GATEWORK_INLINE StateRows rows_of(const StepState& state, Step step, Index hidden) {
+  return {.gates = state.gates.row(step.slot) + step.direction * 4 * hidden,
+          .h = state.h.row(step.slot) + step.direction * hidden,
+          .c = state.c.row(step.slot) + step.direction * hidden};
+}
+
+template <class Lanes, class V = typename Lanes::Value>
+GATEWORK_INLINE void gate_kernel(const ForwardRows& rows, const StateRows& state, Lanes units) {
+  const Gates<V> gate = open_gates(load_gates(units, rows.projected, rows.hidden) +
+                                   load_gates(units, state.gates, rows.hidden));
+  const CellState<V> next =
+      forward_step(rows, units, gate, CellState<V>{units.load(state.h), units.load(state.c)});
+  units.store(state.h, next.h);
+  units.store(state.c, next.c);
+}
+
+template <class Lanes, class V = typename Lanes::Value>
+GATEWORK_INLINE void gate_kernel(const BackwardRows& rows, const StateRows& state, Lanes units) {
+  const CellGradient<V> gradient =
+      backward_step(rows, units, CellState<V>{units.load(state.h), units.load(state.c)});
+  store_gates(units, state.gates, rows.hidden, gradient.a);
+  units.store(state.c, gradient.c_prev);
+}
+
+}  // namespace gatework::maths

@@ -1,0 +1,72 @@
+// The arguments of a Backend's operations, other than the LSTM's recurrence.
+// All pointers are to the device's memory, and nothing overlaps unless its comment says so.
+#pragma once
+
+#include <cstdint>
+
+#include "gatework/kernels/buffer.hpp"
+#include "gatework/kernels/view.hpp"
+
+namespace gatework {
+
+// Weights rearranged into the order in which a back end reads them. The back end fills it when
+// it needs it; whoever changes the weights clears `fresh`.
+struct PackedCopy {
+  Buffer buffer;
+  bool fresh = false;
+};
+
+struct Weights {
+  ConstMatrix values;                  // [inputs x outputs]
+  PackedCopy* for_forward = nullptr;   // required by back ends whose schedule is `fused`
+  PackedCopy* for_backward = nullptr;  // likewise
+};
+
+// For each group, a list of rows: group g is members[starts[g]] up to members[starts[g + 1]].
+struct RowGroups {
+  const std::int32_t* starts = nullptr;
+  const std::int32_t* members = nullptr;
+};
+
+enum class Activation { sigmoid, tanh, relu };
+
+// Which values dropout removes. The choice depends on these numbers alone, so it is the same on
+// every device, in the backward pass, and whatever else shares the batch.
+struct DropoutMask {
+  float rate = 0;
+  std::uint32_t seed = 0;
+  std::uint32_t step = 0;
+  std::uint32_t layer = 0;
+  const std::int32_t* owner = nullptr;     // for each row, the number of its example
+  const std::int32_t* position = nullptr;  // for each row, its place in that example; or none
+};
+
+// One logit a row means a sigmoid and binary cross-entropy; more mean softmax.
+struct CrossEntropy {
+  ConstMatrix logits;                    // [rows x logits]
+  const std::int32_t* labels = nullptr;  // [rows]
+  float gradient_scale = 1;
+  Matrix d_logits;  // out: gradient_scale * d(the row's loss) / d(logits)
+  Matrix scores;    // out, [rows x 2]: the row's loss, then 1 if its label was the likeliest
+};
+
+// With the bias corrections already folded into `rate` and `epsilon`.
+struct AdamCoefficients {
+  float rate = 0;
+  float mean_gain = 0;    // 1 - beta1
+  float square_gain = 0;  // 1 - beta2
+  float epsilon = 0;
+};
+
+// Four matrices of one shape. The rows that are updated have their gradient set to zero.
+struct AdamUpdate {
+  AdamCoefficients coefficients;
+  Matrix values;
+  Matrix gradient;
+  Matrix mean;
+  Matrix square;
+  const std::int32_t* rows = nullptr;  // distinct; none means rows 0 to row_count - 1
+  Index row_count = 0;
+};
+
+}  // namespace gatework

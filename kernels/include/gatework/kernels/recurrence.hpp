@@ -1,0 +1,60 @@
+// The arguments of the LSTM's recurrence: the part of the layer that must go step by step.
+// Below, H is the hidden size and D the number of directions. In every matrix the directions lie
+// side by side, and within a direction the gates come in the order i, f, g, o.
+#pragma once
+
+#include <cstdint>
+
+#include "gatework/kernels/operations.hpp"
+#include "gatework/kernels/view.hpp"
+
+namespace gatework {
+
+// A ragged batch: sequences laid end to end, with no padding. Kernels take them longest first,
+// so those still running at any step are the first few "slots".
+struct Sequences {
+  int count = 0;
+  const std::int32_t* offsets = nullptr;  // [count + 1] positions at which the sequences start
+  const std::int32_t* order = nullptr;    // [count] the sequence in each slot
+  const std::int32_t* lengths = nullptr;  // [count] the length in each slot, in the HOST's memory
+};
+
+// How many of `slots` hold a sequence that has a step at `time`. They are the first of them.
+int running_slots(const Sequences& sequences, Range slots, int time);
+
+// What the forward pass records at each position for the backward pass.
+struct LstmTape {
+  Matrix gates;   // [positions x D*4H] after their activations
+  Matrix h_prev;  // [positions x D*H] the state that the step started from
+  Matrix c_prev;  // [positions x D*H]
+};
+
+struct Recurrence {
+  Sequences sequences;
+  int hidden = 0;
+  int directions = 1;      // the second one reads each sequence from its end
+  bool all_steps = false;  // the output has a row for each position, or else for each sequence
+  Weights weights;         // [D*H x 4H], one direction's below the other's
+  LstmTape tape;           // none in a forward pass that no backward pass will follow
+};
+
+struct LstmForward : Recurrence {
+  ConstMatrix projected;                 // [any x D*4H] x W + b; may be tape.gates if no row_of
+  const std::int32_t* row_of = nullptr;  // each position's row of `projected`; none if the same
+  Matrix output;                         // out, D*H wide; an empty sequence's row is not written
+};
+
+// Overwrites tape.gates with the gradient of x W + b + h_prev U.
+struct LstmBackward : Recurrence {
+  ConstMatrix d_output;
+};
+
+// One time step of the `stepwise` schedule. Each matrix has a row for each running slot.
+struct StepState {
+  int time = 0;
+  Matrix gates;  // [slots x D*4H] forward: in, h_prev U.  backward: out, the gates' gradient
+  Matrix h;      // [slots x D*H]  forward: in and out.    backward: in, dh from the later step
+  Matrix c;      // [slots x D*H]  forward: in and out.    backward: in and out, dc
+};
+
+}  // namespace gatework

@@ -1,0 +1,185 @@
+// The CPU's Backend, with its kernels that work a row at a time.
+#include "cpu/fused_lstm.hpp"
+#include "cpu/host_backend.hpp"
+#include "cpu/products.hpp"
+#include "cpu/tile.hpp"
+#include "gatework/kernels/maths/adam.hpp"
+#include "gatework/kernels/maths/cross_entropy.hpp"
+#include "gatework/kernels/maths/lstm_step.hpp"
+#include "gatework/kernels/maths/philox.hpp"
+
+namespace gatework::GATEWORK_ISA {
+namespace {
+
+// Rows picked by an index are far apart, so kernels ask for each this many rows early.
+constexpr Index rows_ahead = 4;
+
+class CpuBackend final : public HostBackend {
+ public:
+  CpuBackend(Schedule schedule, int threads)
+      : fused_(schedule == Schedule::fused), team_{threads}, scratch_(*this) {}
+
+  [[nodiscard]] Schedule schedule(int /*hidden*/) const override {
+    return fused_ ? Schedule::fused : Schedule::stepwise;
+  }
+
+  double measure_peak() override {
+    double rate = 0;
+    team_.together([&](int /*thread*/, int /*threads*/) {
+      const double start = omp_get_wtime();
+      const double operations = 2.0 * run_multiply_adds(4'000'000);
+      const double own_rate = operations / (omp_get_wtime() - start);
+#pragma omp critical
+      rate += own_rate;
+    });
+    return rate;
+  }
+
+  void project(ConstMatrix x, const Weights& weights, const float* bias, Matrix y) override {
+    (fused_ ? tiled::project : eigen::project)(team_, x, weights, bias, y);
+  }
+
+  void project_back(ConstMatrix dy, const Weights& weights, Matrix dx) override {
+    (fused_ ? tiled::project_back : eigen::project_back)(team_, dy, weights, dx);
+  }
+
+  void add_weight_gradient(ConstMatrix x, ConstMatrix dy, Matrix d_weights) override {
+    if (fused_) return tiled::add_weight_gradient(team_, x, dy, d_weights, scratch_);
+    eigen::add_weight_gradient(team_, x, dy, d_weights);
+  }
+
+  // Threads sum runs of rows, and then the runs are summed in order.
+  void add_bias_gradient(ConstMatrix dy, float* d_bias) override {
+    constexpr Index run = 128;
+    const Matrix sums = scratch_.reserve_matrix(divide_up(dy.rows, run), dy.columns);
+    team_.for_each_row(sums.rows, dy.rows * dy.columns, [&](Index index) {
+      copy_row(dy.row(index * run), dy.columns, sums.row(index));
+      for (Index row = index * run + 1; row < std::min((index + 1) * run, dy.rows); ++row) {
+        add_row(dy.row(row), dy.columns, sums.row(index));
+      }
+    });
+    for (Index index = 0; index < sums.rows; ++index) add_row(sums.row(index), dy.columns, d_bias);
+  }
+
+  void gather_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) override {
+    team_.for_each_row(to.rows, to.rows * to.columns, [&](Index row) {
+      if (row + rows_ahead < to.rows) prefetch_row(from.row(rows[row + rows_ahead]), to.columns);
+      copy_row(from.row(rows[row]), to.columns, to.row(row));
+    });
+  }
+
+  void scatter_add_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) override {
+    team_.for_each_row(from.rows, from.rows * from.columns, [&](Index row) {
+      if (row + rows_ahead < from.rows) prefetch_row(to.row(rows[row + rows_ahead]), to.columns);
+      add_row(from.row(row), to.columns, to.row(rows[row]));
+    });
+  }
+
+  void sum_row_groups(ConstMatrix from, RowGroups groups, Matrix to) override {
+    team_.for_each_row(to.rows, from.rows * from.columns, [&](Index group) {
+      const Index end = groups.starts[to.rows];
+      float* sum = to.row(group);
+      std::fill_n(sum, to.columns, 0.0F);
+      for (Index member = groups.starts[group]; member < groups.starts[group + 1]; ++member) {
+        const float* row = from.row(groups.members[member]);
+        const float* next = from.row(groups.members[std::min(member + 1, end - 1)]);
+        for (Index first = 0; first < to.columns; first += vector_size) {
+          const Lanes lanes(first, to.columns);
+          __builtin_prefetch(next + first);
+          lanes.store(sum, lanes.load(sum) + lanes.load(row));
+        }
+      }
+    });
+  }
+
+  void activate(Activation function, ConstMatrix x, Matrix y) override {
+    for_each_value(y, [&](Index row, Lanes lanes) {
+      return maths::activate(function, lanes.load(x.row(row)));
+    });
+  }
+
+  void activate_back(Activation function, ConstMatrix y, ConstMatrix dy, Matrix dx) override {
+    for_each_value(dx, [&](Index row, Lanes lanes) {
+      return maths::activate_back(function, lanes.load(y.row(row)), lanes.load(dy.row(row)));
+    });
+  }
+
+  void dropout(const DropoutMask& mask, ConstMatrix x, Matrix y) override {
+    team_.for_each_row(x.rows, 8 * x.rows * x.columns, [&](Index row) {
+      for (Index quad = 0; 4 * quad < x.columns; ++quad) maths::dropout_quad(mask, x, y, row, quad);
+    });
+  }
+
+  void cross_entropy(const CrossEntropy& job) override {
+    team_.for_each_row(job.logits.rows, 32 * job.logits.rows * job.logits.columns,
+                       [&](Index row) { maths::cross_entropy_row(job, row); });
+  }
+
+  void adam(const AdamUpdate& job) override {
+    const Index width = job.values.columns;
+    team_.for_each_row(job.row_count, 4 * job.row_count * width, [&](Index index) {
+      if (job.rows != nullptr && index + rows_ahead < job.row_count) {
+        for (const Matrix& matrix : {job.values, job.gradient, job.mean, job.square}) {
+          prefetch_row(matrix.row(job.rows[index + rows_ahead]), width);
+        }
+      }
+      for_each_lanes(width, [&](Lanes lanes) { maths::adam_update(job, index, lanes); });
+    });
+  }
+
+ private:
+  void forward_gates(const LstmForward& job, const StepState& state) override {
+    run_gate_kernel(job, state);
+  }
+  void backward_gates(const LstmBackward& job, const StepState& state) override {
+    run_gate_kernel(job, state);
+  }
+  void fused_forward(const LstmForward& job, Buffer& scratch) override {
+    run_fused(team_, job, scratch);
+  }
+  void fused_backward(const LstmBackward& job, Buffer& scratch) override {
+    run_fused(team_, job, scratch);
+  }
+
+  template <class Job>
+  void run_gate_kernel(const Job& job, const StepState& state) {
+    team_.for_each_row(state.h.rows, state.gates.rows * state.gates.columns, [&](Index slot) {
+      for (Index direction = 0; direction < job.directions; ++direction) {
+        const maths::Step step = {slot, direction, state.time};
+        const auto rows = maths::rows_of(job, step);
+        const maths::StateRows state_rows = maths::rows_of(state, step, job.hidden);
+        for_each_lanes(job.hidden,
+                       [&](Lanes units) { maths::gate_kernel(rows, state_rows, units); });
+      }
+    });
+  }
+
+  // result = compute(row, lanes) throughout.
+  template <class Compute>
+  void for_each_value(Matrix result, Compute compute) {
+    team_.for_each_row(result.rows, result.rows * result.columns, [&](Index row) {
+      for_each_lanes(result.columns,
+                     [&](Lanes lanes) { lanes.store(result.row(row), compute(row, lanes)); });
+    });
+  }
+
+  static void copy_row(const float* from, Index width, float* to) {
+    for_each_lanes(width, [&](Lanes lanes) { lanes.store(to, lanes.load(from)); });
+  }
+
+  static void add_row(const float* from, Index width, float* to) {
+    for_each_lanes(width, [&](Lanes lanes) { lanes.store(to, lanes.load(to) + lanes.load(from)); });
+  }
+
+  bool fused_;
+  Team team_;
+  Buffer scratch_;
+};
+
+}  // namespace
+
+Backend* make_cpu_backend(Schedule schedule, int threads) {
+  return new CpuBackend(schedule, threads);
+}
+
+}  // namespace gatework::GATEWORK_ISA

@@ -1,0 +1,60 @@
+#include "cpu/host_backend.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include "gatework/kernels/devices.hpp"
+#include "gatework/kernels/error.hpp"
+
+namespace gatework {
+
+HostBackend::HostBackend() : limit_(host_memory_limit()) {}
+
+HostBackend::~HostBackend() = default;
+
+Device HostBackend::device() const { return Device::cpu; }
+
+void* HostBackend::allocate(std::size_t bytes) {
+  // Kernels hop between rows that lie far apart. Huge pages spare them most TLB misses.
+  constexpr std::size_t huge_page = 2 << 20;
+  const bool large = bytes >= huge_page;
+  void* data = nullptr;
+  // Linux would promise more memory than it has, and kill the process when it is touched.
+  if (bytes > limit_ - in_use_ || posix_memalign(&data, large ? huge_page : 64, bytes) != 0) {
+    throw Error(fmt::format(
+        "not enough memory for {} MiB more, with {} MiB of {} in use; lower the batch size, the "
+        "token limit or the layers' sizes",
+        bytes >> 20, in_use_ >> 20, limit_ >> 20));
+  }
+#ifdef MADV_HUGEPAGE
+  if (large) madvise(data, bytes, MADV_HUGEPAGE);
+#endif
+  in_use_ += bytes;
+  return data;
+}
+
+void HostBackend::release(void* data, std::size_t bytes) noexcept {
+  std::free(data);
+  in_use_ -= bytes;
+}
+
+void HostBackend::upload(const void* host, std::size_t bytes, void* device) {
+  std::copy_n(static_cast<const char*>(host), bytes, static_cast<char*>(device));
+}
+
+void HostBackend::upload(ConstMatrix host, Matrix device) {
+  for (Index row = 0; row < host.rows; ++row) {
+    std::copy_n(host.row(row), host.columns, device.row(row));
+  }
+}
+
+void HostBackend::download(ConstMatrix device, Matrix host) { upload(device, host); }
+
+void HostBackend::zero(Matrix matrix) {
+  for (Index row = 0; row < matrix.rows; ++row) std::fill_n(matrix.row(row), matrix.columns, 0.0F);
+}
+
+}  // namespace gatework

@@ -1,0 +1,29 @@
+// The part of the CPU back end that is the same for every instruction set: its memory.
+#pragma once
+
+#include "gatework/kernels/backend.hpp"
+
+namespace gatework {
+
+class HostBackend : public Backend {
+ public:
+  HostBackend();
+  ~HostBackend() override;
+
+  [[nodiscard]] Device device() const final;
+  void* allocate(std::size_t bytes) final;
+  void release(void* data, std::size_t bytes) noexcept final;
+  void upload(const void* host, std::size_t bytes, void* device) final;
+  void upload(ConstMatrix host, Matrix device) final;
+  void download(ConstMatrix device, Matrix host) final;
+  void zero(Matrix matrix) final;
+
+ private:
+  std::size_t limit_;
+  std::size_t in_use_ = 0;
+};
+
+// The caller owns the result. A smart pointer here would be compiled for each instruction set.
+using MakeCpuBackend = Backend*(Schedule schedule, int threads);
+
+}  // namespace gatework

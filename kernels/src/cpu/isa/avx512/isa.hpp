@@ -1,0 +1,28 @@
+// What the kernels need of AVX-512 beyond xsimd.
+#pragma once
+
+#include <xsimd/xsimd.hpp>
+
+#include "gatework/kernels/maths/activation.hpp"
+
+namespace gatework::avx512 {
+
+using Vector = xsimd::batch<float>;
+constexpr int tile_rows = 6;  // 24 sums, 4 weights and an input in 32 registers
+
+GATEWORK_INLINE Vector load_first(const float* from, int count) {
+  return _mm512_maskz_loadu_ps((1U << count) - 1, from);
+}
+
+GATEWORK_INLINE void store_first(float* to, int count, Vector value) {
+  _mm512_mask_storeu_ps(to, (1U << count) - 1, value);
+}
+
+}  // namespace gatework::avx512
+
+// These instructions return their second operand when either is NaN.
+template <>
+GATEWORK_INLINE gatework::avx512::Vector gatework::maths::clamp(avx512::Vector x, float low,
+                                                                float high) {
+  return _mm512_max_ps(_mm512_set1_ps(low), _mm512_min_ps(_mm512_set1_ps(high), x));
+}

@@ -1,0 +1,39 @@
+// What the kernels need beyond xsimd, with only the instructions that every processor of the
+// architecture has: SSE2 on x86-64 and NEON on Arm.
+#pragma once
+
+#include <cstring>
+
+#include <xsimd/xsimd.hpp>
+
+#include "gatework/kernels/maths/activation.hpp"
+
+namespace gatework::baseline {
+
+using Vector = xsimd::batch<float>;
+#ifdef __aarch64__
+constexpr int tile_rows = 5;  // 20 sums, 5 inputs and a weight in 32 registers
+#else
+constexpr int tile_rows = 2;  // 8 sums, 2 inputs, a weight and a product in 16 registers
+#endif
+
+GATEWORK_INLINE Vector load_first(const float* from, int count) {
+  float lanes[Vector::size] = {};
+  std::memcpy(lanes, from, count * sizeof(float));
+  return Vector::load_unaligned(lanes);
+}
+
+GATEWORK_INLINE void store_first(float* to, int count, Vector value) {
+  float lanes[Vector::size];
+  value.store_unaligned(lanes);
+  std::memcpy(to, lanes, count * sizeof(float));
+}
+
+}  // namespace gatework::baseline
+
+template <>
+GATEWORK_INLINE gatework::baseline::Vector gatework::maths::clamp(baseline::Vector x, float low,
+                                                                  float high) {
+  using V = baseline::Vector;
+  return xsimd::select(x < V(low), V(low), xsimd::select(x > V(high), V(high), x));
+}

@@ -1,0 +1,57 @@
+// Rows of floats, one SIMD register at a time.
+//
+// This folder's kernels are compiled once for each instruction set, into the namespace that
+// GATEWORK_ISA names. They must not leave a function outside it for the linker to share between
+// the copies, which rules out standard containers and strings. A test checks that none does.
+#pragma once
+
+#include <algorithm>
+
+#include "gatework/kernels/view.hpp"
+#include "isa.hpp"
+
+namespace gatework::GATEWORK_ISA {
+
+constexpr Index vector_size = Vector::size;
+constexpr Index line_size = 16;  // floats in a cache line
+
+// The columns from `first` on that fit in a register and in a row `width` wide.
+class Lanes {
+ public:
+  using Value = Vector;
+
+  Lanes(Index first, Index width) : first_(first), count_(std::min(width - first, vector_size)) {}
+
+  [[nodiscard]] GATEWORK_INLINE Vector load(const float* row) const {
+    if (count_ == vector_size) [[likely]] {
+      return Vector::load_unaligned(row + first_);
+    }
+    return load_first(row + first_, count_);
+  }
+
+  GATEWORK_INLINE void store(float* row, Vector value) const {
+    if (count_ == vector_size) [[likely]] {
+      return value.store_unaligned(row + first_);
+    }
+    store_first(row + first_, count_, value);
+  }
+
+ private:
+  Index first_;
+  int count_;
+};
+
+template <class Visit>
+GATEWORK_INLINE void for_each_lanes(Index width, Visit visit) {
+  Index first = 0;
+  for (; first + vector_size <= width; first += vector_size) {
+    visit(Lanes(first, first + vector_size));
+  }
+  if (first < width) visit(Lanes(first, width));
+}
+
+GATEWORK_INLINE void prefetch_row(const float* row, Index width) {
+  for (Index column = 0; column < width; column += line_size) __builtin_prefetch(row + column);
+}
+
+}  // namespace gatework::GATEWORK_ISA

@@ -1,0 +1,82 @@
+#include "gatework/kernels/devices.hpp"
+
+#include <cstdlib>
+
+#include <fmt/format.h>
+
+#include "cpu/host_backend.hpp"
+#include "gatework/kernels/error.hpp"
+
+namespace gatework {
+
+// Each is cpu/cpu_backend.cpp, compiled for one instruction set.
+namespace avx512 {
+MakeCpuBackend make_cpu_backend;
+}
+namespace avx2 {
+MakeCpuBackend make_cpu_backend;
+}
+namespace baseline {
+MakeCpuBackend make_cpu_backend;
+}
+
+namespace {
+
+struct CpuBuild {
+  const char* name;
+  MakeCpuBackend* make;
+};
+
+std::vector<CpuBuild> runnable_builds() {
+  std::vector<CpuBuild> builds;
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f")) {
+    builds.push_back({"avx512", avx512::make_cpu_backend});
+  }
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    builds.push_back({"avx2", avx2::make_cpu_backend});
+  }
+#endif
+  builds.push_back({"baseline", baseline::make_cpu_backend});
+  return builds;
+}
+
+CpuBuild find_build(std::string_view name) {
+  for (const CpuBuild& build : runnable_builds()) {
+    if (name == build.name) return build;
+  }
+  throw Error(fmt::format("this processor cannot run '{}' kernels; set GATEWORK_ISA to one of {}",
+                          name, fmt::join(instruction_sets(), ", ")));
+}
+
+}  // namespace
+
+std::string_view name_of(Device /*device*/) { return "cpu"; }
+
+std::string_view name_of(Schedule schedule) {
+  return schedule == Schedule::fused ? "fused" : "stepwise";
+}
+
+std::vector<std::string> instruction_sets() {
+  std::vector<std::string> names;
+  for (const CpuBuild& build : runnable_builds()) names.emplace_back(build.name);
+  return names;
+}
+
+std::string default_instruction_set() {
+  const char* forced = std::getenv("GATEWORK_ISA");
+  return forced != nullptr && *forced != 0 ? find_build(forced).name : instruction_sets().front();
+}
+
+std::unique_ptr<Backend> make_backend(const BackendSettings& settings) {
+  if (settings.threads < 0 || settings.threads > max_threads) {
+    throw Error(
+        fmt::format("cannot use {} threads; the limit is {}", settings.threads, max_threads));
+  }
+  const CpuBuild build = find_build(settings.instruction_set.empty() ? default_instruction_set()
+                                                                     : settings.instruction_set);
+  const int threads = settings.threads == 0 ? default_threads() : settings.threads;
+  return std::unique_ptr<Backend>(build.make(settings.schedule, threads));
+}
+
+}  // namespace gatework
