@@ -22,9 +22,13 @@ find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(kernels)
+add_subdirectory(core)
 add_subdirectory(nlp)
 
 if(GATEWORK_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(GATEWORK_BENCHMARKS)
+  add_subdirectory(bench)
 endif()

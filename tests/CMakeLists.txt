@@ -1,6 +1,6 @@
 find_package(doctest REQUIRED)
 
-add_library(test_support STATIC support/main.cpp support/files.cpp)
+add_library(test_support STATIC support/backends.cpp support/files.cpp support/main.cpp)
 gatework_configure(test_support)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC doctest::doctest fmt::fmt gatework::kernels)
@@ -15,4 +15,5 @@ function(gatework_tests name)
   add_test(NAME ${name} COMMAND ${name}_tests)
 endfunction()
 
+add_subdirectory(core)
 add_subdirectory(nlp)

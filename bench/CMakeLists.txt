@@ -1,0 +1,5 @@
+find_package(benchmark REQUIRED)
+
+add_executable(layer_bench layer_bench.cpp)
+gatework_configure(layer_bench)
+target_link_libraries(layer_bench PRIVATE gatework::core benchmark::benchmark_main)

@@ -1,0 +1,46 @@
+// The Adam optimiser. Its update rule is in kernels/maths/adam.hpp.
+#pragma once
+
+#include <vector>
+
+#include "gatework/core/parameters.hpp"
+
+namespace gatework {
+
+struct AdamSettings {
+  double learning_rate = 1e-3;
+  double beta1 = 0.9;
+  double beta2 = 0.999;
+  double epsilon = 1e-7;
+  // PyTorch's Adam adds epsilon to the root after its bias correction; Keras adds it before.
+  bool epsilon_after_correction = false;
+  // Keras also moves the embedding rows that a batch did not use, on their momentum. By default
+  // those rest, as in PyTorch's SparseAdam, and a step's cost does not grow with the vocabulary.
+  bool update_all_rows = false;
+};
+
+class Adam {
+ public:
+  // For the parameters that are trainable.
+  Adam(Parameters& parameters, AdamSettings settings);
+
+  // Applies the gradients and clears them.
+  void step();
+
+ private:
+  struct Moments {
+    Parameter* parameter;
+    Tensor mean;
+    Tensor square;
+  };
+
+  [[nodiscard]] AdamCoefficients coefficients() const;
+
+  Backend& backend_;
+  AdamSettings settings_;
+  std::vector<Moments> moments_;
+  Buffer rows_;
+  Index steps_ = 0;
+};
+
+}  // namespace gatework

@@ -1,0 +1,76 @@
+// What a layer is. There is no autograd: each one spells out its forward and its backward pass.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "gatework/core/batch.hpp"
+#include "gatework/core/parameters.hpp"
+
+namespace gatework {
+
+struct Shape {
+  Rows rows = Rows::positions;
+  Index width = 0;  // 0 for bare tokens, before their embedding
+};
+
+// Where in a network a layer is being made.
+struct Site {
+  std::string name;      // such as "lstm1"
+  std::uint32_t number;  // counts all the layers
+  Shape input;
+  Index vocabulary;
+  Parameters& parameters;
+
+  [[nodiscard]] Backend& backend() const { return parameters.backend(); }
+  // The parameter's full name is the layer's, a dot, and its own.
+  [[nodiscard]] Parameter& add(Parameter::Settings settings) const {
+    settings.name = name + "." + settings.name;
+    return parameters.add(std::move(settings));
+  }
+};
+
+// One run through the network.
+struct Pass {
+  bool training = false;   // dropout is on, and layers record what `backward` needs
+  std::uint32_t seed = 0;  // these two choose the dropout masks
+  std::uint32_t step = 0;
+};
+
+// A layer's input x and output y, and in the backward pass the loss's gradient at each.
+struct Forward {
+  const Batch& batch;
+  Pass pass;
+  ConstMatrix x;
+  Matrix y;  // out
+};
+
+struct Backward {
+  const Batch& batch;
+  Pass pass;
+  ConstMatrix x;
+  ConstMatrix y;
+  ConstMatrix dy;
+  Matrix dx;  // out; none if no earlier layer needs it
+};
+
+// A layer also has a `Settings` type, a constructor from a Site and those, and a `kind`.
+class Layer {
+ public:
+  // A layer that can work on Rows::tokens says so; for others, the network spreads them first.
+  static constexpr bool reads_token_rows = false;
+
+  virtual ~Layer() = default;
+
+  [[nodiscard]] virtual Shape output() const = 0;
+  // For people: what its kind and its output do not already say.
+  [[nodiscard]] virtual std::string describe() const { return {}; }
+  // Whether it is a recurrent layer that is not on the `fused` schedule.
+  [[nodiscard]] virtual bool runs_stepwise() const { return false; }
+
+  virtual void forward(const Forward& at) = 0;
+  // Adds to the gradients of the layer's parameters. Follows a training pass's `forward`, once.
+  virtual void backward(const Backward& at) = 0;
+};
+
+}  // namespace gatework

@@ -1,0 +1,47 @@
+// A long short-term memory layer, in one direction or both. Stack several for a deep one.
+// The passes are in lstm.cpp, and the cell's equations in kernels/maths/cell.hpp.
+#pragma once
+
+#include "gatework/core/layer.hpp"
+#include "gatework/core/layers/affine.hpp"
+#include "gatework/core/layers/projection_cache.hpp"
+
+namespace gatework {
+
+class Lstm final : public Layer {
+ public:
+  static constexpr std::string_view kind = "lstm";
+  static constexpr bool reads_token_rows = true;
+  struct Settings {
+    int hidden = 0;
+    bool bidirectional = false;  // the output is the forward h, then the backward h
+    bool all_steps = false;      // h at every position, or else each direction's last
+  };
+
+  Lstm(const Site& site, Settings settings);
+
+  [[nodiscard]] Shape output() const override;
+  [[nodiscard]] std::string describe() const override;
+  [[nodiscard]] bool runs_stepwise() const override;
+  void forward(const Forward& at) override;
+  void backward(const Backward& at) override;
+
+ private:
+  [[nodiscard]] Recurrence recurrence(const Batch& batch, LstmTape tape);
+  [[nodiscard]] Projection project(const Forward& at);
+
+  Backend& backend_;
+  int hidden_;
+  int directions_;
+  bool all_steps_;
+  bool by_token_;         // the input has a row for each distinct token
+  Affine input_;          // W [inputs x D*4H] and b [1 x D*4H], for D directions of H units
+  Parameter& recurrent_;  // U [D*H x 4H]
+
+  Tensor gates_, h_prev_, c_prev_;  // the tape
+  Tensor token_gates_;              // x W + b for each distinct token, and later its gradient
+  ProjectionCache cache_;
+  Buffer scratch_;
+};
+
+}  // namespace gatework

@@ -1,0 +1,43 @@
+// Cross-entropy on a network's logits: binary if there is one for each sequence, else softmax.
+#pragma once
+
+#include <vector>
+
+#include "gatework/core/batch.hpp"
+#include "gatework/core/tensor.hpp"
+
+namespace gatework {
+
+// Means over `examples`.
+struct Score {
+  Index examples = 0;
+  double loss = 0;
+  double accuracy = 0;
+};
+
+// The number of classes that this many logits tell apart, and the reverse.
+constexpr Index classes_of(Index logits) { return logits == 1 ? 2 : logits; }
+constexpr Index logits_for(Index classes) { return classes == 2 ? 1 : classes; }
+
+class CrossEntropyLoss {
+ public:
+  explicit CrossEntropyLoss(Backend& backend);
+
+  // Adds a batch to the score, and returns the gradient of its mean loss at the logits.
+  ConstMatrix add(ConstMatrix logits, const Batch& batch);
+  // Over all batches since the last `reset`. This waits for the device, which `add` seldom does.
+  Score score();
+  void reset();
+
+ private:
+  void collect();
+
+  Backend& backend_;
+  Tensor d_logits_;
+  Tensor pending_;  // rows of CrossEntropy::scores that the totals do not have yet
+  Index pending_rows_ = 0;
+  std::vector<float> host_scores_;
+  Score totals_;  // as sums
+};
+
+}  // namespace gatework

@@ -1,0 +1,83 @@
+// The weights of a network and their gradients, in one store.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gatework/core/initialisers.hpp"
+#include "gatework/core/tensor.hpp"
+
+namespace gatework {
+
+class Parameter {
+ public:
+  struct Settings {
+    std::string name;
+    Index rows = 1;
+    Index columns = 1;
+    Initialiser initialiser = zeros();
+    bool trainable = true;
+    bool sparse = false;  // a batch gives a gradient to only the rows that it `touch`es
+  };
+
+  Parameter(Backend& backend, Settings settings);
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const std::string& name() const { return settings_.name; }
+  [[nodiscard]] Index size() const { return settings_.rows * settings_.columns; }
+
+  [[nodiscard]] const Tensor& values() const { return values_; }
+  // For a Backend's products.
+  [[nodiscard]] Weights weights() { return {values_.view(), &for_forward_, &for_backward_}; }
+  // The only way to write to the values, so that whatever was derived from them is renewed.
+  Tensor& change();
+  // How often they have changed; 0 until they are first set.
+  [[nodiscard]] std::uint64_t version() const { return version_; }
+
+  // Backward passes add to it, and an optimiser's step clears it. It is made on first use.
+  Tensor& gradient();
+  void touch(std::span<const std::int32_t> rows);
+  [[nodiscard]] std::span<const std::int32_t> touched_rows() const { return touched_rows_; }
+  void forget_touched_rows();
+
+ private:
+  Backend& backend_;
+  Settings settings_;
+  Tensor values_;
+  Tensor gradient_;
+  PackedCopy for_forward_;
+  PackedCopy for_backward_;
+  std::uint64_t version_ = 0;
+  std::vector<std::int32_t> touched_rows_;
+  std::vector<bool> is_touched_;
+};
+
+class Parameters {
+ public:
+  explicit Parameters(Backend& backend) : backend_(backend) {}
+
+  // The reference stays valid for as long as the store.
+  Parameter& add(Parameter::Settings settings);
+  // Gives each parameter its starting values.
+  void initialise(std::uint32_t seed);
+
+  // Throws, listing the names, if there is none of this name.
+  Parameter& operator[](std::string_view name);
+  [[nodiscard]] auto begin() { return all_.begin(); }
+  [[nodiscard]] auto end() { return all_.end(); }
+  [[nodiscard]] auto begin() const { return all_.begin(); }
+  [[nodiscard]] auto end() const { return all_.end(); }
+
+  [[nodiscard]] Backend& backend() const { return backend_; }
+  // Differs whenever any value may have changed.
+  [[nodiscard]] std::uint64_t version() const;
+
+ private:
+  Backend& backend_;
+  std::deque<Parameter> all_;
+};
+
+}  // namespace gatework

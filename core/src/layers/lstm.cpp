@@ -1,0 +1,131 @@
+// At each step t of each direction, with the cell of kernels/maths/cell.hpp:
+//
+//   a[t]       = x[t] W + b + h[t-1] U
+//   h[t], c[t] = cell(a[t], c[t-1])            from h = c = 0
+//
+// Only h[t-1] U has to wait for the step before. Everything else, forward and backward, is one
+// large product over all positions at once.
+#include "gatework/core/layers/lstm.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "gatework/kernels/error.hpp"
+
+namespace gatework {
+namespace {
+
+// A forget bias of 1 lets the cell keep its memory from the start of training.
+Initialiser open_forget_gates(Index hidden) {
+  return [hidden](Random& /*random*/, Matrix bias) {
+    for (Index gate = hidden; gate < bias.columns; gate += 4 * hidden) {
+      std::fill_n(bias.data + gate, hidden, 1.0F);
+    }
+  };
+}
+
+}  // namespace
+
+Lstm::Lstm(const Site& site, Settings settings)
+    : backend_(site.backend()),
+      hidden_(settings.hidden),
+      directions_(settings.bidirectional ? 2 : 1),
+      all_steps_(settings.all_steps),
+      by_token_(site.input.rows == Rows::tokens),
+      input_{.backend = backend_,
+             .weights = site.add({.name = "input_weights",
+                                  .rows = site.input.width,
+                                  .columns = Index{4} * hidden_ * directions_,
+                                  .initialiser = glorot(site.input.width, Index{4} * hidden_)}),
+             .bias = site.add({.name = "bias",
+                               .columns = Index{4} * hidden_ * directions_,
+                               .initialiser = open_forget_gates(hidden_)})},
+      recurrent_(site.add({.name = "recurrent_weights",
+                           .rows = Index{hidden_} * directions_,
+                           .columns = Index{4} * hidden_,
+                           .initialiser = orthogonal(hidden_)})),
+      gates_(backend_),
+      h_prev_(backend_),
+      c_prev_(backend_),
+      token_gates_(backend_),
+      cache_(site.parameters, site.vocabulary),
+      scratch_(backend_) {
+  if (site.input.rows == Rows::sequences) {
+    throw Error(fmt::format(
+        "{} needs a sequence, but gets one vector for each; set all_steps on the LSTM before it",
+        site.name));
+  }
+}
+
+void Lstm::forward(const Forward& at) {
+  const Index positions = at.batch.count(Rows::positions);
+  LstmTape tape;
+  if (at.pass.training) {
+    tape = {.gates = gates_.resize(positions, input_.outputs()),
+            .h_prev = h_prev_.resize(positions, at.y.columns),
+            .c_prev = c_prev_.resize(positions, at.y.columns)};
+  }
+  const Projection projection = project(at);
+  if (!all_steps_) backend_.zero(at.y);  // the final state of an empty sequence
+  backend_.lstm_forward({recurrence(at.batch, tape), projection.rows, projection.row_of, at.y},
+                        scratch_);
+}
+
+// x W + b. After an embedding it depends on the token alone, so each distinct token is projected
+// once a batch; and when the weights are not changing, frequent tokens only once at all.
+Projection Lstm::project(const Forward& at) {
+  if (by_token_ && !at.pass.training) return cache_.project(input_, at.batch, at.x);
+  const Matrix rows = (by_token_ ? token_gates_ : gates_).resize(at.x.rows, input_.outputs());
+  input_.forward(at.x, rows);
+  return {rows, by_token_ ? at.batch.token_rows().device : nullptr};
+}
+
+// Backpropagation through time.
+void Lstm::backward(const Backward& at) {
+  // 1. From each sequence's last step to its first, replace the recorded gates with da:
+  //
+  //      dh[t]          = dy[t] + da[t+1] U^T
+  //      da[t], dc[t-1] = cell_backward(gates[t], c[t-1], dh[t], dc[t])
+  const LstmTape tape = {gates_.view(), h_prev_.view(), c_prev_.view()};
+  backend_.lstm_backward({recurrence(at.batch, tape), at.dy}, scratch_);
+  ConstMatrix da = tape.gates;
+
+  // 2. Every step used the same U, so its gradient is a sum over them:  dU += h[t-1]^T da[t]
+  const Index hidden = hidden_;
+  for (Index direction = 0; direction < directions_; ++direction) {
+    backend_.add_weight_gradient(
+        tape.h_prev.column_range(direction * hidden, hidden),
+        da.column_range(direction * 4 * hidden, 4 * hidden),
+        recurrent_.gradient().view().row_range(direction * hidden, hidden));
+  }
+
+  // 3. The rest is a dense layer's:  dW += x^T da,  db += da,  dx = da W^T.
+  //    Positions with the same token had the same x, so their da can be added up first.
+  if (by_token_) {
+    backend_.sum_row_groups(da, at.batch.positions_by_token(), token_gates_.view());
+    da = token_gates_.view();
+  }
+  input_.backward(at.x, da, at.dx);
+}
+
+Recurrence Lstm::recurrence(const Batch& batch, LstmTape tape) {
+  return {.sequences = batch.sequences(),
+          .hidden = hidden_,
+          .directions = directions_,
+          .all_steps = all_steps_,
+          .weights = recurrent_.weights(),
+          .tape = tape};
+}
+
+Shape Lstm::output() const {
+  return {all_steps_ ? Rows::positions : Rows::sequences, Index{hidden_} * directions_};
+}
+
+std::string Lstm::describe() const {
+  return fmt::format("{} hidden{}", hidden_, directions_ == 2 ? ", bidirectional" : "");
+}
+
+bool Lstm::runs_stepwise() const { return backend_.schedule(hidden_) == Schedule::stepwise; }
+
+}  // namespace gatework

@@ -1,0 +1,77 @@
+#include "gatework/core/parameters.hpp"
+
+#include <fmt/format.h>
+
+#include "gatework/kernels/error.hpp"
+
+namespace gatework {
+
+Parameter::Parameter(Backend& backend, Settings settings)
+    : backend_(backend),
+      settings_(std::move(settings)),
+      values_(backend, settings_.rows, settings_.columns),
+      gradient_(backend),
+      for_forward_{Buffer(backend)},
+      for_backward_{Buffer(backend)},
+      is_touched_(settings_.sparse ? settings_.rows : 0) {}
+
+Tensor& Parameter::change() {
+  ++version_;
+  for_forward_.fresh = false;
+  for_backward_.fresh = false;
+  return values_;
+}
+
+Tensor& Parameter::gradient() {
+  if (gradient_.rows() == 0) backend_.zero(gradient_.resize(settings_.rows, settings_.columns));
+  return gradient_;
+}
+
+void Parameter::touch(std::span<const std::int32_t> rows) {
+  for (const std::int32_t row : rows) {
+    if (!is_touched_[row]) touched_rows_.push_back(row);
+    is_touched_[row] = true;
+  }
+}
+
+void Parameter::forget_touched_rows() {
+  for (const std::int32_t row : touched_rows_) is_touched_[row] = false;
+  touched_rows_.clear();
+}
+
+Parameter& Parameters::add(Parameter::Settings settings) {
+  if (settings.rows < 1 || settings.columns < 1) {
+    throw Error(fmt::format("{} would be {} x {}; a layer's sizes must be at least 1",
+                            settings.name, settings.rows, settings.columns));
+  }
+  return all_.emplace_back(backend_, std::move(settings));
+}
+
+void Parameters::initialise(std::uint32_t seed) {
+  std::uint32_t index = 0;
+  for (Parameter& parameter : all_) {
+    const Parameter::Settings& settings = parameter.settings();
+    Random random(seed, Random::Use::weights, index++);
+    std::vector<float> values(parameter.size());
+    settings.initialiser(random,
+                         {values.data(), settings.rows, settings.columns, settings.columns});
+    parameter.change().upload(values);
+  }
+}
+
+Parameter& Parameters::operator[](std::string_view name) {
+  std::vector<std::string_view> names;
+  for (Parameter& parameter : all_) {
+    if (parameter.name() == name) return parameter;
+    names.emplace_back(parameter.name());
+  }
+  throw Error(fmt::format("there is no parameter '{}', only {}", name, fmt::join(names, ", ")));
+}
+
+std::uint64_t Parameters::version() const {
+  std::uint64_t changes = 0;
+  for (const Parameter& parameter : all_) changes += parameter.version();
+  return changes;
+}
+
+}  // namespace gatework

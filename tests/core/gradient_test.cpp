@@ -1,0 +1,134 @@
+// Every layer's backward pass against finite differences of its forward pass.
+#include <functional>
+
+#include <doctest/doctest.h>
+
+#include "gatework/core/loss.hpp"
+#include "support/backends.hpp"
+#include "support/networks.hpp"
+
+namespace gatework::test {
+namespace {
+
+double dot(const std::vector<float>& left, const std::vector<float>& right) {
+  return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
+}
+
+// Moves `start` along random directions, and compares the loss's slope with the gradient's.
+void check_slopes(Random& random, const std::vector<float>& start,
+                  const std::vector<float>& gradient,
+                  const std::function<double(const std::vector<float>&)>& loss_at) {
+  // The slope along a random direction is about as large as the gradient's norm.
+  const double scale = std::sqrt(dot(gradient, gradient));
+  REQUIRE_GT(scale, 1e-3);
+  for (int trial = 0; trial < 3; ++trial) {
+    const std::vector<float> direction = draw(random, std::ssize(start));
+    const auto moved = [&](float distance) {
+      std::vector<float> values = start;
+      for (std::size_t at = 0; at < values.size(); ++at) values[at] += distance * direction[at];
+      return loss_at(values);
+    };
+    constexpr float step = 4e-3F;
+    const double slope = (moved(step) - moved(-step)) / (2 * step);
+    CHECK_LT(std::abs(slope - dot(gradient, direction)), 3e-3 * scale);
+  }
+  loss_at(start);
+}
+
+using Prepare = std::function<void(RandomExamples&)>;
+
+void check_gradients(Input input, const std::function<void(Network&)>& build,
+                     const Prepare& prepare = {}) {
+  for_each_backend([&](Backend& backend) {
+    Random random(5);
+    RandomExamples examples(random, input, {3, 0, 7, 1, 4});
+    if (prepare) prepare(examples);
+    Network network(backend, input);
+    build(network);
+    for (Parameter& parameter : network.parameters()) {
+      parameter.change().upload(draw(random, parameter.size(), 0.5F));
+    }
+    const auto dy = draw(random, std::ssize(forward(network, examples, training)));
+    const auto d_features = backward(network, dy);
+    const auto loss = [&] { return dot(forward(network, examples, training), dy); };
+
+    for (Parameter& parameter : network.parameters()) {
+      INFO(parameter.name());
+      check_slopes(random, parameter.values().download(), parameter.gradient().download(),
+                   [&](const auto& values) { return parameter.change().upload(values), loss(); });
+    }
+    if (input.features == 0) return;
+    check_slopes(random, std::vector(examples.features), d_features,
+                 [&](const auto& values) { return examples.features = values, loss(); });
+  });
+}
+
+template <class Layer>
+void check_layer(typename Layer::Settings settings = {}, const Prepare& prepare = {}) {
+  check_gradients(
+      {.features = 19}, [&](Network& network) { network.add<Layer>(settings); }, prepare);
+}
+
+TEST_CASE("a dense layer's gradients match finite differences") { check_layer<Dense>({21}); }
+
+TEST_CASE("the activations' gradients match finite differences") {
+  check_layer<Sigmoid>();
+  check_layer<Tanh>();
+  check_layer<Relu>({}, [](RandomExamples& examples) {
+    for (float& x : examples.features) x += std::copysign(0.1F, x);  // clear of the kink
+  });
+}
+
+TEST_CASE("dropout's gradient matches finite differences") { check_layer<Dropout>({0.4F}); }
+
+TEST_CASE("an LSTM's gradients match finite differences") {
+  for (const bool bidirectional : {false, true}) {
+    for (const bool all_steps : {false, true}) check_layer<Lstm>({9, bidirectional, all_steps});
+  }
+}
+
+TEST_CASE("an embedding's gradient matches finite differences, with tokens repeated") {
+  check_gradients({.vocabulary = 6}, [](Network& network) {
+    network.add<Embedding>({.width = 18});
+    network.add<Spread>();
+  });
+}
+
+TEST_CASE("gradients match finite differences through a stack of layers") {
+  check_gradients({.vocabulary = 6}, [](Network& network) {
+    network.add<Embedding>({.width = 5});
+    network.add<Dense>({.units = 6});
+    network.add<Tanh>();
+    network.add<Dropout>({.rate = 0.2F});
+    network.add<Lstm>({.hidden = 7, .bidirectional = true, .all_steps = true});
+    network.add<Lstm>({.hidden = 4, .bidirectional = true});
+    network.add<Dropout>({.rate = 0.2F});
+    network.add<Dense>({.units = 3});
+  });
+}
+
+TEST_CASE("cross-entropy's gradient matches finite differences") {
+  for (const int columns : {1, 2, 5}) {
+    for_each_backend([&](Backend& backend) {
+      Random random(8);
+      const RandomExamples examples(random, {.features = 1}, std::vector(9, 0),
+                                    classes_of(columns));
+      Batch batch(backend, {.features = 1});
+      batch.load(examples, examples.all);
+      Tensor logits(backend, 9, columns);
+      CrossEntropyLoss loss(backend);
+      const std::vector<float> start = draw(random, 9 * columns, 3);
+      logits.upload(start);
+      const std::vector<float> gradient = download(backend, loss.add(logits.view(), batch));
+      check_slopes(random, start, gradient, [&](const auto& values) {
+        logits.upload(values);
+        loss.reset();
+        loss.add(logits.view(), batch);
+        return loss.score().loss;
+      });
+    });
+  }
+}
+
+}  // namespace
+}  // namespace gatework::test
