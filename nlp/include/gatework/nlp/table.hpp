@@ -1,0 +1,53 @@
+// Reads a file, a pipe or a folder as a stream of rows, without holding the whole of it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace gatework {
+
+struct TableOptions {
+  std::string delimiter;  // --delimiter: one character or "tab"; found from the file when empty
+  bool header = true;     // false for --no-header; the columns are then named "1", "2", ...
+  bool quoting = true;    // false for --no-quoting
+  std::string encoding;   // --encoding: a name that iconv knows; UTF-8 when empty
+  bool lines = false;     // --lines: each line is a row, with the one column "text"
+};
+
+struct TableRow {
+  std::span<const std::string> fields;  // one for each column, in UTF-8, with \n for any line end
+  std::int64_t line = 0;                // where the row starts, from 1
+  std::string fault;                    // why the row is broken, which leaves it without fields
+};
+
+class TableReader {
+ public:
+  virtual ~TableReader() = default;
+
+  // The next row, valid until the next call, or null at the end. Waits for no input past that row.
+  // Throws for a fault that leaves it unclear where the following rows start.
+  virtual const TableRow* next() = 0;
+
+  // The printable name of the file that the last row came from.
+  [[nodiscard]] virtual const std::string& name() const = 0;
+
+  // In JSON, a row with a new key adds a column.
+  [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
+
+  // What was read in a way that the user should check.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+ protected:
+  std::vector<std::string> columns_;
+  std::vector<std::string> warnings_;
+};
+
+// `path` is a file, "-" for standard input, or a folder with a subfolder of texts for each class.
+// `expected_columns` are names by which to tell the header from title rows above it.
+std::unique_ptr<TableReader> open_table(const std::string& path, const TableOptions& options = {},
+                                        std::span<const std::string> expected_columns = {});
+
+}  // namespace gatework

@@ -1,0 +1,21 @@
+// The limits on a table, and the words in which each is refused.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace gatework {
+
+constexpr std::size_t max_field_bytes = std::size_t{64} << 20;
+constexpr std::string_view field_too_long =
+    "a field is longer than the limit of 64 MiB; shorten it, or look for an unclosed quote";
+
+constexpr std::size_t max_columns = 10'000;
+constexpr std::string_view too_many_columns =
+    "there are more columns than the limit of 10,000; keep only the text and the label";
+
+constexpr int max_json_depth = 64;
+constexpr std::string_view json_too_deep =
+    "JSON is nested deeper than the limit of 64; keep only the text and the label";
+
+}  // namespace gatework

@@ -1,0 +1,77 @@
+#include "table/record.hpp"
+
+#include "table/limits.hpp"
+#include "unicode.hpp"
+
+namespace gatework {
+namespace {
+
+constexpr std::string_view unclosed_quote =
+    "a quote opened here is never closed; if quotes are ordinary characters in this file, pass "
+    "--no-quoting";
+constexpr std::string_view text_after_quote =
+    "a quote opened here closes in the middle of a field; double the quotes inside quoted text, "
+    "or, if quotes are ordinary characters in this file, pass --no-quoting";
+
+void skip_padding(TextStream& text, char delimiter) {
+  if (delimiter != ' ') text.skip_any_of(" ");
+}
+
+}  // namespace
+
+bool Record::read(TextStream& text, Dialect dialect) {
+  while (!text.at_end()) {
+    start_ = text.position();
+    size_ = 0;
+    fault_ = {};
+    bool quoted = false;
+    do {
+      quoted = read_field(text, dialect);
+      if (size_ > max_columns) fault_ = {too_many_columns, start_.line, true};
+      if (fault_.fatal) return true;
+    } while (!text.take('\n') && text.take(dialect.delimiter));
+    // A lone "" is how a file of one column writes a row with an empty text.
+    if (trimmed_size() > 0 || (quoted && size_ == 1)) return true;
+  }
+  return false;
+}
+
+std::size_t Record::trimmed_size() const {
+  std::size_t size = size_;
+  while (size > 0 && unicode::trim(fields_[size - 1]).empty()) --size;
+  return size;
+}
+
+// Returns whether the field was quoted.
+bool Record::read_field(TextStream& text, Dialect dialect) {
+  if (size_ == fields_.size()) fields_.emplace_back();
+  std::string& field = fields_[size_++];
+  field.clear();
+  const std::int64_t line = text.line();
+  skip_padding(text, dialect.delimiter);
+  const bool quoted = dialect.quoting && text.take('"');
+  if (quoted) read_quoted(text, dialect.delimiter, field);
+  if (!text.copy_until(dialect.delimiter, '\n', field) || field.size() > max_field_bytes) {
+    fault_ = {field_too_long, line, true};
+  }
+  return quoted;
+}
+
+void Record::read_quoted(TextStream& text, char delimiter, std::string& field) {
+  const std::int64_t line = text.line();
+  for (;;) {
+    if (!text.copy_until('"', '"', field)) return;
+    if (!text.take('"')) {
+      fault_ = {unclosed_quote, line, true};
+      return;
+    }
+    if (!text.take('"')) break;
+    field += '"';
+  }
+  skip_padding(text, delimiter);
+  if (!text.at_end() && !text.next_is(delimiter) && !text.next_is('\n')) {
+    fault_ = {text_after_quote, line, text.line() > line};
+  }
+}
+
+}  // namespace gatework

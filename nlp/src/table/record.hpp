@@ -1,0 +1,50 @@
+// Splits one record of delimited text into fields.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "table/text_stream.hpp"
+
+namespace gatework {
+
+struct Dialect {
+  static constexpr char no_delimiter = '\n';  // for a file of one column
+
+  char delimiter = ',';
+  bool quoting = true;
+};
+
+// Reusing one Record for a whole file reuses its fields' memory. It notes faults and does not
+// throw them, since it also serves to try dialects that turn out to be wrong.
+class Record {
+ public:
+  struct Fault {
+    std::string_view problem;  // empty if there is none
+    std::int64_t line = 0;
+    bool fatal = false;  // it is unclear where the next record starts
+  };
+
+  // Passes over blank and separator-only records. Returns false at the end of the text.
+  bool read(TextStream& text, Dialect dialect);
+
+  [[nodiscard]] std::span<const std::string> fields() const { return {fields_.data(), size_}; }
+  // The number of fields without the blank ones at the end.
+  [[nodiscard]] std::size_t trimmed_size() const;
+  [[nodiscard]] TextStream::Position start() const { return start_; }
+  [[nodiscard]] const Fault& fault() const { return fault_; }
+
+ private:
+  bool read_field(TextStream& text, Dialect dialect);
+  void read_quoted(TextStream& text, char delimiter, std::string& field);
+
+  std::vector<std::string> fields_;
+  std::size_t size_ = 0;
+  TextStream::Position start_;
+  Fault fault_;
+};
+
+}  // namespace gatework

@@ -1,0 +1,153 @@
+#include "unicode.hpp"
+
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+
+#include <fmt/core.h>
+#include <utf8proc.h>
+
+#include "gatework/kernels/error.hpp"
+#include "gatework/nlp/printable.hpp"
+
+namespace gatework::unicode {
+namespace {
+
+const utf8proc_uint8_t* bytes_of(std::string_view text) {
+  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
+
+[[noreturn]] void refuse_invalid(std::string_view text) {
+  throw Error(fmt::format("the text {} is not valid UTF-8; convert it first", excerpt(text)));
+}
+
+void append_composed(std::string_view text, int more_options, std::string& out) {
+  const auto options =
+      static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | more_options);
+  utf8proc_uint8_t* result = nullptr;
+  const auto size = utf8proc_map(bytes_of(text), std::ssize(text), &result, options);
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(result, std::free);
+  if (size < 0) refuse_invalid(text);
+  out.append(reinterpret_cast<const char*>(result), size);
+}
+
+// Whether NFC might replace this character, or join it to the one before.
+bool may_change(std::int32_t code) {
+  if (code < 0x300) return false;
+  const utf8proc_property_t& property = *utf8proc_get_property(code);
+  const bool mark =
+      property.category >= UTF8PROC_CATEGORY_MN && property.category <= UTF8PROC_CATEGORY_ME;
+  const bool hangul_jamo = code >= 0x1100 && code <= 0x11FF;
+  const bool decomposes = property.decomp_seqindex != UINT16_MAX && property.decomp_type == 0;
+  return mark || hangul_jamo || decomposes;
+}
+
+// The length in bytes of the leading characters that may change. It is capped far above what any
+// language needs, because utf8proc takes quadratic time to sort a run of marks.
+std::size_t changeable_prefix(std::string_view text) {
+  constexpr std::size_t longest_run = 256;
+  std::size_t size = 0;
+  while (size < text.size() && size < longest_run) {
+    const Character next = first_character(text.substr(size));
+    if (!may_change(next.code)) break;
+    size += next.size;
+  }
+  return size;
+}
+
+// Where the character that ends at `end` starts.
+std::size_t start_before(std::string_view text, std::size_t end) {
+  std::size_t start = end - 1;
+  while (start > 0 && is_continuation(text[start])) --start;
+  return start;
+}
+
+}  // namespace
+
+Character first_character(std::string_view text) {
+  std::int32_t code = -1;
+  const auto size = utf8proc_iterate(bytes_of(text), std::ssize(text), &code);
+  return size > 0 ? Character{code, static_cast<std::size_t>(size)} : Character{};
+}
+
+char* write_character(std::int32_t code, char* out) {
+  return out + utf8proc_encode_char(code, reinterpret_cast<utf8proc_uint8_t*>(out));
+}
+
+bool is_space(std::int32_t code) {
+  if (code < 0x80) return code == ' ' || (code >= '\t' && code <= '\r');
+  constexpr std::int32_t next_line = 0x85;
+  constexpr std::int32_t zero_width_space = 0x200B;
+  constexpr std::int32_t byte_order_mark = 0xFEFF;
+  const utf8proc_category_t category = utf8proc_category(code);
+  return (category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP) ||
+         code == next_line || code == zero_width_space || code == byte_order_mark;
+}
+
+std::size_t ascii_prefix(std::string_view text) {
+  std::size_t size = 0;
+  for (std::uint64_t words[2]; size + sizeof words <= text.size(); size += sizeof words) {
+    std::memcpy(words, text.data() + size, sizeof words);
+    if (((words[0] | words[1]) & 0x8080808080808080) != 0) break;
+  }
+  while (size < text.size() && (text[size] & 0x80) == 0) ++size;
+  return size;
+}
+
+std::size_t valid_prefix(std::string_view text) {
+  std::size_t size = 0;
+  while ((size += ascii_prefix(text.substr(size))) < text.size()) {
+    const Character next = first_character(text.substr(size));
+    if (next.code < 0) break;
+    size += next.size;
+  }
+  return size;
+}
+
+std::string_view trim(std::string_view text) {
+  while (!text.empty()) {
+    const Character first = first_character(text);
+    if (!is_space(first.code)) break;
+    text.remove_prefix(first.size);
+  }
+  while (!text.empty()) {
+    const std::size_t last = start_before(text, text.size());
+    if (!is_space(first_character(text.substr(last)).code)) break;
+    text = text.substr(0, last);
+  }
+  return text;
+}
+
+std::string_view to_nfc(std::string_view text, std::string& storage) {
+  storage.clear();
+  std::size_t stored = 0;  // how much of `text` is already in `storage`
+  std::size_t at = 0;
+  while ((at += ascii_prefix(text.substr(at))) < text.size()) {
+    const Character next = first_character(text.substr(at));
+    if (next.code < 0) refuse_invalid(text.substr(at));
+    if (!may_change(next.code)) {
+      at += next.size;
+      continue;
+    }
+    const std::size_t base = at > stored ? start_before(text, at) : at;
+    at += changeable_prefix(text.substr(at));
+    storage += text.substr(stored, base - stored);
+    append_composed(text.substr(base, at - base), 0, storage);
+    stored = at;
+  }
+  if (stored == 0) return text;
+  storage += text.substr(stored);
+  return storage;
+}
+
+std::string fold(std::string_view text) {
+  // No real name is this long, and the time that utf8proc may take grows with the square of it.
+  constexpr std::size_t longest_name = 1024;
+  text = trim(text);
+  if (text.empty() || text.size() > longest_name) return std::string(text);
+  std::string folded;
+  append_composed(text, UTF8PROC_CASEFOLD, folded);
+  return folded;
+}
+
+}  // namespace gatework::unicode
