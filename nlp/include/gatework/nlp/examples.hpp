@@ -1,0 +1,100 @@
+// Reads texts and their labels from tables, and accounts for every row.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gatework/nlp/table.hpp"
+
+namespace gatework {
+
+// From a label in the data to the class that it stands for.
+using LabelMap = std::map<std::string, std::string>;
+
+// Parses the value of --label-map, such as "0=real,1=fake".
+LabelMap parse_label_map(std::string_view text);
+
+// What a model remembers of the data that it was trained on.
+struct DataSchema {
+  std::vector<std::string> text;  // preferred to the default columns where a file has them
+  std::string label;              // likewise
+  LabelMap label_map;
+  std::vector<std::string> classes;  // when there are any, every other label is an error
+};
+
+struct ReadOptions {
+  std::vector<std::string> text;  // --text: names, or numbers from 1
+  std::string label;              // --label
+  LabelMap label_map;             // --label-map
+  bool skip_bad_rows = false;     // --skip-bad-rows
+  TableOptions table;
+  DataSchema model;  // the flags above win over it
+};
+
+enum class ReadPurpose {
+  train,    // skips rows with a blank text or a blank label
+  eval,     // skips rows with a blank label
+  predict,  // reads no labels
+};
+
+struct Example {
+  std::span<const std::string_view> texts;  // one for each text column, trimmed and in NFC
+  std::int32_t label = -1;                  // an index into classes(); -1 for predict
+  std::string_view file;
+  std::int64_t line = 0;
+};
+
+struct RowCounts {
+  std::int64_t read = 0;
+  // Skipped rows, by reason.
+  std::int64_t blank_text = 0;
+  std::int64_t blank_label = 0;
+  std::int64_t broken = 0;
+  std::int64_t rare_label = 0;
+
+  [[nodiscard]] std::int64_t skipped() const {
+    return blank_text + blank_label + broken + rare_label;
+  }
+  [[nodiscard]] std::int64_t used() const { return read - skipped(); }
+};
+
+// The names are as the file spells them: pass them through printable() to show them.
+struct ChosenColumns {
+  std::string file;
+  std::vector<std::string> text;
+  std::string label;  // empty for predict, and for a file that is labelled as a whole
+};
+
+class ExampleReader {
+ public:
+  // Each source is PATH, "-" or LABEL=PATH. They are opened one by one, as next() reaches them.
+  ExampleReader(const std::vector<std::string>& sources, const ReadOptions& options,
+                ReadPurpose purpose);
+  ~ExampleReader();
+
+  // The next example, valid until the next call, or null at the end.
+  const Example* next();
+
+  // For after the last example. Refuses labels so rare that they look like mistakes; with
+  // --skip-bad-rows it counts their rows as skipped and returns them, for the caller to drop.
+  std::vector<std::int32_t> reject_rare_labels();
+
+  [[nodiscard]] ReadPurpose purpose() const;
+
+  // These describe what has been read so far.
+  [[nodiscard]] const RowCounts& counts() const;
+  [[nodiscard]] const std::vector<ChosenColumns>& columns() const;  // one for each source
+  [[nodiscard]] const std::vector<std::string>& classes() const;    // the model's, or as first met
+  [[nodiscard]] const std::vector<std::string>& warnings() const;   // of sources read to their end
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gatework

@@ -1,0 +1,116 @@
+#include "examples/columns.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "gatework/kernels/error.hpp"
+#include "gatework/nlp/printable.hpp"
+#include "unicode.hpp"
+
+namespace gatework {
+namespace {
+
+using Names = std::vector<std::string>;
+
+const Names title_names = {"title", "headline"};
+const Names body_names = {"text", "content", "body", "article", "statement", "tweet"};
+const Names label_names = {"label", "labels", "class", "target", "category", "fake", "isfake"};
+
+[[noreturn]] void refuse(const TableReader& table, std::string_view problem,
+                         std::string_view advice) {
+  throw Error(
+      fmt::format("{}: {} among {}; {}", table.name(), problem, excerpts(table.columns()), advice));
+}
+
+std::optional<std::size_t> parse_number(std::string_view text) {
+  std::size_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return number;
+}
+
+std::optional<std::size_t> find_column(const TableReader& table, const std::string& name) {
+  const std::string wanted = unicode::fold(name);
+  std::optional<std::size_t> found;
+  for (std::size_t column = 0; column < table.columns().size(); ++column) {
+    if (unicode::fold(table.columns()[column]) != wanted) continue;
+    if (found) {
+      refuse(table,
+             fmt::format("columns {} and {} are both called {}", *found + 1, column + 1,
+                         excerpt(name)),
+             "choose by number with --text or --label");
+    }
+    found = column;
+  }
+  return found;
+}
+
+std::optional<std::size_t> find_first_of(const TableReader& table, const Names& names) {
+  for (const std::string& name : names) {
+    if (const auto column = find_column(table, name)) return column;
+  }
+  return std::nullopt;
+}
+
+std::size_t find_requested(const TableReader& table, const std::string& name,
+                           std::string_view flag) {
+  if (const auto column = find_column(table, name)) return *column;
+  const std::size_t number = parse_number(name).value_or(0);
+  if (number >= 1 && number <= table.columns().size()) return number - 1;
+  refuse(table, fmt::format("there is no column {}", excerpt(name)),
+         fmt::format("give {} one of these names, or a number from 1 to {}", flag,
+                     table.columns().size()));
+}
+
+}  // namespace
+
+Names expected_text_columns(const ReadOptions& options) {
+  Names names = options.text;
+  if (names.empty()) {
+    for (const Names* more : {&options.model.text, &title_names, &body_names}) {
+      names.insert(names.end(), more->begin(), more->end());
+    }
+  }
+  std::erase_if(names, [](const std::string& name) { return parse_number(name).has_value(); });
+  return names;
+}
+
+std::vector<std::size_t> choose_text_columns(const TableReader& table, const ReadOptions& options) {
+  std::vector<std::size_t> requested;
+  requested.reserve(options.text.size());
+  for (const std::string& name : options.text) {
+    requested.push_back(find_requested(table, name, "--text"));
+  }
+  if (!requested.empty()) return requested;
+
+  std::vector<std::size_t> models;
+  for (const std::string& name : options.model.text) {
+    if (const auto column = find_column(table, name)) models.push_back(*column);
+  }
+  if (!models.empty() && models.size() == options.model.text.size()) return models;
+
+  std::vector<std::size_t> usual;
+  for (const Names* names : {&title_names, &body_names}) {
+    if (const auto column = find_first_of(table, *names)) usual.push_back(*column);
+  }
+  if (!usual.empty() || !models.empty()) return usual.size() > models.size() ? usual : models;
+  if (!options.table.header && table.columns().size() == 1) return {0};
+  refuse(table, "there is no text column",
+         "name one with --text; pass --no-header if the first row is data, or --lines if each "
+         "line is a text");
+}
+
+std::size_t choose_label_column(const TableReader& table, const ReadOptions& options) {
+  if (!options.label.empty()) return find_requested(table, options.label, "--label");
+  if (!options.model.label.empty()) {
+    if (const auto column = find_column(table, options.model.label)) return *column;
+  }
+  if (const auto column = find_first_of(table, label_names)) return *column;
+  refuse(table, "there is no label column",
+         "name one with --label, or label whole files, as in fake=Fake.csv real=True.csv");
+}
+
+}  // namespace gatework

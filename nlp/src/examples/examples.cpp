@@ -1,0 +1,152 @@
+#include "gatework/nlp/examples.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "examples/labels.hpp"
+#include "examples/source.hpp"
+#include "gatework/kernels/error.hpp"
+
+namespace gatework {
+namespace {
+
+constexpr std::size_t most_listed = 8;
+
+// The broken rows of one source.
+class BrokenRows {
+ public:
+  void add(const std::string& file, const TableRow& row) {
+    if (count_++ == 0) {
+      first_ = fmt::format("{}:{}: {}", file, row.line, row.fault);
+    } else if (later_lines_.size() < most_listed) {
+      later_lines_.push_back(row.line);
+    }
+  }
+
+  [[nodiscard]] bool any() const { return count_ > 0; }
+
+  [[nodiscard]] std::string describe() const {
+    if (later_lines_.empty()) return first_;
+    return fmt::format("{}; {} rows are broken, the next at line {}", first_, count_,
+                       fmt::join(later_lines_, ", "));
+  }
+
+ private:
+  std::int64_t count_ = 0;
+  std::string first_;
+  std::vector<std::int64_t> later_lines_;
+};
+
+}  // namespace
+
+struct ExampleReader::State {
+  std::vector<std::string> arguments;
+  ReadOptions options;
+  ReadPurpose purpose;
+  LabelSet labels;
+
+  std::unique_ptr<Source> source;
+  BrokenRows broken;
+  Example example;
+  RowCounts counts;
+  std::vector<ChosenColumns> columns;
+  std::vector<std::string> warnings;
+
+  bool open_next_source() {
+    if (columns.size() == arguments.size()) return false;
+    source = std::make_unique<Source>(arguments[columns.size()], options, purpose);
+    columns.push_back(source->chosen());
+    broken = {};
+    return true;
+  }
+
+  void close_source() {
+    if (broken.any()) warnings.push_back(broken.describe() + " (skipped)");
+    std::ranges::copy(source->table().warnings(), std::back_inserter(warnings));
+    columns.back() = source->chosen();
+    source.reset();
+  }
+
+  // Reads on to list the other broken rows too, except for predict, whose pipe may never end.
+  [[noreturn]] void refuse_broken_rows() {
+    try {
+      while (const TableRow* row = purpose == ReadPurpose::predict ? nullptr : source->next()) {
+        if (!row->fault.empty()) broken.add(source->table().name(), *row);
+      }
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}\n{}", broken.describe(), error.what()));
+    }
+    throw Error(broken.describe() + "; to leave broken rows out, pass --skip-bad-rows");
+  }
+
+  // Either fills `example` or counts the row as skipped.
+  bool accept(const TableRow& row) {
+    const std::string& file = source->table().name();
+    ++counts.read;
+    if (!row.fault.empty()) {
+      broken.add(file, row);
+      if (!options.skip_bad_rows) refuse_broken_rows();
+      ++counts.broken;
+      return false;
+    }
+    example = {.texts = source->texts(row), .file = file, .line = row.line};
+    if (purpose == ReadPurpose::predict) return true;
+
+    const auto is_blank = [](std::string_view text) { return text.empty(); };
+    if (purpose == ReadPurpose::train && std::ranges::all_of(example.texts, is_blank)) {
+      ++counts.blank_text;
+      return false;
+    }
+    const std::string_view label = source->label(row);
+    if (is_blank(label)) {
+      ++counts.blank_label;
+      return false;
+    }
+    example.label = labels.count(label, file, row.line);
+    return true;
+  }
+};
+
+ExampleReader::ExampleReader(const std::vector<std::string>& sources, const ReadOptions& options,
+                             ReadPurpose purpose)
+    : state_(std::make_unique<State>(State{sources, options, purpose, LabelSet(options)})) {}
+
+ExampleReader::~ExampleReader() = default;
+
+const Example* ExampleReader::next() {
+  while (state_->source || state_->open_next_source()) {
+    const TableRow* row = state_->source->next();
+    if (row == nullptr) {
+      state_->close_source();
+    } else if (state_->accept(*row)) {
+      return &state_->example;
+    }
+  }
+  return nullptr;
+}
+
+std::vector<std::int32_t> ExampleReader::reject_rare_labels() {
+  const LabelSet& labels = state_->labels;
+  std::vector<std::int32_t> rare = labels.rare_classes();
+  std::vector<std::string> reports;
+  for (const std::int32_t label : rare) {
+    state_->counts.rare_label += labels.rows_of(label);
+    if (reports.size() < most_listed) reports.push_back(labels.describe_rare(label));
+  }
+  if (!rare.empty() && !state_->options.skip_bad_rows) {
+    throw Error(fmt::format(
+        "{}; correct it, merge it into a class with --label-map, or pass --skip-bad-rows",
+        fmt::join(reports, "\n")));
+  }
+  for (const std::string& report : reports) state_->warnings.push_back(report + " (skipped)");
+  return rare;
+}
+
+ReadPurpose ExampleReader::purpose() const { return state_->purpose; }
+const RowCounts& ExampleReader::counts() const { return state_->counts; }
+const std::vector<ChosenColumns>& ExampleReader::columns() const { return state_->columns; }
+const std::vector<std::string>& ExampleReader::classes() const { return state_->labels.classes(); }
+const std::vector<std::string>& ExampleReader::warnings() const { return state_->warnings; }
+
+}  // namespace gatework

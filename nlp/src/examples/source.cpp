@@ -1,0 +1,104 @@
+#include "examples/source.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "examples/columns.hpp"
+#include "gatework/kernels/error.hpp"
+#include "gatework/nlp/printable.hpp"
+#include "unicode.hpp"
+
+namespace gatework {
+namespace {
+
+// The length of LABEL in LABEL=PATH, or 0. A file that really has such a name is just a file.
+std::size_t label_length(const std::string& argument) {
+  const std::size_t equals = argument.find('=');
+  std::error_code reported_on_opening;
+  if (equals == std::string::npos || std::filesystem::exists(argument, reported_on_opening))
+    return 0;
+  return argument.find('/') < equals ? 0 : equals;
+}
+
+bool is_named_txt(std::filesystem::path path) {
+  if (path.extension() == ".gz" || path.extension() == ".zst" || path.extension() == ".zip") {
+    path = path.stem();
+  }
+  return path.extension() == ".txt" || path.extension() == ".TXT";
+}
+
+}  // namespace
+
+Source::Source(const std::string& argument, const ReadOptions& options, ReadPurpose purpose)
+    : options_(options) {
+  const std::size_t length = label_length(argument);
+  const std::string path = argument.substr(length > 0 ? length + 1 : 0);
+  file_label_ = unicode::trim(std::string_view(argument).substr(0, length));
+  needs_label_column_ = purpose != ReadPurpose::predict && file_label_.empty();
+
+  // Spreadsheets also save tables as .txt, so any sign that columns are wanted overrules the name.
+  TableOptions table = options.table;
+  if (is_named_txt(path) && !needs_label_column_ && options.text.empty() &&
+      table.delimiter.empty()) {
+    table.lines = true;
+  }
+  table_ = open_table(path, table, expected_text_columns(options));
+  chosen_.file = table_->name();
+  choose_columns();
+}
+
+const TableRow* Source::next() {
+  const TableRow* row = table_->next();
+  choose_columns();
+  return row;
+}
+
+std::span<const std::string_view> Source::texts(const TableRow& row) {
+  for (std::size_t index = 0; index < texts_.size(); ++index) {
+    const std::string_view field = unicode::trim(row.fields[text_columns_[index]]);
+    texts_[index] = unicode::to_nfc(field, normalised_[index]);
+  }
+  return texts_;
+}
+
+std::string_view Source::label(const TableRow& row) const {
+  if (!needs_label_column_) return file_label_;
+  const std::string_view label = unicode::trim(row.fields[label_column_]);
+  if (!label.empty() && label == numbered_label_header_) {
+    throw Error(fmt::format(
+        "{}:{}: the label {} is also the name of its column; if the first row is data, pass "
+        "--no-header",
+        table_->name(), row.line, excerpt(label)));
+  }
+  return label;
+}
+
+// Chooses anew whenever the table has gained columns. An empty file has none.
+void Source::choose_columns() {
+  const std::vector<std::string>& names = table_->columns();
+  if (names.size() == known_columns_) return;
+  known_columns_ = names.size();
+
+  text_columns_ = choose_text_columns(*table_, options_);
+  texts_.resize(text_columns_.size());
+  normalised_.resize(text_columns_.size());
+  chosen_.text.clear();
+  for (const std::size_t column : text_columns_) {
+    chosen_.text.emplace_back(unicode::trim(names[column]));
+  }
+  if (!needs_label_column_) return;
+
+  label_column_ = choose_label_column(*table_, options_);
+  chosen_.label = unicode::trim(names[label_column_]);
+  if (std::ranges::count(text_columns_, label_column_) > 0) {
+    throw Error(fmt::format("{}: the column {} is both text and label; check --text and --label",
+                            table_->name(), excerpt(chosen_.label)));
+  }
+  if (options_.table.header && options_.label == std::to_string(label_column_ + 1)) {
+    numbered_label_header_ = chosen_.label;
+  }
+}
+
+}  // namespace gatework

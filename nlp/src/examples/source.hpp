@@ -1,0 +1,45 @@
+// One DATA argument, opened: its table, and which of its fields are the texts and the label.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gatework/nlp/examples.hpp"
+#include "gatework/nlp/table.hpp"
+
+namespace gatework {
+
+class Source {
+ public:
+  // `argument` is PATH, "-" or LABEL=PATH. `options` must outlive the source.
+  Source(const std::string& argument, const ReadOptions& options, ReadPurpose purpose);
+
+  const TableRow* next();
+
+  // Of a row that is not broken. Both are trimmed, and valid until the next row.
+  std::span<const std::string_view> texts(const TableRow& row);
+  [[nodiscard]] std::string_view label(const TableRow& row) const;
+
+  [[nodiscard]] const TableReader& table() const { return *table_; }
+  [[nodiscard]] const ChosenColumns& chosen() const { return chosen_; }
+
+ private:
+  void choose_columns();
+
+  const ReadOptions& options_;
+  std::string file_label_;
+  bool needs_label_column_ = false;
+  std::unique_ptr<TableReader> table_;
+  std::size_t known_columns_ = 0;
+  std::vector<std::size_t> text_columns_;
+  std::size_t label_column_ = 0;
+  std::string numbered_label_header_;  // the header's word for a label column chosen by number
+  ChosenColumns chosen_;
+  std::vector<std::string_view> texts_;
+  std::vector<std::string> normalised_;
+};
+
+}  // namespace gatework
