@@ -1,0 +1,35 @@
+find_package(Iconv REQUIRED)
+find_package(nlohmann_json REQUIRED)
+pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+gatework_library(nlp
+  src/corpus/corpus.cpp
+  src/corpus/split.cpp
+  src/corpus/text_hash.cpp
+  src/examples/columns.cpp
+  src/examples/examples.cpp
+  src/examples/labels.cpp
+  src/examples/source.cpp
+  src/printable.cpp
+  src/table/byte_stream.cpp
+  src/table/delimited.cpp
+  src/table/dialect.cpp
+  src/table/json.cpp
+  src/table/plain_text.cpp
+  src/table/record.cpp
+  src/table/table.cpp
+  src/table/text_stream.cpp
+  src/tokens/stop_words.cpp
+  src/tokens/tokenizer.cpp
+  src/tokens/vocabulary.cpp
+  src/tokens/words.cpp
+  src/unicode.cpp)
+gatework_embed(gatework_nlp stop_words ${PROJECT_SOURCE_DIR}/data/stop-words.txt)
+target_link_libraries(gatework_nlp
+  PUBLIC gatework::kernels
+  PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json PkgConfig::archive PkgConfig::utf8proc
+          PkgConfig::xxhash)
+# Hashing a short word costs less than a call into a shared library.
+set_source_files_properties(src/tokens/vocabulary.cpp PROPERTIES COMPILE_DEFINITIONS XXH_INLINE_ALL)
