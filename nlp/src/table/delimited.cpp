@@ -20,11 +20,21 @@ std::size_t count_separators(std::string_view line, char delimiter) {
   return count;
 }
 
+// One comma is weak evidence of a row of two fields, unless a single word stands beyond it.
+bool has_word_beside_comma(std::string_view field, std::size_t column) {
+  const std::size_t line_end = column == 0 ? field.find('\n') : field.rfind('\n');
+  const std::size_t separator =
+      column == 0 ? field.rfind(',', line_end) : field.find(',', line_end);
+  const auto [first, last] = std::minmax(line_end, separator);
+  return field.substr(first, last - first).find(' ') == std::string::npos;
+}
+
 // Two stray quotes in one column make a well-formed field out of the rows between them. Such a
 // field is the rest of one row, any number of whole rows, and the start of another.
 bool holds_rows(std::string_view field, std::size_t column, std::size_t width, char delimiter) {
   std::size_t end = field.find('\n');
   if (end == std::string::npos || width < 2) return false;
+  if (width == 2 && delimiter == ',' && !has_word_beside_comma(field, column)) return false;
   for (std::size_t expected = width - 1 - column; end != std::string::npos; expected = width - 1) {
     if (count_separators(field.substr(0, end), delimiter) != expected) return false;
     field.remove_prefix(end + 1);

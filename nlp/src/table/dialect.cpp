@@ -12,12 +12,11 @@
 
 #include "gatework/kernels/error.hpp"
 #include "gatework/nlp/printable.hpp"
+#include "table/limits.hpp"
 #include "unicode.hpp"
 
 namespace gatework {
 namespace {
-
-constexpr int most_sampled_rows = 20;
 
 struct RowShape {
   TextStream::Position start;

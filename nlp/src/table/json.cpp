@@ -1,4 +1,5 @@
 // Cuts JSON text into its objects, so that the parser sees one row at a time.
+#include <algorithm>
 #include <unordered_map>
 #include <utility>
 
@@ -46,22 +47,34 @@ struct Nesting {
 
 class JsonTable final : public TableReader {
  public:
-  explicit JsonTable(std::unique_ptr<TextStream> text) : text_(std::move(text)) {
-    text_->stop_keeping();
+  JsonTable(std::unique_ptr<TextStream> text, std::span<const std::string> expected_columns)
+      : text_(std::move(text)) {
     text_->skip_any_of(whitespace);
     array_ = text_->take('[');
-    // The first row gives the first columns.
-    first_row_waits_ = read_row();
-    if (first_row_waits_ && !row_.fault.empty()) text_->fail(row_.line, row_.fault);
+    find_first_columns(expected_columns);
+    text_->stop_keeping();
   }
 
-  const TableRow* next() override {
-    return std::exchange(first_row_waits_, false) || read_row() ? &row_ : nullptr;
-  }
+  const TableRow* next() override { return read_row() ? &row_ : nullptr; }
 
   [[nodiscard]] const std::string& name() const override { return text_->name(); }
 
  private:
+  // Writers often leave out keys that have no value, so the first row may not name the text.
+  void find_first_columns(std::span<const std::string> expected) {
+    const auto is_known = [&](const std::string& name) {
+      return column_numbers_.contains(unicode::fold(name));
+    };
+    const TextStream::Position start = text_->position();
+    TableRow first;
+    for (int row = 0; row < most_sampled_rows && read_row(); ++row) {
+      if (row == 0) first = row_;
+      if (expected.empty() ? !columns_.empty() : std::ranges::any_of(expected, is_known)) break;
+    }
+    if (columns_.empty() && !first.fault.empty()) text_->fail(first.line, first.fault);
+    text_->seek(start);
+  }
+
   bool read_row() {
     if (!find_row()) return false;
     row_ = {.line = text_->line()};
@@ -85,7 +98,6 @@ class JsonTable final : public TableReader {
       text_->fail(text_->line(), "the JSON array is never closed; the file may be cut short");
     }
     if (!text_->take(']')) return true;
-    array_ = false;
     text_->skip_any_of(whitespace);
     if (!text_->at_end()) text_->fail(text_->line(), "text follows the JSON array; remove it");
     return false;
@@ -137,7 +149,6 @@ class JsonTable final : public TableReader {
 
   std::unique_ptr<TextStream> text_;
   bool array_ = false;
-  bool first_row_waits_ = false;
   std::string source_;
   std::unordered_map<std::string, std::size_t> column_numbers_;
   std::vector<std::string> fields_;
@@ -158,8 +169,9 @@ bool looks_like_json(TextStream& text) {
   return json;
 }
 
-std::unique_ptr<TableReader> open_json(std::unique_ptr<TextStream> text) {
-  return std::make_unique<JsonTable>(std::move(text));
+std::unique_ptr<TableReader> open_json(std::unique_ptr<TextStream> text,
+                                       std::span<const std::string> expected_columns) {
+  return std::make_unique<JsonTable>(std::move(text), expected_columns);
 }
 
 }  // namespace gatework

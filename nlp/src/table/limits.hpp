@@ -6,6 +6,9 @@
 
 namespace gatework {
 
+// How far a reader may look ahead for a header.
+constexpr int most_sampled_rows = 20;
+
 constexpr std::size_t max_field_bytes = std::size_t{64} << 20;
 constexpr std::string_view field_too_long =
     "a field is longer than the limit of 64 MiB; shorten it, or look for an unclosed quote";

@@ -14,7 +14,9 @@ std::unique_ptr<TableReader> open_table(const std::string& path, const TableOpti
   }
   auto text = std::make_unique<TextStream>(path, options.encoding);
   if (options.lines) return open_lines(std::move(text));
-  if (looks_like_json(*text)) return open_json(std::move(text));
+  if (path.ends_with(".jsonl") || path.ends_with(".json") || looks_like_json(*text)) {
+    return open_json(std::move(text), expected_columns);
+  }
   return open_delimited(std::move(text), options, expected_columns);
 }
 

@@ -27,8 +27,9 @@ class TableReader {
  public:
   virtual ~TableReader() = default;
 
-  // The next row, valid until the next call, or null at the end. Waits for no input past that row.
-  // Throws for a fault that leaves it unclear where the following rows start.
+  // The next row, valid until the next call, or null at the end, after which it must not be called
+  // again. Waits for no input past the row. Throws for a fault that leaves it unclear where the
+  // following rows start.
   virtual const TableRow* next() = 0;
 
   // The printable name of the file that the last row came from.
