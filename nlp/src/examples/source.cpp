@@ -32,7 +32,7 @@ bool is_named_txt(std::filesystem::path path) {
 }  // namespace
 
 Source::Source(const std::string& argument, const ReadOptions& options, ReadPurpose purpose)
-    : options_(options) {
+    : options_(options), expected_columns_(expected_text_columns(options)) {
   const std::size_t length = label_length(argument);
   const std::string path = argument.substr(length > 0 ? length + 1 : 0);
   file_label_ = unicode::trim(std::string_view(argument).substr(0, length));
@@ -44,14 +44,17 @@ Source::Source(const std::string& argument, const ReadOptions& options, ReadPurp
       table.delimiter.empty()) {
     table.lines = true;
   }
-  table_ = open_table(path, table, expected_text_columns(options));
+  table_ = open_table(path, table, expected_columns_);
   chosen_.file = table_->name();
-  choose_columns();
+  known_columns_ = table_->columns().size();
+  if (known_columns_ == 0) return;  // an empty file
+  choose_texts();
+  if (needs_label_column_) choose_label();
 }
 
 const TableRow* Source::next() {
   const TableRow* row = table_->next();
-  choose_columns();
+  consider_new_columns();
   return row;
 }
 
@@ -75,23 +78,31 @@ std::string_view Source::label(const TableRow& row) const {
   return label;
 }
 
-// Chooses anew whenever the table has gained columns. An empty file has none.
-void Source::choose_columns() {
-  const std::vector<std::string>& names = table_->columns();
-  if (names.size() == known_columns_) return;
-  known_columns_ = names.size();
+// A title or a body may first appear in a later JSON object.
+void Source::consider_new_columns() {
+  for (; known_columns_ < table_->columns().size(); ++known_columns_) {
+    const std::string name = unicode::fold(table_->columns()[known_columns_]);
+    const auto matches = [&](const std::string& other) { return unicode::fold(other) == name; };
+    if (std::ranges::any_of(expected_columns_, matches)) choose_texts();
+  }
+}
 
-  text_columns_ = choose_text_columns(*table_, options_);
+// Adds to an earlier choice, but never swaps one column for another halfway through a file.
+void Source::choose_texts() {
+  std::vector<std::size_t> columns = choose_text_columns(*table_, options_);
+  if (columns.size() <= text_columns_.size()) return;
+  text_columns_ = std::move(columns);
   texts_.resize(text_columns_.size());
   normalised_.resize(text_columns_.size());
   chosen_.text.clear();
   for (const std::size_t column : text_columns_) {
-    chosen_.text.emplace_back(unicode::trim(names[column]));
+    chosen_.text.emplace_back(unicode::trim(table_->columns()[column]));
   }
-  if (!needs_label_column_) return;
+}
 
+void Source::choose_label() {
   label_column_ = choose_label_column(*table_, options_);
-  chosen_.label = unicode::trim(names[label_column_]);
+  chosen_.label = unicode::trim(table_->columns()[label_column_]);
   if (std::ranges::count(text_columns_, label_column_) > 0) {
     throw Error(fmt::format("{}: the column {} is both text and label; check --text and --label",
                             table_->name(), excerpt(chosen_.label)));

@@ -27,11 +27,14 @@ class Source {
   [[nodiscard]] const ChosenColumns& chosen() const { return chosen_; }
 
  private:
-  void choose_columns();
+  void choose_texts();
+  void choose_label();
+  void consider_new_columns();
 
   const ReadOptions& options_;
   std::string file_label_;
   bool needs_label_column_ = false;
+  std::vector<std::string> expected_columns_;
   std::unique_ptr<TableReader> table_;
   std::size_t known_columns_ = 0;
   std::vector<std::size_t> text_columns_;

@@ -17,17 +17,27 @@ std::span<const std::string_view> find_words(std::string_view text, const TextRu
   return finder.find(text, rules);
 }
 
+// Long texts go piece by piece, which bounds the buffers and ends the work soon after a cut.
+std::string_view take_piece(std::string_view& text) {
+  constexpr std::size_t piece_size = 1 << 14;
+  const std::string_view piece = text.substr(0, text.find(' ', piece_size));
+  text.remove_prefix(piece.size());
+  return piece;
+}
+
 // `id_of` gives a word's id, Vocabulary::unknown or stop_word. Returns whether the text was cut.
 template <class IdOf>
 bool append_ids(std::span<const std::string_view> texts, const TextRules& rules, IdOf id_of,
                 std::vector<std::int32_t>& ids) {
   int room = rules.max_tokens;
-  for (const std::string_view text : texts) {
-    for (const std::string_view word : find_words(text, rules)) {
-      const std::int32_t id = id_of(word);
-      if (id == stop_word) continue;
-      if (room-- == 0) return true;
-      if (id != Vocabulary::unknown) ids.push_back(id);
+  for (std::string_view text : texts) {
+    while (!text.empty()) {
+      for (const std::string_view word : find_words(take_piece(text), rules)) {
+        const std::int32_t id = id_of(word);
+        if (id == stop_word) continue;
+        if (room-- == 0) return true;
+        if (id != Vocabulary::unknown) ids.push_back(id);
+      }
     }
   }
   return false;
