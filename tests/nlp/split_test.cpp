@@ -1,0 +1,88 @@
+#include "gatework/nlp/split.hpp"
+
+#include <cmath>
+#include <set>
+
+#include <doctest/doctest.h>
+
+#include "support/errors.hpp"
+
+namespace gatework::test {
+namespace {
+
+using Numbers = std::vector<std::int64_t>;
+
+// Row r has the text numbered r % distinct_texts.
+Corpus corpus_of(const Numbers& class_sizes, std::size_t distinct_texts = SIZE_MAX) {
+  Corpus corpus;
+  for (const std::int64_t size : class_sizes) {
+    corpus.rows.labels.insert(corpus.rows.labels.end(), size, std::ssize(corpus.classes));
+    corpus.classes.emplace_back();
+  }
+  for (std::int64_t row = 0; row < corpus.rows.size(); ++row) {
+    corpus.hashes.push_back(row % distinct_texts);
+  }
+  return corpus;
+}
+
+Numbers class_sizes(const Corpus& corpus, const Numbers& rows) {
+  Numbers sizes(corpus.classes.size());
+  for (const std::int64_t row : rows) ++sizes[corpus.rows.labels[row]];
+  return sizes;
+}
+
+TEST_CASE("each class is split 80/10/10, and each row is used once") {
+  const Corpus corpus = corpus_of({200, 50});
+  const CorpusSplit split = split_corpus(corpus, {});
+  CHECK(class_sizes(corpus, split.train) == Numbers{160, 40});
+  CHECK(class_sizes(corpus, split.valid) == Numbers{20, 5});
+  CHECK(class_sizes(corpus, split.test) == Numbers{20, 5});
+  std::set<std::int64_t> rows;
+  for (const Numbers& part : {split.train, split.valid, split.test})
+    rows.insert(part.begin(), part.end());
+  CHECK(rows.size() == 250);
+}
+
+TEST_CASE("the seed decides the split") {
+  const Corpus corpus = corpus_of({100, 100});
+  CHECK(split_corpus(corpus, {.seed = 1}).test == split_corpus(corpus, {.seed = 1}).test);
+  CHECK(split_corpus(corpus, {.seed = 1}).test != split_corpus(corpus, {.seed = 2}).test);
+}
+
+TEST_CASE("a fraction of 0 turns that part off") {
+  const CorpusSplit split = split_corpus(corpus_of({50, 50}), {.valid_fraction = 0});
+  CHECK(split.valid.empty());
+  CHECK(split.test.size() == 10);
+}
+
+TEST_CASE("equal texts stay on one side, even under different labels") {
+  const Corpus corpus = corpus_of({150, 150}, 70);
+  const CorpusSplit split = split_corpus(corpus, {});
+  std::size_t texts = 0;
+  for (const Numbers& part : {split.train, split.valid, split.test}) {
+    std::set<std::uint64_t> hashes;
+    for (const std::int64_t row : part) hashes.insert(corpus.hashes[row]);
+    CHECK_FALSE(hashes.empty());
+    texts += hashes.size();
+  }
+  CHECK(texts == 70);
+}
+
+TEST_CASE("every class keeps a training row") {
+  const Corpus corpus = corpus_of({1, 2, 3});
+  const CorpusSplit split = split_corpus(corpus, {.valid_fraction = 0.45, .test_fraction = 0.5});
+  CHECK(class_sizes(corpus, split.train) == Numbers{1, 1, 1});
+}
+
+TEST_CASE("impossible fractions are refused") {
+  for (const double fraction : {-0.1, 0.9, std::nan("")}) {
+    check_refusal(
+        [&] {
+          split_corpus(corpus_of({5, 5}), {.test_fraction = fraction});
+        },
+        {"--test-fraction"});
+  }
+}
+
+}  // namespace
+}  // namespace gatework::test

@@ -1,0 +1,115 @@
+#include "gatework/nlp/tokenizer.hpp"
+
+#include <algorithm>
+#include <random>
+#include <sstream>
+
+#include <doctest/doctest.h>
+
+#include "gatework/nlp/stop_words.hpp"
+#include "nlp/tables.hpp"
+#include "support/errors.hpp"
+
+namespace gatework::test {
+namespace {
+
+using Ids = std::vector<std::int32_t>;
+using Texts = std::vector<std::string_view>;
+
+Strings words(std::string_view text, const TextRules& rules = {}) {
+  return Tokenizer(rules).tokenize({&text, 1}).words;
+}
+
+TEST_CASE("a token is a run of letters in any script") {
+  CHECK(words("It's 4U—ÉCOLE_Мир\u00A0語🪁x") ==
+        Strings{"it", "s", "u", "école", "мир", "語", "x"});
+  CHECK(words("École @[`{ Az", {.lowercase = false}) == Strings{"École", "Az"});
+  CHECK(words("").empty());
+}
+
+TEST_CASE("combining marks stay in their word, and start none") {
+  CHECK(words("हिन्दी cafe\u0301 \u2764\uFE0Fup") == Strings{"हिन्दी", "caf\u00E9", "up"});
+}
+
+TEST_CASE("lower case may need more bytes than the text") {
+  std::string upper;
+  std::string lower;
+  for (int count = 0; count < 500; ++count) {
+    upper += "\u023A";
+    lower += "\u2C65";
+  }
+  CHECK(words(upper) == Strings{lower});
+}
+
+TEST_CASE("lengths are counted in characters") {
+  CHECK(words("abc éée abcd ééééé abcdef", {.min_length = 4, .max_length = 5}) ==
+        Strings{"abcd", "ééééé"});
+}
+
+TEST_CASE("words of any length are found at any position") {
+  std::mt19937 random(1);
+  for (int size = 0; size < 300; ++size) {
+    std::string text;
+    while (std::ssize(text) < size) text += random() % 6 == 0 ? ' ' : 'a';
+    Strings expected;
+    std::istringstream stream(text);
+    for (std::string word; stream >> word;) expected.push_back(word);
+    CHECK(words(text) == expected);
+  }
+}
+
+TEST_CASE("a long text loses and splits no words") {
+  std::string text;
+  for (int count = 0; count < 20'000; ++count) text += "kités ";
+  CHECK(words(text) == Strings(20'000, "kités"));
+}
+
+TEST_CASE("stop words are tokenized like the text") {
+  CHECK(words("The kite doesn't fly", {.stop_words = {"THE", "doesn’t"}}) ==
+        Strings{"kite", "fly"});
+}
+
+TEST_CASE("the token limit spans the columns, and only a token left out makes a cut") {
+  const Tokenizer tokenizer({.stop_words = {"the"}, .max_tokens = 3});
+  const TokenizedText longer = tokenizer.tokenize(Texts{"a the b", "c d"});
+  CHECK(longer.words == Strings{"a", "b", "c"});
+  CHECK(longer.cut);
+  CHECK_FALSE(tokenizer.tokenize(Texts{"a b", "c the"}).cut);
+}
+
+TEST_CASE("encoding appends known words, and unknown ones count towards the limit") {
+  const Tokenizer tokenizer({.stop_words = {"the"}, .max_tokens = 3});
+  Ids ids = {7};
+  CHECK(tokenizer.encode(Texts{"the b unknown a b"}, Vocabulary(Strings{"a", "b"}), ids));
+  CHECK(ids == Ids{7, 1, 0});
+}
+
+TEST_CASE("impossible rules and invalid text are refused") {
+  check_refusal([] { words("", {.min_length = 5, .max_length = 4}); }, {"min_length"});
+  check_refusal([] { words("", {.max_tokens = 0}); }, {"max_tokens"});
+  check_refusal([] { words("caf\xE9"); }, {"UTF-8", "\\xe9"});
+}
+
+TEST_CASE("a vocabulary keeps its ids as it grows") {
+  Vocabulary vocabulary;
+  for (int id = 0; id < 5000; ++id) CHECK(vocabulary.add(std::to_string(id)) == id);
+  const Vocabulary copy(vocabulary.words());
+  for (int id = 0; id < 5000; ++id) {
+    CHECK(vocabulary.add(std::to_string(id)) == id);
+    CHECK(copy.find(std::to_string(id)) == id);
+  }
+  CHECK(copy.word(42) == "42");
+  CHECK(copy.find("5000") == Vocabulary::unknown);
+  check_refusal([] { const Vocabulary twice(Strings{"a", "b", "a"}); }, {"'a' twice"});
+}
+
+TEST_CASE("stop-word lists leave out comments and blank lines") {
+  ScratchFolder folder;
+  CHECK(read_stop_words(folder.write("stop.txt", "# mine\r\n der \r\n\r\ndie")) ==
+        Strings{"der", "die"});
+  CHECK(english_stop_words() == read_stop_words(GATEWORK_SOURCE_DIR "/data/stop-words.txt"));
+  CHECK(std::ranges::count(english_stop_words(), "the") == 1);
+}
+
+}  // namespace
+}  // namespace gatework::test
