@@ -24,6 +24,7 @@ find_package(PkgConfig REQUIRED)
 add_subdirectory(kernels)
 add_subdirectory(core)
 add_subdirectory(nlp)
+add_subdirectory(apps/cli)
 
 if(GATEWORK_TESTS)
   enable_testing()

@@ -1,10 +1,14 @@
 find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 gatework_library(nlp
+  src/classifier/classifier.cpp
+  src/classifier/model_file.cpp
+  src/classifier/training_data.cpp
   src/corpus/corpus.cpp
   src/corpus/split.cpp
   src/corpus/text_hash.cpp
@@ -13,6 +17,9 @@ gatework_library(nlp
   src/examples/labels.cpp
   src/examples/source.cpp
   src/printable.cpp
+  src/recipe/keys.cpp
+  src/recipe/recipe.cpp
+  src/recipe/toml.cpp
   src/table/byte_stream.cpp
   src/table/delimited.cpp
   src/table/dialect.cpp
@@ -27,9 +34,10 @@ gatework_library(nlp
   src/tokens/words.cpp
   src/unicode.cpp)
 gatework_embed(gatework_nlp stop_words ${PROJECT_SOURCE_DIR}/data/stop-words.txt)
+gatework_embed(gatework_nlp recipes ${PROJECT_SOURCE_DIR}/data/recipes/bilstm.toml)
 target_link_libraries(gatework_nlp
-  PUBLIC gatework::kernels
+  PUBLIC gatework::core
   PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json PkgConfig::archive PkgConfig::utf8proc
-          PkgConfig::xxhash)
+          PkgConfig::xxhash tomlplusplus::tomlplusplus)
 # Hashing a short word costs less than a call into a shared library.
 set_source_files_properties(src/tokens/vocabulary.cpp PROPERTIES COMPILE_DEFINITIONS XXH_INLINE_ALL)

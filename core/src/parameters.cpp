@@ -68,6 +68,12 @@ Parameter& Parameters::operator[](std::string_view name) {
   throw Error(fmt::format("there is no parameter '{}', only {}", name, fmt::join(names, ", ")));
 }
 
+Index Parameters::count() const {
+  Index numbers = 0;
+  for (const Parameter& parameter : all_) numbers += parameter.size();
+  return numbers;
+}
+
 std::uint64_t Parameters::version() const {
   std::uint64_t changes = 0;
   for (const Parameter& parameter : all_) changes += parameter.version();

@@ -12,34 +12,13 @@
 namespace gatework {
 namespace {
 
-// Ends a row whose tokens have been appended.
-void close_row(EncodedRows& rows, std::int32_t label) {
-  rows.offsets.push_back(std::ssize(rows.tokens));
-  rows.labels.push_back(label);
-}
-
-std::string file_names(const ExampleReader& examples) {
-  std::vector<std::string_view> names;
-  for (const ChosenColumns& source : examples.columns()) names.emplace_back(source.file);
-  return fmt::format("{}", fmt::join(names, ", "));
-}
-
-[[noreturn]] void refuse_empty(const ExampleReader& examples) {
-  const RowCounts& counts = examples.counts();
-  if (counts.read == 0) throw Error(file_names(examples) + ": there are no rows of data");
-  throw Error(fmt::format(
-      "{}: there are no usable rows: {} have a blank text, {} have a blank label and {} are "
-      "broken; check --text and --label",
-      file_names(examples), counts.blank_text, counts.blank_label, counts.broken));
-}
-
 void drop_rows_of(std::span<const std::int32_t> dropped, Corpus& corpus) {
   EncodedRows rows;
   std::vector<std::uint64_t> hashes;
   for (std::int64_t row = 0; row < corpus.rows.size(); ++row) {
     if (std::ranges::binary_search(dropped, corpus.rows.labels[row])) continue;
     std::ranges::copy(corpus.rows.row(row), std::back_inserter(rows.tokens));
-    close_row(rows, corpus.rows.labels[row]);
+    rows.close_row(corpus.rows.labels[row]);
     hashes.push_back(corpus.hashes[row]);
   }
   corpus.rows = std::move(rows);
@@ -66,10 +45,10 @@ Corpus read_corpus(ExampleReader& examples, const Tokenizer& tokenizer) {
     if (tokenizer.encode_adding(example->texts, corpus.words, corpus.rows.tokens)) {
       labels_of_cut_rows.push_back(example->label);
     }
-    close_row(corpus.rows, example->label);
+    corpus.rows.close_row(example->label);
     corpus.hashes.push_back(hash_text(example->texts, scratch));
   }
-  if (corpus.rows.size() == 0) refuse_empty(examples);
+  examples.require_usable_rows();
   corpus.classes = examples.classes();
 
   if (examples.purpose() == ReadPurpose::train) {
@@ -81,7 +60,7 @@ Corpus read_corpus(ExampleReader& examples, const Tokenizer& tokenizer) {
       throw Error(fmt::format(
           "{}: every row has the label {}, and training needs at least two classes; check "
           "--label, or add rows of another class",
-          file_names(examples), excerpt(corpus.classes.front())));
+          examples.file_names(), excerpt(corpus.classes.front())));
     }
   }
   corpus.cut_rows = std::ssize(labels_of_cut_rows);
@@ -127,7 +106,7 @@ EncodedRows encode_rows(const Corpus& corpus, std::span<const std::int64_t> rows
     for (const std::int32_t id : corpus.rows.row(row)) {
       if (new_ids[id] != Vocabulary::unknown) encoded.tokens.push_back(new_ids[id]);
     }
-    close_row(encoded, corpus.rows.labels[row]);
+    encoded.close_row(corpus.rows.labels[row]);
   }
   return encoded;
 }

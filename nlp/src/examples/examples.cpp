@@ -143,6 +143,22 @@ std::vector<std::int32_t> ExampleReader::reject_rare_labels() {
   return rare;
 }
 
+void ExampleReader::require_usable_rows() const {
+  const RowCounts& rows = counts();
+  if (rows.read == 0) throw Error(file_names() + ": there are no rows of data");
+  if (rows.used() > 0) return;
+  throw Error(fmt::format(
+      "{}: there are no usable rows: {} have a blank text, {} have a blank label and {} are "
+      "broken; check --text and --label",
+      file_names(), rows.blank_text, rows.blank_label, rows.broken));
+}
+
+std::string ExampleReader::file_names() const {
+  std::vector<std::string_view> names;
+  for (const ChosenColumns& source : columns()) names.emplace_back(source.file);
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
 ReadPurpose ExampleReader::purpose() const { return state_->purpose; }
 const RowCounts& ExampleReader::counts() const { return state_->counts; }
 const std::vector<ChosenColumns>& ExampleReader::columns() const { return state_->columns; }

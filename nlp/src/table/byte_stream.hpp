@@ -23,9 +23,9 @@ class ByteStream {
   std::string_view read();
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  [[noreturn]] void fail(std::string_view problem) const;
 
  private:
-  [[noreturn]] void fail(std::string_view problem) const;
   std::size_t read_into(std::span<char> room);
   void read_head();
   std::string_view read_file();

@@ -72,6 +72,8 @@ class Parameters {
   [[nodiscard]] auto end() const { return all_.end(); }
 
   [[nodiscard]] Backend& backend() const { return backend_; }
+  // Of single numbers.
+  [[nodiscard]] Index count() const;
   // Differs whenever any value may have changed.
   [[nodiscard]] std::uint64_t version() const;
 

@@ -21,6 +21,11 @@ struct EncodedRows {
   [[nodiscard]] std::span<const std::int32_t> row(std::int64_t index) const {
     return {tokens.data() + offsets[index], tokens.data() + offsets[index + 1]};
   }
+  // Ends a row whose tokens have been appended.
+  void close_row(std::int32_t label) {
+    offsets.push_back(std::ssize(tokens));
+    labels.push_back(label);
+  }
 };
 
 struct Corpus {

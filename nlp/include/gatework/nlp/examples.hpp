@@ -84,9 +84,13 @@ class ExampleReader {
   // --skip-bad-rows it counts their rows as skipped and returns them, for the caller to drop.
   std::vector<std::int32_t> reject_rare_labels();
 
+  // For after the last example. Throws, saying what became of the rows, if there was none.
+  void require_usable_rows() const;
+
   [[nodiscard]] ReadPurpose purpose() const;
 
   // These describe what has been read so far.
+  [[nodiscard]] std::string file_names() const;  // for messages
   [[nodiscard]] const RowCounts& counts() const;
   [[nodiscard]] const std::vector<ChosenColumns>& columns() const;  // one for each source
   [[nodiscard]] const std::vector<std::string>& classes() const;    // the model's, or as first met

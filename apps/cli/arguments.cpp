@@ -1,0 +1,199 @@
+// The command line's grammar and help.
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "commands.hpp"
+#include "gatework/nlp/printable.hpp"
+
+namespace gatework::cli {
+namespace {
+
+constexpr const char* data_help = "Files, folders, - for standard input, or LABEL=FILE";
+
+void add_read_flags(CLI::App& app, ReadOptions& read, bool reads_labels) {
+  const char* group = "Reading data";
+  app.add_option("--text", read.text, "The text columns, by name or by number from 1")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("COLUMN[,COLUMN]")
+      ->group(group);
+  if (reads_labels) {
+    app.add_option("--label", read.label, "The label column")->type_name("COLUMN")->group(group);
+    const auto set_map = [&read](const std::string& text) {
+      read.label_map = parse_label_map(text);
+    };
+    app.add_option_function<std::string>("--label-map", set_map, "Renames or merges classes")
+        ->type_name("0=real,1=fake")
+        ->group(group);
+  }
+  app.add_option("--delimiter", read.table.delimiter, "One character, or tab (default: detected)")
+      ->type_name("C")
+      ->group(group);
+  app.add_option("--encoding", read.table.encoding, "As iconv names it (default: UTF-8)")
+      ->type_name("NAME")
+      ->group(group);
+  app.add_flag_callback(
+         "--no-header", [&read] { read.table.header = false; }, "The first row is data")
+      ->group(group);
+  app.add_flag_callback(
+         "--no-quoting", [&read] { read.table.quoting = false; }, "Quotes are ordinary characters")
+      ->group(group);
+  app.add_flag("--lines", read.table.lines, "Each line is one text")->group(group);
+  app.add_flag("--skip-bad-rows", read.skip_bad_rows, "Count broken rows and go on")->group(group);
+}
+
+// An option whose values are the names of an enumeration's.
+template <class Enum, class Target>
+CLI::Option* add_choice(CLI::App& app, const char* flag, Target& target, std::vector<Enum> choices,
+                        const char* help) {
+  std::vector<std::string> names;
+  names.reserve(choices.size());
+  for (const Enum choice : choices) names.emplace_back(name_of(choice));
+  const auto choose = [&target, choices](const std::string& name) {
+    for (const Enum choice : choices) {
+      if (name == name_of(choice)) target = choice;
+    }
+  };
+  return app.add_option_function<std::string>(flag, choose, help)
+      ->check(CLI::IsMember(names).description(""))
+      ->type_name(CLI::detail::join(names, "|"));
+}
+
+void add_backend_flags(CLI::App& app, BackendSettings& backend) {
+  const char* group = "Computing";
+  add_choice(app, "--kernels", backend.schedule, std::vector{Schedule::fused, Schedule::stepwise},
+             "The fast schedule (default) or the textbook one")
+      ->group(group);
+  app.add_option("--threads", backend.threads, "CPU threads (default: all that are available)")
+      ->check(CLI::Range(1, max_threads).description(""))
+      ->type_name("N")
+      ->group(group);
+}
+
+void add_output_flags(CLI::App& app, OutputFlags& output) {
+  app.add_flag("--json", output.json, "Print results as JSON")->group("Output");
+  app.add_flag("-q,--quiet", output.quiet, "Print results and warnings, but no progress")
+      ->group("Output");
+}
+
+// A flag that is short for --set.
+void add_recipe_flag(CLI::App& app, Train& train, const char* flag, const char* key,
+                     std::int64_t lowest, const char* help) {
+  const auto change = [&train, key](std::int64_t value) {
+    train.changes.push_back(fmt::format("{}={}", key, value));
+  };
+  app.add_option_function<std::int64_t>(flag, change, help)
+      ->check(CLI::Range(lowest, std::int64_t{INT32_MAX}).description(""))
+      ->type_name("N");
+}
+
+void add_held_out_flags(CLI::App& app, const std::string& flag, const std::string& part,
+                        std::vector<std::string>& sources, double& fraction) {
+  CLI::Option* given = app.add_option(flag, sources, part + " data; may be repeated")
+                           ->allow_extra_args(false)
+                           ->type_name("DATA");
+  app.add_option(flag + "-fraction", fraction,
+                 "Or the share to hold out (default: 0.1; 0 for none)")
+      ->check(CLI::Range(0.0, 1.0).description(""))
+      ->type_name("F")
+      ->excludes(given);
+}
+
+void describe(CLI::App& app, Train& train) {
+  app.add_option("DATA", train.data.train, data_help)->required()->type_name("");
+  app.add_option("-o,--output", train.model, "Where to write the model")
+      ->required()
+      ->type_name("MODEL");
+  app.add_option("--recipe", train.recipe, "See `gatework recipes` (default: bilstm)")
+      ->type_name("NAME|FILE.toml");
+  app.add_option("--set", train.changes, "Changes the recipe, as in lstm1.hidden=64")
+      ->allow_extra_args(false)
+      ->type_name("KEY=VALUE");
+  add_recipe_flag(app, train, "--epochs", "training.epochs", 1, "Passes over the training rows");
+  add_recipe_flag(app, train, "--batch-size", "training.batch_size", 1, "Rows in each step");
+  add_recipe_flag(app, train, "--seed", "training.seed", 0,
+                  "For the split, the weights and the batches (default: 1)");
+  add_held_out_flags(app, "--valid", "Validation", train.data.valid, train.data.valid_fraction);
+  add_held_out_flags(app, "--test", "Test", train.data.test, train.data.test_fraction);
+  add_read_flags(app, train.data.options, true);
+  add_backend_flags(app, train.backend);
+  add_output_flags(app, train.output);
+}
+
+// Returns the option DATA.
+CLI::Option* describe_model_run(CLI::App& app, ModelRun& command, bool reads_labels) {
+  app.add_option("MODEL", command.model, "A file that `train` wrote")->required()->type_name("");
+  CLI::Option* data = app.add_option("DATA", command.data, data_help)->type_name("");
+  add_read_flags(app, command.read, reads_labels);
+  add_backend_flags(app, command.backend);
+  add_output_flags(app, command.output);
+  return data;
+}
+
+void describe(CLI::App& app, Eval& eval) { describe_model_run(app, eval, true)->required(); }
+
+void describe(CLI::App& app, Predict& predict) {
+  CLI::Option* data = describe_model_run(app, predict, false);
+  app.add_option("--input", predict.inputs,
+                 "One text; or give it once for each of the model's columns")
+      ->allow_extra_args(false)
+      ->type_name("TEXT")
+      ->excludes(data);
+  app.parse_complete_callback([&predict] {
+    if (predict.data.empty() && predict.inputs.empty()) {
+      throw CLI::RequiredError("DATA, - or --input TEXT");
+    }
+  });
+}
+
+void describe(CLI::App& app, Info& info) {
+  app.add_option("MODEL", info.model, "Without one, describes this machine")->type_name("");
+  add_output_flags(app, info.output);
+}
+
+void describe(CLI::App& app, Recipes& recipes) {
+  app.add_option("NAME", recipes.name, "Prints this one as TOML, to save and edit")->type_name("");
+}
+
+template <class Verb>
+void add_command(CLI::App& app, const char* name, const char* help, Command& chosen) {
+  const auto verb = std::make_shared<Verb>();
+  CLI::App& command = *app.add_subcommand(name, help)->group("Commands");
+  describe(command, *verb);
+  command.final_callback([verb, &chosen] { chosen = *verb; });
+}
+
+}  // namespace
+
+Command parse_arguments(int count, const char* const* arguments) {
+  CLI::App app("gatework: an LSTM engine, and a news classifier that judges style, not truth.",
+               "gatework");
+  app.set_version_flag("--version", "gatework " GATEWORK_VERSION);
+  app.get_formatter()->column_width(32);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.require_subcommand(0, 1);
+  Command chosen = Finished{2};
+  add_command<Train>(app, "train", "Trains a classifier on labelled texts", chosen);
+  add_command<Eval>(app, "eval", "Scores a model on labelled texts", chosen);
+  add_command<Predict>(app, "predict", "Labels texts", chosen);
+  add_command<Info>(app, "info", "Describes a model, or this machine", chosen);
+  add_command<Recipes>(app, "recipes", "Lists the built-in recipes, or prints one", chosen);
+
+  const auto refuse = [&app](const char* problem) {
+    const std::vector<CLI::App*> used = app.get_subcommands();
+    fmt::print(stderr, "gatework: {}\nSee `gatework {}--help`.\n", printable(problem),
+               used.empty() ? "" : used.front()->get_name() + " ");
+    return Finished{2};
+  };
+  try {
+    app.parse(count, arguments);
+  } catch (const CLI::Success& request) {
+    return Finished{app.exit(request)};
+  } catch (const std::runtime_error& error) {
+    return refuse(error.what());
+  }
+  if (std::holds_alternative<Finished>(chosen)) fmt::print(stderr, "{}", app.help());
+  return chosen;
+}
+
+}  // namespace gatework::cli

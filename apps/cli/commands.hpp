@@ -1,0 +1,68 @@
+// The commands of the `gatework` program. arguments.cpp fills these structs from the command
+// line, and each command has a file of its own.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "gatework/kernels/devices.hpp"
+#include "gatework/nlp/training_data.hpp"
+
+namespace gatework::cli {
+
+struct OutputFlags {
+  bool json = false;
+  bool quiet = false;
+};
+
+struct Train {
+  DataSources data;
+  std::string model;
+  std::string recipe = "bilstm";
+  std::vector<std::string> changes;  // to the recipe, as KEY=VALUE
+  BackendSettings backend;
+  OutputFlags output;
+};
+
+// What `eval` and `predict` have in common.
+struct ModelRun {
+  std::string model;
+  std::vector<std::string> data;
+  ReadOptions read;
+  BackendSettings backend;
+  OutputFlags output;
+};
+
+struct Eval : ModelRun {};
+
+struct Predict : ModelRun {
+  std::vector<std::string> inputs;
+};
+
+struct Info {
+  std::optional<std::string> model;
+  OutputFlags output;
+};
+
+struct Recipes {
+  std::optional<std::string> name;
+};
+
+void run(const Train& command);
+void run(const Eval& command);
+void run(const Predict& command);
+void run(const Info& command);
+void run(const Recipes& command);
+
+// The exit status of a call that is over once parsed: 0 after --help, 2 if it was wrong.
+struct Finished {
+  int status;
+};
+
+using Command = std::variant<Finished, Train, Eval, Predict, Info, Recipes>;
+
+Command parse_arguments(int count, const char* const* arguments);
+
+}  // namespace gatework::cli

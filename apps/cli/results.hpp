@@ -1,0 +1,24 @@
+// The parts of results that several commands print.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "gatework/nlp/classifier.hpp"
+
+namespace gatework::cli {
+
+using Json = nlohmann::ordered_json;
+
+// On one line.
+void print_json(const Json& json);
+
+Json to_json(const ReadReport& report);
+Json to_json(const ConfusionMatrix& confusion, const std::vector<std::string>& classes);
+// The device and the schedule that it runs on.
+Json describe_backend(const Classifier& classifier);
+
+// Accuracy, each class's precision, recall and F1, and the confusion matrix.
+void print_metrics(std::string_view title, const ConfusionMatrix& confusion,
+                   const std::vector<std::string>& classes);
+
+}  // namespace gatework::cli

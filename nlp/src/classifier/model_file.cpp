@@ -1,0 +1,112 @@
+// A classifier from and to its file. docs/model-file.md describes the format.
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "gatework/core/replacement_file.hpp"
+#include "gatework/core/safetensors.hpp"
+#include "gatework/kernels/error.hpp"
+#include "gatework/nlp/classifier.hpp"
+#include "gatework/nlp/printable.hpp"
+
+namespace gatework {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr const char* format_name = "gatework";
+constexpr const char* format_version = "1";
+
+template <class Visit>
+void for_each_line(std::string_view text, Visit visit) {
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    visit(line);
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+}
+
+std::string join_lines(const std::vector<std::string>& lines) {
+  return fmt::format("{}", fmt::join(lines, "\n"));
+}
+
+void check_format(const SafetensorsFile& file) {
+  if (file.metadata("format") != format_name) {
+    throw Error(fmt::format("{} is a safetensors file, but not a gatework model", file.path()));
+  }
+  if (file.metadata("format_version") != format_version) {
+    throw Error(
+        fmt::format("{} has format version {} and this gatework reads version {}; use a "
+                    "newer gatework",
+                    file.path(), excerpt(file.metadata("format_version")), format_version));
+  }
+  if (!file.has_checksum()) file.fail("it has no checksum");
+}
+
+void read_data_entry(const SafetensorsFile& file, ModelDescription& model) {
+  try {
+    const Json data = Json::parse(file.metadata("data"));
+    data.at("text_columns").get_to(model.schema.text);
+    data.at("label_column").get_to(model.schema.label);
+    data.at("label_map").get_to(model.schema.label_map);
+    data.at("classes").get_to(model.schema.classes);
+    data.at("class_rows").get_to(model.class_rows);
+  } catch (const Json::exception&) {
+    file.fail("its description of the training data cannot be read");
+  }
+  if (model.class_rows.size() < 2 || model.class_rows.size() != model.schema.classes.size() ||
+      std::ranges::min(model.class_rows) < 1) {
+    file.fail("its classes and their counts do not agree");
+  }
+}
+
+}  // namespace
+
+void Classifier::check_destination(const std::string& path) {
+  const ReplacementFile trial(path);
+  std::error_code missing;
+  if (std::filesystem::file_size(path, missing) > 0 && !missing &&
+      !SafetensorsFile::starts_like_one(path)) {
+    throw Error(
+        fmt::format("{} exists and is not a model; choose another name, or remove it first", path));
+  }
+}
+
+void Classifier::save(const std::string& path) const {
+  check_destination(path);
+  const ModelDescription& model = description_;
+  const Json data = {{"text_columns", model.schema.text},
+                     {"label_column", model.schema.label},
+                     {"label_map", model.schema.label_map},
+                     {"classes", model.schema.classes},
+                     {"class_rows", model.class_rows}};
+  SafetensorsWriter writer;
+  writer.set_metadata("format", format_name);
+  writer.set_metadata("format_version", format_version);
+  writer.set_metadata("recipe", format_recipe(model.recipe));
+  writer.set_metadata("data", data.dump());
+  writer.add_text("vocabulary", join_lines(model.vocabulary.words()));
+  writer.add_text("stop_words", join_lines(model.recipe.text.stop_words));
+  writer.add(network_->parameters());
+  writer.write(path);
+}
+
+Classifier Classifier::load(const std::string& path, Backend& backend) {
+  const SafetensorsFile file(path);
+  check_format(file);
+  ModelDescription model = {.recipe = parse_recipe(file.metadata("recipe"), path + "'s recipe")};
+  read_data_entry(file, model);
+  for_each_line(file.text("stop_words"),
+                [&](std::string_view word) { model.recipe.text.stop_words.emplace_back(word); });
+  for_each_line(file.text("vocabulary"), [&](std::string_view word) {
+    const std::int32_t next_id = model.vocabulary.size();
+    if (model.vocabulary.add(word) != next_id) file.fail("its vocabulary lists a word twice");
+  });
+  Classifier classifier(std::move(model), backend);
+  file.load(classifier.network_->parameters());
+  return classifier;
+}
+
+}  // namespace gatework

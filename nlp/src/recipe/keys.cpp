@@ -1,0 +1,86 @@
+#include "recipe/keys.hpp"
+
+#include <limits>
+#include <map>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace gatework {
+namespace {
+
+constexpr double max_int = std::numeric_limits<int>::max();
+
+Key size_key(std::string_view name, int& value) { return {name, &value, 1, 1'000'000, true}; }
+
+std::vector<Key> keys_of(Embedding::Settings& layer) {
+  return {size_key("width", layer.width), {"trainable", &layer.trainable}};
+}
+
+std::vector<Key> keys_of(Lstm::Settings& layer) {
+  return {size_key("hidden", layer.hidden),
+          {"bidirectional", &layer.bidirectional},
+          {"all_steps", &layer.all_steps}};
+}
+
+std::vector<Key> keys_of(Dense::Settings& layer) { return {size_key("units", layer.units)}; }
+
+std::vector<Key> keys_of(Dropout::Settings& layer) {
+  return {{"rate", &layer.rate, 0, 0.99, true}};
+}
+
+template <class Settings>
+  requires std::is_empty_v<Settings>
+std::vector<Key> keys_of(Settings& /*layer*/) {
+  return {};
+}
+
+std::vector<Key> text_keys(Recipe& recipe) {
+  return {{"lowercase", &recipe.text.lowercase},
+          {"min_length", &recipe.text.min_length, 1, max_int},
+          {"max_length", &recipe.text.max_length, 1, max_int},
+          {"stop_words", &recipe.stop_list},
+          {"max_tokens", &recipe.text.max_tokens, 1, max_int}};
+}
+
+std::vector<Key> training_keys(TrainingSettings& training) {
+  return {{"epochs", &training.epochs, 1, max_int},
+          {"batch_size", &training.batch_size, 1, max_int},
+          {"seed", &training.seed, 0, std::numeric_limits<std::uint32_t>::max()},
+          {"learning_rate", &training.adam.learning_rate, 1e-30, 1e30},
+          {"beta1", &training.adam.beta1, 0, 0.999999},
+          {"beta2", &training.adam.beta2, 0, 0.999999},
+          {"epsilon", &training.adam.epsilon, 1e-30, 1},
+          {"epsilon_after_correction", &training.adam.epsilon_after_correction},
+          {"update_all_rows", &training.adam.update_all_rows}};
+}
+
+}  // namespace
+
+std::vector<Section> sections_of(Recipe& recipe) {
+  std::vector<Section> sections = {
+      {.keys = {{"name", &recipe.name}, {"description", &recipe.description}}},
+      {.name = "text", .keys = text_keys(recipe)}};
+  std::map<std::string_view, int> met;
+  for (LayerRecipe& layer : recipe.layers) {
+    const std::string_view kind = kind_of(layer);
+    sections.push_back(
+        {.name = fmt::format("{}{}", kind, ++met[kind]),
+         .kind = kind,
+         .keys = std::visit([](auto& use) { return keys_of(use.settings); }, layer)});
+  }
+  sections.push_back({.name = "training", .keys = training_keys(recipe.training)});
+  return sections;
+}
+
+std::vector<LayerRecipe> layer_kinds() {
+  return []<std::size_t... Kind>(std::index_sequence<Kind...>) {
+    return std::vector<LayerRecipe>{LayerRecipe(std::in_place_index<Kind>)...};
+  }(std::make_index_sequence<std::variant_size_v<LayerRecipe>>());
+}
+
+std::string_view kind_of(const LayerRecipe& layer) {
+  return std::visit([]<class Layer>(const Use<Layer>&) { return Layer::kind; }, layer);
+}
+
+}  // namespace gatework

@@ -1,0 +1,79 @@
+#include "gatework/nlp/recipe.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "gatework/core/inference.hpp"
+#include "gatework/kernels/error.hpp"
+#include "gatework/nlp/printable.hpp"
+#include "gatework/nlp/stop_words.hpp"
+#include "recipe/toml.hpp"
+#include "table/byte_stream.hpp"
+
+namespace gatework {
+namespace {
+
+constexpr BuiltInRecipe built_in[] = {
+#include "recipes.inc"
+};
+
+bool names_a_file(const Recipe& recipe) {
+  return recipe.stop_list != "none" && recipe.stop_list != "english";
+}
+
+Recipe read_recipe_file(const std::filesystem::path& path) {
+  ByteStream file(path);
+  std::string text;
+  for (std::string_view bytes; !(bytes = file.read()).empty();) {
+    text += bytes;
+    if (text.size() > 1 << 20) file.fail("this is past the limit of 1 MiB for a recipe");
+  }
+  Recipe recipe = parse_recipe(text, path);
+  if (names_a_file(recipe)) recipe.stop_list = path.parent_path() / recipe.stop_list;
+  return recipe;
+}
+
+}  // namespace
+
+std::span<const BuiltInRecipe> built_in_recipes() { return built_in; }
+
+const BuiltInRecipe& built_in_recipe(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const BuiltInRecipe& recipe : built_in) {
+    if (recipe.name == name) return recipe;
+    names.push_back(recipe.name);
+  }
+  throw Error(fmt::format(
+      "there is no built-in recipe {}, only {}; the name of a recipe file must end in .toml",
+      excerpt(name), fmt::join(names, ", ")));
+}
+
+Recipe load_recipe(const std::string& name_or_path, std::span<const std::string> changes) {
+  Recipe recipe = name_or_path.ends_with(".toml")
+                      ? read_recipe_file(name_or_path)
+                      : parse_recipe(built_in_recipe(name_or_path).toml, name_or_path);
+  if (recipe.name.empty())
+    recipe.name = printable(std::filesystem::path(name_or_path).stem().string());
+  for (const std::string& change : changes) apply_change(change, recipe);
+
+  if (recipe.stop_list == "english") recipe.text.stop_words = english_stop_words();
+  if (names_a_file(recipe)) {
+    recipe.text.stop_words = read_stop_words(recipe.stop_list);
+    // A model holds the words themselves, and should not give away its maker's folders.
+    recipe.stop_list = printable(std::filesystem::path(recipe.stop_list).filename().string());
+  }
+  return recipe;
+}
+
+void add_layers(const Recipe& recipe, Index classes, Network& network) {
+  for (const LayerRecipe& layer : recipe.layers) {
+    std::visit([&]<class Layer>(const Use<Layer>& use) { network.add<Layer>(use.settings); },
+               layer);
+  }
+  network.add<Dense>({.units = static_cast<int>(logits_for(classes))});
+  class_count(network);
+}
+
+}  // namespace gatework

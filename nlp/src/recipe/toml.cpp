@@ -1,0 +1,171 @@
+// Recipes from and to TOML.
+#include "recipe/toml.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include "gatework/kernels/error.hpp"
+#include "gatework/nlp/printable.hpp"
+#include "recipe/keys.hpp"
+
+namespace gatework {
+namespace {
+
+constexpr std::size_t max_layers = 256;
+
+[[noreturn]] void refuse(std::string_view where, std::string_view problem) {
+  throw Error(fmt::format("{}: {}", where, problem));
+}
+
+std::string place(const toml::source_region& source) {
+  return fmt::format("{}:{}", printable(source.path ? *source.path : ""), source.begin.line);
+}
+
+template <class T>
+void assign(const Key& key, const toml::node& node, std::string_view where, T& target) {
+  if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, std::string>) {
+    const char* wanted = std::is_same_v<T, bool> ? "true or false" : "text in quotes";
+    if (!node.is<T>()) refuse(where, fmt::format("{} must be {}", key.name, wanted));
+    target = node.ref<T>();
+  } else {
+    const std::optional<double> number = node.value<double>();
+    const bool fits = number &&
+                      (node.is_integer() || std::is_floating_point_v<T>)&&*number >= key.lowest &&
+                      *number <= key.highest;
+    if (!fits) {
+      refuse(where, fmt::format("{} must be a {}number from {} to {}", key.name,
+                                std::is_integral_v<T> ? "whole " : "", key.lowest, key.highest));
+    }
+    target = static_cast<T>(*number);
+  }
+}
+
+void assign(const Key& key, const toml::node& node, std::string_view where) {
+  std::visit([&](auto* target) { assign(key, node, where, *target); }, key.value);
+}
+
+const Key& find_key(const Section& section, std::string_view name, std::string_view where) {
+  std::vector<std::string_view> names;
+  for (const Key& key : section.keys) {
+    if (key.name == name) return key;
+    names.push_back(key.name);
+  }
+  if (section.name.empty()) names.insert(names.end(), {"[text]", "[[layers]]", "[training]"});
+  if (names.empty()) names.emplace_back("none");
+  refuse(where, fmt::format("{} has no key {}; it has {}",
+                            section.name.empty() ? "a recipe" : section.name, excerpt(name),
+                            fmt::join(names, ", ")));
+}
+
+void read_section(const toml::node& node, const Section& section) {
+  const toml::table* table = node.as_table();
+  if (table == nullptr) refuse(place(node.source()), section.name + " must be a [table]");
+  for (const auto& [name, value] : *table) {
+    const bool read_elsewhere = section.name.empty()
+                                    ? name == "text" || name == "layers" || name == "training"
+                                    : name == "kind" && !section.kind.empty();
+    const std::string where = place(name.source());
+    if (!read_elsewhere) assign(find_key(section, name, where), value, where);
+  }
+  for (const Key& key : section.keys) {
+    if (!key.required || table->contains(key.name)) continue;
+    refuse(place(node.source()), fmt::format("{} needs the key {}", section.name, key.name));
+  }
+}
+
+LayerRecipe choose_layer(const toml::node& node) {
+  const std::string kind = node.at_path("kind").value_or("");
+  std::vector<std::string_view> kinds;
+  for (const LayerRecipe& layer : layer_kinds()) {
+    if (kind_of(layer) == kind) return layer;
+    kinds.push_back(kind_of(layer));
+  }
+  refuse(place(node.source()), fmt::format("a layer's kind must be one of {}, not {}",
+                                           fmt::join(kinds, ", "), excerpt(kind)));
+}
+
+std::string format_value(const Key& key) {
+  return std::visit(
+      []<class T>(T* value) {
+        if constexpr (std::is_same_v<T, std::string>) {
+          return (std::ostringstream() << toml::value(*value)).str();
+        } else {
+          return fmt::format("{}", *value);
+        }
+      },
+      key.value);
+}
+
+}  // namespace
+
+Recipe parse_recipe(std::string_view toml, const std::string& origin) {
+  toml::table top;
+  try {
+    top = toml::parse(toml, origin);
+  } catch (const toml::parse_error& error) {
+    refuse(place(error.source()), "this is not TOML: " + printable(error.description()));
+  }
+  const toml::array* layers = top["layers"].as_array();
+  if (layers == nullptr || layers->empty() || layers->size() > max_layers) {
+    refuse(printable(origin),
+           fmt::format("a recipe needs from 1 to {} [[layers]]; `gatework recipes bilstm` prints "
+                       "an example",
+                       max_layers));
+  }
+  Recipe recipe;
+  for (const toml::node& layer : *layers) recipe.layers.push_back(choose_layer(layer));
+  std::size_t next_layer = 0;
+  for (const Section& section : sections_of(recipe)) {
+    const toml::node* node = section.name.empty() ? &top : top.get(section.name);
+    if (!section.kind.empty()) node = layers->get(next_layer++);
+    if (node != nullptr) read_section(*node, section);
+  }
+  return recipe;
+}
+
+std::string format_recipe(Recipe recipe) {
+  std::string text;
+  for (const Section& section : sections_of(recipe)) {
+    if (!section.kind.empty()) {
+      text += fmt::format("\n[[layers]]\nkind = \"{}\"\n", section.kind);
+    } else if (!section.name.empty()) {
+      text += fmt::format("\n[{}]\n", section.name);
+    }
+    for (const Key& key : section.keys) {
+      text += fmt::format("{} = {}\n", key.name, format_value(key));
+    }
+  }
+  return text;
+}
+
+void apply_change(std::string_view change, Recipe& recipe) {
+  const std::string where = "--set " + excerpt(change);
+  const std::size_t equals = change.find('=');
+  const std::string_view path = change.substr(0, equals);
+  const std::size_t dot = path.find('.');
+  const std::vector<Section> sections = sections_of(recipe);
+  const auto section = std::ranges::find(sections, path.substr(0, dot), &Section::name);
+  if (equals == std::string_view::npos || dot == std::string_view::npos ||
+      section == sections.end()) {
+    std::vector<std::string> paths;
+    for (const Section& any : std::span(sections).subspan(1)) {
+      for (const Key& key : any.keys) paths.push_back(fmt::format("{}.{}", any.name, key.name));
+    }
+    refuse(where, fmt::format("write KEY=VALUE, with one of the keys {}", fmt::join(paths, ", ")));
+  }
+  const Key& key = find_key(*section, path.substr(dot + 1), where);
+  const std::string value(change.substr(equals + 1));
+  // A shell removes quotes, so text needs none.
+  toml::table parsed{{"value", value}};
+  try {
+    if (!std::holds_alternative<std::string*>(key.value)) parsed = toml::parse("value = " + value);
+  } catch (const toml::parse_error&) {
+    refuse(where, excerpt(value) + " is not a number such as 0.5 or 1e-3, nor true or false");
+  }
+  assign(key, *parsed.get("value"), where);
+}
+
+}  // namespace gatework
