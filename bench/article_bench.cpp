@@ -1,0 +1,40 @@
+// Prediction of one article at a time, from text to probabilities, in one process:
+//
+//   article_bench MODEL DATA...
+//
+// Every seventh row is predicted once, from a freshly loaded model, so no cache has met it.
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include "gatework/kernels/devices.hpp"
+#include "gatework/nlp/classifier.hpp"
+
+int main(int count, char** arguments) {
+  using namespace gatework;
+  benchmark::Initialize(&count, arguments);
+  if (count < 3) {
+    fmt::print(stderr, "usage: article_bench MODEL DATA...\n");
+    return 2;
+  }
+  std::vector<std::vector<std::string>> articles;
+  ExampleReader reader({arguments + 2, arguments + count}, {}, ReadPurpose::predict);
+  while (const Example* example = reader.next()) {
+    if (reader.counts().read % 7 == 1)
+      articles.emplace_back(example->texts.begin(), example->texts.end());
+  }
+
+  const auto one_at_a_time = [&](benchmark::State& state) {
+    const auto backend = make_backend();
+    Classifier classifier = Classifier::load(arguments[1], *backend);
+    for (auto article = articles.begin(); state.KeepRunning(); ++article) {
+      const std::vector<std::string_view> texts(article->begin(), article->end());
+      benchmark::DoNotOptimize(classifier.predict(texts));
+    }
+  };
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
+  benchmark::RegisterBenchmark("article", one_at_a_time)
+      ->Iterations(std::ssize(articles))
+      ->Unit(benchmark::kMillisecond)
+      ->UseRealTime();
+  benchmark::RunSpecifiedBenchmarks();
+}
