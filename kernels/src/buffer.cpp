@@ -44,7 +44,7 @@ Matrix Buffer::reserve_matrix(Index rows, Index columns) {
   if (rows > (Index{1} << 56) / std::max<Index>(stride, 1)) {
     throw Error(fmt::format("a matrix of {} x {} would not fit in any memory", rows, columns));
   }
-  return {reserve<float>(rows * stride), rows, columns, stride};
+  return {reserve<float>(rows * stride + line), rows, columns, stride};
 }
 
 }  // namespace gatework

@@ -44,8 +44,7 @@ class CpuBackend final : public HostBackend {
   }
 
   void add_weight_gradient(ConstMatrix x, ConstMatrix dy, Matrix d_weights) override {
-    if (fused_) return tiled::add_weight_gradient(team_, x, dy, d_weights, scratch_);
-    eigen::add_weight_gradient(team_, x, dy, d_weights);
+    (fused_ ? tiled::add_weight_gradient : eigen::add_weight_gradient)(team_, x, dy, d_weights);
   }
 
   // Threads sum runs of rows, and then the runs are summed in order.
@@ -123,7 +122,7 @@ class CpuBackend final : public HostBackend {
           prefetch_row(matrix.row(job.rows[index + rows_ahead]), width);
         }
       }
-      for_each_lanes(width, [&](Lanes lanes) { maths::adam_update(job, index, lanes); });
+      for_each_lanes({0, width}, [&](Lanes lanes) { maths::adam_update(job, index, lanes); });
     });
   }
 
@@ -148,7 +147,7 @@ class CpuBackend final : public HostBackend {
         const maths::Step step = {slot, direction, state.time};
         const auto rows = maths::rows_of(job, step);
         const maths::StateRows state_rows = maths::rows_of(state, step, job.hidden);
-        for_each_lanes(job.hidden,
+        for_each_lanes({0, job.hidden},
                        [&](Lanes units) { maths::gate_kernel(rows, state_rows, units); });
       }
     });
@@ -158,17 +157,9 @@ class CpuBackend final : public HostBackend {
   template <class Compute>
   void for_each_value(Matrix result, Compute compute) {
     team_.for_each_row(result.rows, result.rows * result.columns, [&](Index row) {
-      for_each_lanes(result.columns,
+      for_each_lanes({0, result.columns},
                      [&](Lanes lanes) { lanes.store(result.row(row), compute(row, lanes)); });
     });
-  }
-
-  static void copy_row(const float* from, Index width, float* to) {
-    for_each_lanes(width, [&](Lanes lanes) { lanes.store(to, lanes.load(from)); });
-  }
-
-  static void add_row(const float* from, Index width, float* to) {
-    for_each_lanes(width, [&](Lanes lanes) { lanes.store(to, lanes.load(to) + lanes.load(from)); });
   }
 
   bool fused_;

@@ -25,7 +25,7 @@ void multiply(Team team, const Left& left, const Right& right, Matrix result, St
   constexpr Index width = 96;
   constexpr Index depth = 256;
   const Index across = divide_up(result.columns, width);
-  const auto multiply_block = [&](Index task, int /*thread*/) {
+  const auto multiply_block = [&](Index task) {
     const Index row = task / across * height;
     const Index column = task % across * width;
     auto block = map(result.row_range(row, std::min(height, result.rows - row))

@@ -1,5 +1,6 @@
 // The same loop as stepwise.cpp, arranged for the caches. A thread takes its sequences through
-// all their steps, and each tile of h_prev U goes through the cell while it is still at hand.
+// all their steps. Each step goes in blocks: a block's product is followed at once by its cells,
+// and what those will read and write comes in from main memory during the product.
 #include "cpu/fused_lstm.hpp"
 
 #include "cpu/shares.hpp"
@@ -11,29 +12,68 @@ namespace {
 using maths::CellState;
 using maths::Gates;
 
-// One step of one direction, for the slots in a tile and the units in a panel.
-struct Work {
+constexpr Index block_rows = 12;
+constexpr Index block_columns = 512;
+
+// Some slots and some panels of one direction, at one step.
+struct Block {
   Index time;
   Index direction;
   Range slots;
-  Index first_unit;
-  const float* panel;
+  Range panels;
 };
 
-// Calls visit(work) for each tile of one step. Odd steps take the panels in reverse, so that each
-// step begins with the weights that the last one left in cache.
+// A thread's working memory.
+struct Desk {
+  const float* left[block_rows];
+  Prefetches prefetches;
+  alignas(64) float sums[block_rows][block_columns + line_size];
+};
+
+// Calls visit(block) for each block of one step of a share.
 template <class Visit>
-GATEWORK_INLINE void for_each_work(const Recurrence& job, const Panels& panels, Range chosen,
-                                   Index units_in_panel, Index time, Range slots, Visit visit) {
-  const Index per_direction = panels.count / job.directions;
-  for (Index turn = 0; turn < chosen.size(); ++turn) {
-    const Index panel = time % 2 == 0 ? chosen.begin + turn : chosen.end - 1 - turn;
-    const Index direction = panel < per_direction ? 0 : 1;
-    const Index first_unit = (panel - direction * per_direction) * units_in_panel;
-    for_each_tile(slots, [&](Range part) {
-      visit(Work{time, direction, part, first_unit, panels[panel]});
-    });
+GATEWORK_INLINE void for_each_block(const Panels& panels, const Share& share, Index time,
+                                    Range slots, Visit visit) {
+  // As many panels as stay in the second-level cache while all the slots go by.
+  const Index most_panels = std::clamp<Index>((64 << 10) / (panels.depth * panel_width), 1,
+                                              block_columns / panel_width);
+  const Index per_direction = panels.per_matrix();
+  for (Index next = share.panels.begin; next < share.panels.end;) {
+    const Index direction = next < per_direction ? 0 : 1;
+    const Index first = next - direction * per_direction;
+    const Index count = std::min({most_panels, per_direction - first, share.panels.end - next});
+    const Index parts = divide_up(slots.size(), block_rows);
+    for (Index part = 0; part < parts; ++part) {
+      visit(Block{time, direction, slots.part(part, parts), {first, first + count}});
+    }
+    next += count;
   }
+}
+
+// desk.sums = the rows in desk.left * the block's panels; or zero, where there are no such rows.
+void multiply_block(const Panels& panels, const Block& block, bool is_zero, Desk& desk) {
+  const Matrix sums = {desk.sums[0], block.slots.size(), block.panels.size() * panel_width,
+                       block_columns + line_size};
+  if (is_zero) {
+    for (Index r = 0; r < sums.rows; ++r) std::fill_n(sums.row(r), sums.columns, 0.0F);
+    return;
+  }
+  multiply(panels, {.left = desk.left, .matrix = block.direction, .chosen = block.panels, .result = sums},
+           desk.prefetches);
+}
+
+// Some units of a row that has `parts` runs of all the units.
+GATEWORK_INLINE void prefetch_units(const float* row, Index parts, Index hidden, Range units,
+                                    Prefetches& prefetches) {
+  if (row == nullptr) return;
+  if (units.size() == hidden) return prefetches.add(row, parts * hidden);
+  for (Index part = 0; part < parts; ++part) {
+    prefetches.add(row + part * hidden + units.begin, units.size());
+  }
+}
+
+Range running_at(const Sequences& sequences, Range slots, Index time) {
+  return {slots.begin, slots.begin + running_slots(sequences, slots, time)};
 }
 
 class Forward {
@@ -46,12 +86,10 @@ class Forward {
   [[nodiscard]] const Panels& panels() const { return panels_; }
 
   void run(const Share& share) const {
-    Tile tile;
+    Desk desk;
     for (Index time = 0; time < job_.sequences.lengths[share.slots.begin]; ++time) {
-      const Range running = {share.slots.begin,
-                             share.slots.begin + running_slots(job_.sequences, share.slots, time)};
-      for_each_work(job_, panels_, share.panels, vector_size, time, running,
-                    [&](const Work& work) { step(work, tile); });
+      for_each_block(panels_, share, time, running_at(job_.sequences, share.slots, time),
+                     [&](const Block& block) { step(block, desk); });
       share.finish_step();
     }
   }
@@ -62,48 +100,51 @@ class Forward {
     return states_.row((table * job_.directions + direction) * job_.sequences.count + slot);
   }
 
-  GATEWORK_INLINE void step(const Work& work, Tile& tile) const {
+  void step(const Block& block, Desk& desk) const {
     const Index hidden = job_.hidden;
-    const bool first_step = work.time == 0;
-    maths::ForwardRows rows[tile_rows];
-    tile.rows = work.slots.size();
-    for (Index r = 0; r < tile.rows; ++r) {
-      const Index slot = work.slots.begin + r;
-      rows[r] = maths::rows_of(job_, {slot, work.direction, work.time});
-      tile.left[r] = state(work.time % 2, work.direction, slot);
-      prefetch(rows[r], work.first_unit, tile.prefetches);
+    const Range units = {block.panels.begin * vector_size,
+                         std::min(block.panels.end * vector_size, hidden)};
+    maths::ForwardRows rows[block_rows];
+    desk.prefetches.clear();
+    for (Index r = 0; r < block.slots.size(); ++r) {
+      const Index slot = block.slots.begin + r;
+      const maths::ForwardRows& at = rows[r] = maths::rows_of(job_, {slot, block.direction, block.time});
+      desk.left[r] = state(block.time % 2, block.direction, slot);
+      prefetch_units(at.projected, 4, hidden, units, desk.prefetches);
+      if (at.gates != at.projected) prefetch_units(at.gates, 4, hidden, units, desk.prefetches);
+      for (const float* row : {at.h_prev, at.c_prev, at.output}) {
+        prefetch_units(row, 1, hidden, units, desk.prefetches);
+      }
     }
-    multiply_rows(tile, work.panel, first_step ? 0 : hidden);  // h_prev U
-
-    // Two passes, because the processor overlaps short chains of arithmetic better than long.
-    const Lanes units(work.first_unit, hidden);
-    Gates<Vector> gates[tile_rows];
-    for (Index r = 0; r < tile.rows; ++r) {
-      const auto& [i, f, g, o] = tile.sums[r];
-      gates[r] = maths::open_gates(maths::load_gates(units, rows[r].projected, hidden) +
-                                   Gates<Vector>{i, f, g, o});
-    }
-    for (Index r = 0; r < tile.rows; ++r) {
-      const Index slot = work.slots.begin + r;
-      float* c = state(2, work.direction, slot);
-      const CellState<Vector> previous =
-          first_step ? CellState<Vector>{0.0F, 0.0F}
-                     : CellState<Vector>{units.load(tile.left[r]), units.load(c)};
-      const CellState<Vector> next = maths::forward_step(rows[r], units, gates[r], previous);
-      units.store(state(1 - work.time % 2, work.direction, slot), next.h);
-      units.store(c, next.c);
+    multiply_block(panels_, block, block.time == 0, desk);  // h_prev U
+    for (Index r = 0; r < block.slots.size(); ++r) {
+      cells(rows[r], {block.slots.begin + r, block.direction, block.time}, units, desk.sums[r]);
     }
   }
 
-  GATEWORK_INLINE static void prefetch(const maths::ForwardRows& rows, Index unit,
-                                       Prefetches& list) {
-    for (Index gate = 0; gate < 4; ++gate) list.add(rows.projected + gate * rows.hidden + unit);
-    if (rows.output != nullptr) list.add(rows.output + unit);
-    if (rows.gates == nullptr) return;
-    list.add(rows.h_prev + unit);
-    list.add(rows.c_prev + unit);
-    if (rows.gates == rows.projected) return;
-    for (Index gate = 0; gate < 4; ++gate) list.add(rows.gates + gate * rows.hidden + unit);
+  // In two passes, because the processor overlaps short chains of arithmetic better than long.
+  GATEWORK_INLINE void cells(maths::ForwardRows rows, maths::Step step, Range units,
+                             const float* sums) const {
+    Gates<Vector> gates[block_columns / panel_width];
+    Gates<Vector>* gate = gates;
+    for_each_lanes(units, [&](Lanes lanes) {
+      const Gates<Vector> recurrent = maths::load_gates(Lanes(0, lanes.count()), sums, lanes.count());
+      *gate++ = maths::open_gates(maths::load_gates(lanes, rows.projected, rows.hidden) + recurrent);
+      sums += panel_width;
+    });
+
+    const float* h_prev = state(step.time % 2, step.direction, step.slot);
+    float* h = state(1 - step.time % 2, step.direction, step.slot);
+    float* c = state(2, step.direction, step.slot);
+    gate = gates;
+    for_each_lanes(units, [&](Lanes lanes) {
+      const CellState<Vector> previous = step.time == 0
+                                             ? CellState<Vector>{0.0F, 0.0F}
+                                             : CellState<Vector>{lanes.load(h_prev), lanes.load(c)};
+      const CellState<Vector> next = maths::forward_step(rows, lanes, *gate++, previous);
+      lanes.store(h, next.h);
+      lanes.store(c, next.c);
+    });
   }
 
   const LstmForward& job_;
@@ -121,15 +162,13 @@ class Backward {
   [[nodiscard]] const Panels& panels() const { return panels_; }
 
   void run(const Share& share) const {
-    Tile tile;
+    Desk desk;
     Range continuing = {share.slots.begin, share.slots.begin};
     for (Index time = job_.sequences.lengths[share.slots.begin] - 1; time >= 0; --time) {
-      const Range joining = {continuing.end,
-                             share.slots.begin + running_slots(job_.sequences, share.slots, time)};
+      const Range joining = {continuing.end, running_at(job_.sequences, share.slots, time).end};
       for (const bool last_step : {false, true}) {
-        for_each_work(job_, panels_, share.panels, panel_width, time,
-                      last_step ? joining : continuing,
-                      [&](const Work& work) { step(work, last_step, tile); });
+        for_each_block(panels_, share, time, last_step ? joining : continuing,
+                       [&](const Block& block) { step(block, last_step, desk); });
       }
       continuing.end = joining.end;
       share.finish_step();
@@ -138,32 +177,33 @@ class Backward {
 
  private:
   // At a sequence's last step, there is no later one to send anything back.
-  GATEWORK_INLINE void step(const Work& work, bool last_step, Tile& tile) const {
+  void step(const Block& block, bool last_step, Desk& desk) const {
     const Index hidden = job_.hidden;
-    const Index width = std::min(panel_width, hidden - work.first_unit);
-    const Index to_later_row = (work.direction == 0 ? 1 : -1) * job_.tape.gates.stride;
-    maths::BackwardRows rows[tile_rows];
-    tile.rows = work.slots.size();
-    for (Index r = 0; r < tile.rows; ++r) {
-      rows[r] = maths::rows_of(job_, {work.slots.begin + r, work.direction, work.time});
-      tile.left[r] = last_step ? nullptr : rows[r].gates + to_later_row;
-      for (Index gate = 0; gate < 4; ++gate) {
-        tile.prefetches.add(rows[r].gates + gate * hidden + work.first_unit, width);
-      }
-      tile.prefetches.add(rows[r].c_prev + work.first_unit, width);
-      if (rows[r].d_output != nullptr) {
-        tile.prefetches.add(rows[r].d_output + work.first_unit, width);
-      }
+    const Range units = {block.panels.begin * panel_width,
+                         std::min(block.panels.end * panel_width, hidden)};
+    const Index to_later_row = (block.direction == 0 ? 1 : -1) * job_.tape.gates.stride;
+    maths::BackwardRows rows[block_rows];
+    desk.prefetches.clear();
+    for (Index r = 0; r < block.slots.size(); ++r) {
+      const maths::BackwardRows& at = rows[r] =
+          maths::rows_of(job_, {block.slots.begin + r, block.direction, block.time});
+      desk.left[r] = last_step ? nullptr : at.gates + to_later_row;
+      prefetch_units(at.gates, 4, hidden, units, desk.prefetches);
+      prefetch_units(at.c_prev, 1, hidden, units, desk.prefetches);
+      prefetch_units(at.d_output, 1, hidden, units, desk.prefetches);
     }
-    multiply_rows(tile, work.panel, last_step ? 0 : 4 * hidden);  // dh = da_later U^T
+    multiply_block(panels_, block, last_step, desk);  // dh = da_later U^T
 
-    for (Index r = 0; r < tile.rows; ++r) {
-      float* dc = dc_.row(work.direction * job_.sequences.count + work.slots.begin + r);
-      for (Index v = 0; v * vector_size < width; ++v) {
-        const Lanes units(work.first_unit + v * vector_size, hidden);
-        const CellState<Vector> later = {tile.sums[r][v], last_step ? 0.0F : units.load(dc)};
-        units.store(dc, maths::backward_step(rows[r], units, later).c_prev);
-      }
+    for (Index r = 0; r < block.slots.size(); ++r) {
+      const maths::BackwardRows at = rows[r];
+      const float* dh = desk.sums[r];
+      float* dc = dc_.row(block.direction * job_.sequences.count + block.slots.begin + r);
+      for_each_lanes(units, [&](Lanes lanes) {
+        const CellState<Vector> later = {Lanes(0, lanes.count()).load(dh),
+                                         last_step ? 0.0F : lanes.load(dc)};
+        lanes.store(dc, maths::backward_step(at, lanes, later).c_prev);
+        dh += vector_size;
+      });
     }
   }
 

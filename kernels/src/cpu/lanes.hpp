@@ -22,6 +22,8 @@ class Lanes {
 
   Lanes(Index first, Index width) : first_(first), count_(std::min(width - first, vector_size)) {}
 
+  [[nodiscard]] GATEWORK_INLINE Index count() const { return count_; }
+
   [[nodiscard]] GATEWORK_INLINE Vector load(const float* row) const {
     if (count_ == vector_size) [[likely]] {
       return Vector::load_unaligned(row + first_);
@@ -41,13 +43,22 @@ class Lanes {
   int count_;
 };
 
+// `visit` is inlined twice, and in the first copy the compiler knows that the register is full.
 template <class Visit>
-GATEWORK_INLINE void for_each_lanes(Index width, Visit visit) {
-  Index first = 0;
-  for (; first + vector_size <= width; first += vector_size) {
+[[gnu::flatten]] inline void for_each_lanes(Range columns, Visit visit) {
+  Index first = columns.begin;
+  for (; first + vector_size <= columns.end; first += vector_size) {
     visit(Lanes(first, first + vector_size));
   }
-  if (first < width) visit(Lanes(first, width));
+  if (first < columns.end) visit(Lanes(first, columns.end));
+}
+
+GATEWORK_INLINE void copy_row(const float* from, Index width, float* to) {
+  for_each_lanes({0, width}, [=](Lanes lanes) { lanes.store(to, lanes.load(from)); });
+}
+
+GATEWORK_INLINE void add_row(const float* from, Index width, float* to) {
+  for_each_lanes({0, width}, [=](Lanes lanes) { lanes.store(to, lanes.load(to) + lanes.load(from)); });
 }
 
 GATEWORK_INLINE void prefetch_row(const float* row, Index width) {

@@ -3,71 +3,76 @@
 namespace gatework::GATEWORK_ISA {
 namespace {
 
-// Calls fill(index, panel) for each panel, unless the copy is still fresh.
+// Calls fill(matrix, the panel's first column, panel) for each panel, unless the copy is fresh.
 template <class Fill>
-Panels refresh(Team team, PackedCopy& copy, Index count, Index depth, Fill fill) {
-  const Index floats = count * depth * panel_width;
-  const Panels panels = {copy.buffer.reserve<float>(floats), count, depth};
-  if (!copy.fresh) team.for_each_row(count, floats, [&](Index at) { fill(at, panels[at]); });
+Panels refresh(Team team, PackedCopy& copy, Panels panels, Fill fill) {
+  const Index floats = panels.count() * panels.depth * panel_width;
+  panels.data = copy.buffer.reserve<float>(floats);
+  if (copy.fresh) return panels;
+  team.for_each_row(panels.count(), floats, [&](Index at) {
+    const Index matrix = at / panels.per_matrix();
+    const Index index = at % panels.per_matrix();
+    fill(matrix, index * panel_width, panels.panel(matrix, index));
+  });
   copy.fresh = true;
   return panels;
 }
 
 }  // namespace
 
-void pack_panel(ConstMatrix matrix, float* panel) {
-  for (Index k = 0; k < matrix.rows; ++k) {
-    for (Index column = 0; column < panel_width; column += vector_size) {
-      const Vector value = column < matrix.columns
-                               ? Lanes(column, matrix.columns).load(matrix.row(k))
-                               : Vector(0.0F);
-      value.store_aligned(panel + k * panel_width + column);
-    }
-  }
-}
-
 Panels pack_columns(Team team, const Weights& weights) {
   const ConstMatrix w = weights.values;
-  const auto fill = [&](Index index, float* panel) {
-    const Index first = index * panel_width;
-    pack_panel(w.column_range(first, std::min(panel_width, w.columns - first)), panel);
+  const auto fill = [&](Index /*matrix*/, Index first, Matrix panel) {
+    for (Index k = 0; k < w.rows; ++k) copy_row(w.row(k) + first, panel.columns, panel.row(k));
   };
-  return refresh(team, *weights.for_forward, divide_up(w.columns, panel_width), w.rows, fill);
+  return refresh(team, *weights.for_forward, {nullptr, 1, w.rows, w.columns}, fill);
 }
 
-Panels pack_transposed(Team team, const Weights& weights, Index blocks) {
+Panels pack_transposed(Team team, const Weights& weights, Index matrices) {
   const ConstMatrix w = weights.values;
-  const Index block_rows = w.rows / blocks;
-  const Index per_block = divide_up(block_rows, panel_width);
-  const auto fill = [&](Index index, float* panel) {
-    const Index first = index % per_block * panel_width;
-    const ConstMatrix rows = w.row_range(index / per_block * block_rows + first,
-                                         std::min(panel_width, block_rows - first));
-    if (rows.rows < panel_width) std::fill_n(panel, w.columns * panel_width, 0.0F);
+  const Index rows = w.rows / matrices;
+  const auto fill = [&](Index matrix, Index first, Matrix panel) {
     // A cache line of each row at a time, so that both sides stay in the first-level cache.
     for (Index begin = 0; begin < w.columns; begin += line_size) {
       const Index end = std::min(begin + line_size, w.columns);
-      for (Index r = 0; r < rows.rows; ++r) {
-        for (Index k = begin; k < end; ++k) panel[k * panel_width + r] = rows.row(r)[k];
+      for (Index column = 0; column < panel.columns; ++column) {
+        const float* row = w.row(matrix * rows + first + column);
+        for (Index k = begin; k < end; ++k) panel.data[k * panel_width + column] = row[k];
       }
     }
   };
-  return refresh(team, *weights.for_backward, blocks * per_block, w.columns, fill);
+  return refresh(team, *weights.for_backward, {nullptr, matrices, w.columns, rows}, fill);
 }
 
 Panels pack_gates(Team team, const Weights& weights, Index hidden) {
   const ConstMatrix w = weights.values;
-  const Index per_direction = divide_up(hidden, vector_size);
-  const auto fill = [&](Index index, float* panel) {
-    const Lanes units(index % per_direction * vector_size, hidden);
+  const auto fill = [&](Index direction, Index first, Matrix panel) {
+    const Index units = panel.columns / 4;
     for (Index k = 0; k < hidden; ++k) {
-      const float* row = w.row(index / per_direction * hidden + k);
+      const float* row = w.row(direction * hidden + k) + first / 4;
       for (Index gate = 0; gate < 4; ++gate) {
-        units.load(row + gate * hidden).store_aligned(panel + k * panel_width + gate * vector_size);
+        copy_row(row + gate * hidden, units, panel.row(k) + gate * units);
       }
     }
   };
-  return refresh(team, *weights.for_forward, w.rows / hidden * per_direction, hidden, fill);
+  return refresh(team, *weights.for_forward, {nullptr, w.rows / hidden, hidden, 4 * hidden}, fill);
+}
+
+void multiply(const Panels& panels, const RowsTimesPanels& product, Prefetches& prefetches) {
+  prefetches.spread_over(product.chosen.size() * turns_of(product.result.rows, panels.depth));
+  for (Index k = 0; k < panels.depth; k += block_depth) {
+    for (Index turn = 0; turn < product.chosen.size(); ++turn) {
+      const Matrix panel = panels.panel(product.matrix, product.chosen.begin + turn);
+      const Matrix result = product.result.column_range(turn * panel_width, panel.columns);
+      const ConstMatrix bias = {product.bias == nullptr ? nullptr : product.bias + turn * panel_width};
+      multiply_panel({.left = product.left,
+                      .left_offset = k,
+                      .right = panel.row_range(k, std::min(block_depth, panels.depth - k)),
+                      .start = k == 0 ? bias : result,
+                      .result = result},
+                     prefetches);
+    }
+  }
 }
 
 }  // namespace gatework::GATEWORK_ISA

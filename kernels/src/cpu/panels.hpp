@@ -1,5 +1,5 @@
-// Weights rearranged into panels, so that the inner loop reads memory straight through.
-// They are packed once after each update, however many products then use them.
+// Weights rearranged into panels: strips of columns, each stored with no gaps, so that the inner
+// loop reads memory straight through. They are packed once after each update.
 #pragma once
 
 #include "cpu/team.hpp"
@@ -8,25 +8,40 @@
 
 namespace gatework::GATEWORK_ISA {
 
+// One or more matrices of [depth x columns], one after another.
 struct Panels {
   float* data;
-  Index count;
-  Index depth;  // rows in each
+  Index matrices;
+  Index depth;
+  Index columns;
 
-  [[nodiscard]] float* operator[](Index panel) const { return data + panel * depth * panel_width; }
+  [[nodiscard]] Index per_matrix() const { return divide_up(columns, panel_width); }
+  [[nodiscard]] Index count() const { return matrices * per_matrix(); }
+  [[nodiscard]] Matrix panel(Index matrix, Index index) const {
+    return {data + (matrix * per_matrix() + index) * depth * panel_width, depth,
+            std::min(panel_width, columns - index * panel_width), panel_width};
+  }
 };
-
-// Copies `matrix`, which is at most a panel wide, into a panel, and fills the rest with zeros.
-void pack_panel(ConstMatrix matrix, float* panel);
 
 // W, for products x W.
 Panels pack_columns(Team team, const Weights& weights);
 
-// W^T, for products dy W^T. W is `blocks` matrices, one below another, and each starts a panel.
-Panels pack_transposed(Team team, const Weights& weights, Index blocks);
+// W^T, for products dy W^T, of each of the `matrices` that lie one below another in `weights`.
+Panels pack_transposed(Team team, const Weights& weights, Index matrices);
 
-// The recurrent weights of each direction in turn. A panel holds all four gates of one
-// register's worth of hidden units, so that a tile has everything that its cells need.
+// Each direction's recurrent weights, with the columns reordered. A panel holds all four gates of
+// one register's worth of hidden units, so any run of panels has all that its cells need.
 Panels pack_gates(Team team, const Weights& weights, Index hidden);
+
+// result = bias + left * some of one matrix's panels.
+struct RowsTimesPanels {
+  const float* const* left;  // where each row starts
+  Index matrix = 0;
+  Range chosen;
+  const float* bias = nullptr;  // for the chosen columns; may be null
+  Matrix result;                // likewise
+};
+
+void multiply(const Panels& panels, const RowsTimesPanels& product, Prefetches& prefetches);
 
 }  // namespace gatework::GATEWORK_ISA

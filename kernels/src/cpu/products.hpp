@@ -17,8 +17,7 @@ void add_weight_gradient(Team team, ConstMatrix x, ConstMatrix dy, Matrix d_weig
 namespace tiled {
 void project(Team team, ConstMatrix x, const Weights& weights, const float* bias, Matrix y);
 void project_back(Team team, ConstMatrix dy, const Weights& weights, Matrix dx);
-void add_weight_gradient(Team team, ConstMatrix x, ConstMatrix dy, Matrix d_weights,
-                         Buffer& scratch);
+void add_weight_gradient(Team team, ConstMatrix x, ConstMatrix dy, Matrix d_weights);
 }  // namespace tiled
 
 }  // namespace gatework::GATEWORK_ISA

@@ -38,7 +38,7 @@ Division divide_recurrence(Team all, const Recurrence& job, const Panels& panels
   };
   const Index by_sequences = time_of(tokens * job.directions / team.threads, weights);
   const Index unit_share =
-      weights * job.directions * divide_up(panels.count, team.threads) / panels.count;
+      weights * job.directions * divide_up(panels.count(), team.threads) / panels.count();
   constexpr Index barrier = 40'000;
   const Index exchange = 64 * panels.depth;  // one row's state, fetched from other cores' caches
   const Index by_units = time_of(tokens, unit_share) + steps * barrier + tokens * exchange;

@@ -34,13 +34,13 @@ Range slots_of_group(const Sequences& sequences, Index group, Index groups);
 template <class Run>
 void for_each_share(Team all, const Recurrence& job, const Panels& panels, Run run) {
   const Division division = divide_recurrence(all, job, panels);
-  const Range all_panels = {0, panels.count};
+  const Range all_panels = {0, panels.count()};
   if (division.groups == 0) {
     return division.team.together([&](int thread, int threads) {
       run(Share{{0, job.sequences.count}, all_panels.part(thread, threads), threads > 1});
     });
   }
-  division.team.for_each_task(division.groups * job.directions, [&](Index task, int /*thread*/) {
+  division.team.for_each_task(division.groups * job.directions, [&](Index task) {
     const Range slots = slots_of_group(job.sequences, task / job.directions, division.groups);
     if (slots.size() > 0) run(Share{slots, all_panels.part(task % job.directions, job.directions)});
   });

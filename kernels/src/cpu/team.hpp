@@ -63,14 +63,14 @@ struct Team {
     }
   }
 
-  // Calls work(task, thread) for each task. A thread's first task is its own number, so that it
+  // Calls work(task) for each task. A thread's first task is its own number, so that it
   // meets the same data from call to call; later ones go to whichever thread is free.
   template <class Work>
   void for_each_task(Index tasks, Work work) const {
     Index taken = 0;
     Team{tasks > 1 ? threads : 1}.together([&](int thread, int granted) {
       for (Index task = thread; task < tasks;) {
-        work(task, thread);
+        work(task);
 #pragma omp atomic capture
         task = taken++;
         task += granted;
@@ -83,7 +83,7 @@ struct Team {
   void for_each_row(Index rows, Index floats, Work work) const {
     const Team team = sized_for(8 * floats);
     const Index tasks = std::min<Index>(rows, team.threads == 1 ? 1 : 8 * team.threads);
-    team.for_each_task(tasks, [&](Index task, int /*thread*/) {
+    team.for_each_task(tasks, [&](Index task) {
       const Range part = Range{0, rows}.part(task, tasks);
       for (Index row = part.begin; row < part.end; ++row) work(row);
     });

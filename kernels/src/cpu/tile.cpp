@@ -3,54 +3,86 @@
 namespace gatework::GATEWORK_ISA {
 namespace {
 
-// `left(r, k)` is an element of the left-hand matrix.
-template <int Rows, class Left>
-GATEWORK_INLINE void multiply(Tile& tile, Left left, const float* panel, Index depth) {
-  if constexpr (Rows > 1) {
-    if (tile.rows < Rows) return multiply<Rows - 1>(tile, left, panel, depth);
-  }
-  Vector sums[Rows][panel_vectors];
+// The rows from `first` on. Every loop over the sums is unrolled, or they could not be registers.
+template <int Rows, int Vectors>
+[[gnu::noinline]] void multiply_tile(const PanelProduct& product, Index first, Prefetches& prefetches) {
+  Vector sums[Rows * Vectors];
 #pragma GCC unroll 32
-  for (int at = 0; at < Rows * panel_vectors; ++at) {
-    sums[at / panel_vectors][at % panel_vectors] = Vector(0.0F);
-  }
+  for (Vector& sum : sums) sum = Vector(0.0F);
 
-  const auto add_term = [&](Index k) __attribute__((always_inline)) {
-#pragma GCC unroll 4
-    for (int v = 0; v < panel_vectors; ++v) {
-      Vector weights = Vector::load_aligned(panel + k * panel_width + v * vector_size);
+  const float* left[Rows];
 #pragma GCC unroll 8
-      for (int r = 0; r < Rows; ++r) sums[r][v] = fma(Vector(left(r, k)), weights, sums[r][v]);
+  for (int r = 0; r < Rows; ++r) left[r] = product.left[first + r];
+  Index at = product.left_offset;
+  const float* right = product.right.data;
+  const auto add_term = [&]() __attribute__((always_inline)) {
+#pragma GCC unroll 4
+    for (int v = 0; v < Vectors; ++v) {
+      const Vector weights = Vector::load_unaligned(right + v * vector_size);
+#pragma GCC unroll 8
+      for (int r = 0; r < Rows; ++r) {
+        Vector& sum = sums[r * Vectors + v];
+        sum = maths::multiply_add(Vector(left[r][at]), weights, sum);
+      }
     }
+    at += product.left_step;
+    right += product.right.stride;
   };
-  Index k = 0;
-  for (const Index end = std::min<Index>(tile.prefetches.count, depth); k < end; ++k) {
-    __builtin_prefetch(tile.prefetches.lines[k]);
-    add_term(k);
+
+  Index terms = product.right.rows;
+  for (const Index spacing = prefetches.spacing(); terms > 0 && prefetches.request_next();) {
+    Index turns = std::min(spacing, terms);
+    terms -= turns;
+    do {
+      add_term();
+    } while (--turns > 0);
   }
 #pragma GCC unroll 2
-  for (; k < depth; ++k) add_term(k);
+  for (; terms > 0; --terms) add_term();
 
+  const ConstMatrix start = product.start;
+  const Matrix result = product.result;
+  const auto finish = [&](auto with_start) __attribute__((always_inline)) {
 #pragma GCC unroll 32
-  for (int at = 0; at < Rows * panel_vectors; ++at) {
-    tile.sums[at / panel_vectors][at % panel_vectors] =
-        sums[at / panel_vectors][at % panel_vectors];
+    for (int index = 0; index < Rows * Vectors; ++index) {
+      const Index row = first + index / Vectors;
+      const int v = index % Vectors;
+      const Lanes lanes(v * vector_size, v + 1 < Vectors ? panel_width : result.columns);
+      lanes.store(result.row(row), with_start(sums[index], lanes, row));
+    }
+  };
+  if (start.data == nullptr) {
+    finish([](Vector sum, Lanes /*lanes*/, Index /*row*/) { return sum; });
+  } else {
+    finish([&](Vector sum, Lanes lanes, Index row) { return sum + lanes.load(start.row(row)); });
   }
-  tile.prefetches.count = 0;
+}
+
+// Picks the instance that has this many rows and vectors.
+template <int Rows = tile_rows, int Vectors = panel_vectors>
+GATEWORK_INLINE void dispatch(const PanelProduct& product, Range rows, Prefetches& prefetches) {
+  if constexpr (Vectors > 1) {
+    if (product.result.columns <= (Vectors - 1) * vector_size) {
+      return dispatch<Rows, Vectors - 1>(product, rows, prefetches);
+    }
+  }
+  if constexpr (Rows > 1) {
+    if (rows.size() < Rows) return dispatch<Rows - 1, Vectors>(product, rows, prefetches);
+  }
+  multiply_tile<Rows, Vectors>(product, rows.begin, prefetches);
 }
 
 }  // namespace
 
-void multiply_rows(Tile& tile, const float* panel, Index depth) {
-  const auto left = [&tile](int r, Index k) { return tile.left[r][k]; };
-  multiply<tile_rows>(tile, left, panel, depth);
-}
-
-void multiply_columns(Tile& tile, Index stride, const float* panel, Index depth) {
-  const auto left = [first = tile.left[0], stride](int r, Index k) {
-    return first[k * stride + r];
-  };
-  multiply<tile_rows>(tile, left, panel, depth);
+void multiply_panel(const PanelProduct& product, Prefetches& prefetches) {
+  const Index rows = product.result.rows;
+  for (Index first = 0; first < rows;) {
+    // The last two tiles share their rows evenly, since a thin one cannot hide its loads.
+    const Index left = rows - first;
+    const Index height = left > 2 * tile_rows ? tile_rows : (left > tile_rows ? left / 2 : left);
+    dispatch(product, {first, first + height}, prefetches);
+    first += height;
+  }
 }
 
 Index run_multiply_adds(Index rounds) {
@@ -61,7 +93,7 @@ Index run_multiply_adds(Index rounds) {
   for (Vector& sum : sums) sum = Vector(static_cast<float>(opaque));
   for (Index round = 0; round < rounds; ++round) {
 #pragma GCC unroll 12
-    for (Vector& sum : sums) sum = fma(sum, factor, factor);
+    for (Vector& sum : sums) sum = maths::multiply_add(sum, factor, factor);
   }
   Vector total(0.0F);
   for (const Vector& sum : sums) total += sum;

@@ -31,7 +31,8 @@ class Buffer {
   GATEWORK_INLINE T* reserve(Index count) {
     return static_cast<T*>(reserve(count * sizeof(T)));
   }
-  // Returns room for a matrix whose rows are spaced to suit caches and vector loads.
+  // Returns room for a matrix whose rows are spaced to suit caches and vector loads. A
+  // kernel may read a whole register's worth from any element, so there is slack at the end.
   Matrix reserve_matrix(Index rows, Index columns);
 
  private:

@@ -13,6 +13,12 @@ namespace gatework::maths {
 using std::fma;
 using std::sqrt;
 
+// a * b + c, rounded once where the processor can.
+template <class V>
+GATEWORK_INLINE V multiply_add(V a, V b, V c) {
+  return fma(a, b, c);
+}
+
 // x held within [low, high]. NaN stays NaN. Each SIMD type has its own specialisation.
 template <class V>
 GATEWORK_INLINE V clamp(V x, float low, float high) {
@@ -36,14 +42,14 @@ GATEWORK_INLINE V scaled_tanh(V unbounded, float k) {
     const float k4 = k2 * k2;
     const V x = maths::clamp(unbounded, -7.9F / k, 7.9F / k);
     const V s = x * x;
-    V p = fma(s, V(1.54895101e-08F * k4 * k4 * k2), V(2.20668626e-05F * k4 * k4));
-    V q = fma(s, V(8.62367131e-07F * k4 * k4), V(3.42797663e-04F * k4 * k2));
-    p = fma(s, p, V(3.58163868e-03F * k4 * k2));
-    q = fma(s, q, V(2.62023211e-02F * k4));
-    p = fma(s, p, V(1.34528548e-01F * k4));
-    q = fma(s, q, V(4.67861861e-01F * k2));
-    p = fma(s, p, V(k2));
-    q = fma(s, q, V(1.0F));
+    V p = multiply_add(s, V(1.54895101e-08F * k4 * k4 * k2), V(2.20668626e-05F * k4 * k4));
+    V q = multiply_add(s, V(8.62367131e-07F * k4 * k4), V(3.42797663e-04F * k4 * k2));
+    p = multiply_add(s, p, V(3.58163868e-03F * k4 * k2));
+    q = multiply_add(s, q, V(2.62023211e-02F * k4));
+    p = multiply_add(s, p, V(1.34528548e-01F * k4));
+    q = multiply_add(s, q, V(4.67861861e-01F * k2));
+    p = multiply_add(s, p, V(k2));
+    q = multiply_add(s, q, V(1.0F));
     return x * p / q;
   }
 }
@@ -62,7 +68,7 @@ GATEWORK_INLINE V sigmoid(V x) {
 // The slopes take the function's output, which is what a forward pass keeps.
 template <class V>
 GATEWORK_INLINE V tanh_slope(V y) {
-  return fma(-y, y, V(1.0F));
+  return multiply_add(-y, y, V(1.0F));
 }
 
 template <class V>

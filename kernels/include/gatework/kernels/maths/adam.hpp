@@ -18,8 +18,8 @@ GATEWORK_INLINE void adam_update(const AdamUpdate& job, Index index, Lanes lanes
   const V gradient = lanes.load(job.gradient.row(row));
   V mean = lanes.load(job.mean.row(row));
   V square = lanes.load(job.square.row(row));
-  mean = fma(V(k.mean_gain), gradient - mean, mean);
-  square = fma(V(k.square_gain), gradient * gradient - square, square);
+  mean = multiply_add(V(k.mean_gain), gradient - mean, mean);
+  square = multiply_add(V(k.square_gain), gradient * gradient - square, square);
   const V change = V(k.rate) * mean / (sqrt(square) + V(k.epsilon));
   lanes.store(job.values.row(row), lanes.load(job.values.row(row)) - change);
   lanes.store(job.mean.row(row), mean);

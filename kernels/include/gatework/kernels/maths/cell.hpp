@@ -34,7 +34,7 @@ GATEWORK_INLINE Gates<V> open_gates(const Gates<V>& a) {
 
 template <class V>
 GATEWORK_INLINE V cell_memory(const Gates<V>& gate, V c_prev) {
-  return fma(gate.f, c_prev, gate.i * gate.g);
+  return multiply_add(gate.f, c_prev, gate.i * gate.g);
 }
 
 template <class V>
@@ -63,7 +63,7 @@ struct CellGradient {
 template <class V>
 GATEWORK_INLINE CellGradient<V> cell_backward(const Gates<V>& gate, V c_prev, V dh, V dc_next) {
   const V tanh_c = maths::tanh(cell_memory(gate, c_prev));
-  const V dc = fma(dh * gate.o, tanh_slope(tanh_c), dc_next);
+  const V dc = multiply_add(dh * gate.o, tanh_slope(tanh_c), dc_next);
   return {.a = {.i = dc * gate.g * sigmoid_slope(gate.i),
                 .f = dc * c_prev * sigmoid_slope(gate.f),
                 .g = dc * gate.i * tanh_slope(gate.g),

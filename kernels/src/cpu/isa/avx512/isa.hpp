@@ -9,6 +9,7 @@ namespace gatework::avx512 {
 
 using Vector = xsimd::batch<float>;
 constexpr int tile_rows = 6;  // 24 sums, 4 weights and an input in 32 registers
+constexpr Index block_depth = 512;
 
 GATEWORK_INLINE Vector load_first(const float* from, int count) {
   return _mm512_maskz_loadu_ps((1U << count) - 1, from);
@@ -25,4 +26,10 @@ template <>
 GATEWORK_INLINE gatework::avx512::Vector gatework::maths::clamp(avx512::Vector x, float low,
                                                                 float high) {
   return _mm512_max_ps(_mm512_set1_ps(low), _mm512_min_ps(_mm512_set1_ps(high), x));
+}
+
+// Here xsimd 8 would multiply and then add.
+template <>
+GATEWORK_INLINE gatework::avx512::Vector gatework::maths::multiply_add(avx512::Vector a, avx512::Vector b, avx512::Vector c) {
+  return _mm512_fmadd_ps(a, b, c);
 }
