@@ -25,8 +25,8 @@ endfunction()
 
 add_cpu_kernels(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_cpu_kernels(avx2 -mavx2 -mfma)
+  add_cpu_kernels(avx2 -mavx2 -mfma -mprfchw)
   # GCC 12 warns falsely about its own AVX-512 header.
-  add_cpu_kernels(avx512 -mavx512f -mfma
+  add_cpu_kernels(avx512 -mavx512f -mfma -mprfchw
                   "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
 endif()

@@ -94,10 +94,10 @@ void Lstm::backward(const Backward& at) {
   // 2. Every step used the same U, so its gradient is a sum over them:  dU += h[t-1]^T da[t]
   const Index hidden = hidden_;
   for (Index direction = 0; direction < directions_; ++direction) {
-    backend_.add_weight_gradient(
-        tape.h_prev.column_range(direction * hidden, hidden),
-        da.column_range(direction * 4 * hidden, 4 * hidden),
-        recurrent_.gradient().view().row_range(direction * hidden, hidden));
+    backend_.add_gradients(tape.h_prev.column_range(direction * hidden, hidden),
+                           da.column_range(direction * 4 * hidden, 4 * hidden),
+                           recurrent_.gradient().view().row_range(direction * hidden, hidden),
+                           nullptr);
   }
 
   // 3. The rest is a dense layer's:  dW += x^T da,  db += da,  dx = da W^T.

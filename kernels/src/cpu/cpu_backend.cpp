@@ -43,21 +43,9 @@ class CpuBackend final : public HostBackend {
     (fused_ ? tiled::project_back : eigen::project_back)(team_, dy, weights, dx);
   }
 
-  void add_weight_gradient(ConstMatrix x, ConstMatrix dy, Matrix d_weights) override {
-    (fused_ ? tiled::add_weight_gradient : eigen::add_weight_gradient)(team_, x, dy, d_weights);
-  }
-
-  // Threads sum runs of rows, and then the runs are summed in order.
-  void add_bias_gradient(ConstMatrix dy, float* d_bias) override {
-    constexpr Index run = 128;
-    const Matrix sums = scratch_.reserve_matrix(divide_up(dy.rows, run), dy.columns);
-    team_.for_each_row(sums.rows, dy.rows * dy.columns, [&](Index index) {
-      copy_row(dy.row(index * run), dy.columns, sums.row(index));
-      for (Index row = index * run + 1; row < std::min((index + 1) * run, dy.rows); ++row) {
-        add_row(dy.row(row), dy.columns, sums.row(index));
-      }
-    });
-    for (Index index = 0; index < sums.rows; ++index) add_row(sums.row(index), dy.columns, d_bias);
+  void add_gradients(ConstMatrix x, ConstMatrix dy, Matrix d_weights, float* d_bias) override {
+    if (fused_) return tiled::add_gradients(team_, x, dy, d_weights, d_bias, scratch_);
+    eigen::add_gradients(team_, x, dy, d_weights, d_bias);
   }
 
   void gather_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) override {
@@ -76,17 +64,18 @@ class CpuBackend final : public HostBackend {
 
   void sum_row_groups(ConstMatrix from, RowGroups groups, Matrix to) override {
     team_.for_each_row(to.rows, from.rows * from.columns, [&](Index group) {
-      const Index end = groups.starts[to.rows];
+      const Range members = {groups.starts[group], groups.starts[group + 1]};
       float* sum = to.row(group);
-      std::fill_n(sum, to.columns, 0.0F);
-      for (Index member = groups.starts[group]; member < groups.starts[group + 1]; ++member) {
+      for (Index member = members.begin; member < members.end; ++member) {
+        const bool first = member == members.begin;
         const float* row = from.row(groups.members[member]);
-        const float* next = from.row(groups.members[std::min(member + 1, end - 1)]);
-        for (Index first = 0; first < to.columns; first += vector_size) {
-          const Lanes lanes(first, to.columns);
-          __builtin_prefetch(next + first);
-          lanes.store(sum, lanes.load(sum) + lanes.load(row));
-        }
+        const float* next_row = from.row(groups.members[std::min(member + 1, from.rows - 1)]);
+        const float* next_sum = to.row(std::min(group + 1, to.rows - 1));
+        for_each_lanes({0, to.columns}, [&](Lanes lanes) {
+          lanes.prefetch(next_row);
+          if (first) lanes.prefetch(next_sum);
+          lanes.store(sum, first ? lanes.load(row) : lanes.load(sum) + lanes.load(row));
+        });
       }
     });
   }

@@ -58,8 +58,12 @@ void project_back(Team team, ConstMatrix dy, const Weights& weights, Matrix dx) 
            [](auto& block, Index /*column*/) { block.setZero(); });
 }
 
-void add_weight_gradient(Team team, ConstMatrix x, ConstMatrix dy, Matrix d_weights) {
-  multiply(team, map(x).transpose(), map(dy), d_weights, [](auto& /*block*/, Index /*column*/) {});
+void add_gradients(Team team, ConstMatrix x, ConstMatrix dy, Matrix d_weights, float* d_bias) {
+  const auto keep = [](auto& /*block*/, Index /*column*/) {};
+  multiply(team, map(x).transpose(), map(dy), d_weights, keep);
+  for (Index row = 0; d_bias != nullptr && row < dy.rows; ++row) {
+    Eigen::RowVectorXf::Map(d_bias, dy.columns) += map(dy).row(row);
+  }
 }
 
 }  // namespace gatework::GATEWORK_ISA::eigen

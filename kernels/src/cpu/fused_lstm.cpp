@@ -35,8 +35,8 @@ template <class Visit>
 GATEWORK_INLINE void for_each_block(const Panels& panels, const Share& share, Index time,
                                     Range slots, Visit visit) {
   // As many panels as stay in the second-level cache while all the slots go by.
-  const Index most_panels = std::clamp<Index>((64 << 10) / (panels.depth * panel_width), 1,
-                                              block_columns / panel_width);
+  const Index most_panels =
+      std::clamp<Index>((64 << 10) / (panels.depth * panel_width), 1, block_columns / panel_width);
   const Index per_direction = panels.per_matrix();
   for (Index next = share.panels.begin; next < share.panels.end;) {
     const Index direction = next < per_direction ? 0 : 1;
@@ -58,7 +58,8 @@ void multiply_block(const Panels& panels, const Block& block, bool is_zero, Desk
     for (Index r = 0; r < sums.rows; ++r) std::fill_n(sums.row(r), sums.columns, 0.0F);
     return;
   }
-  multiply(panels, {.left = desk.left, .matrix = block.direction, .chosen = block.panels, .result = sums},
+  multiply(panels,
+           {.left = desk.left, .matrix = block.direction, .chosen = block.panels, .result = sums},
            desk.prefetches);
 }
 
@@ -76,12 +77,21 @@ Range running_at(const Sequences& sequences, Range slots, Index time) {
   return {slots.begin, slots.begin + running_slots(sequences, slots, time)};
 }
 
+// Whether to write the tape past the caches: it is too large to stay there, it has not just been
+// read as `projected`, and its rows are whole cache lines.
+bool should_stream(const LstmForward& job) {
+  const Matrix gates = job.tape.gates;
+  return can_stream && gates.rows * gates.columns > (2 << 20) && gates.data != job.projected.data &&
+         job.hidden % line_size == 0;
+}
+
 class Forward {
  public:
   Forward(Team team, const LstmForward& job, Buffer& scratch)
       : job_(job),
         panels_(pack_gates(team, job.weights, job.hidden)),
-        states_(scratch.reserve_matrix(3 * job.directions * job.sequences.count, job.hidden)) {}
+        states_(scratch.reserve_matrix(3 * job.directions * job.sequences.count, job.hidden)),
+        streams_(should_stream(job)) {}
 
   [[nodiscard]] const Panels& panels() const { return panels_; }
 
@@ -92,6 +102,7 @@ class Forward {
                      [&](const Block& block) { step(block, desk); });
       share.finish_step();
     }
+    if (streams_) finish_streaming();
   }
 
  private:
@@ -108,48 +119,74 @@ class Forward {
     desk.prefetches.clear();
     for (Index r = 0; r < block.slots.size(); ++r) {
       const Index slot = block.slots.begin + r;
-      const maths::ForwardRows& at = rows[r] = maths::rows_of(job_, {slot, block.direction, block.time});
+      const maths::ForwardRows& at = rows[r] =
+          maths::rows_of(job_, {slot, block.direction, block.time});
       desk.left[r] = state(block.time % 2, block.direction, slot);
       prefetch_units(at.projected, 4, hidden, units, desk.prefetches);
+      if (streams_) continue;
       if (at.gates != at.projected) prefetch_units(at.gates, 4, hidden, units, desk.prefetches);
       for (const float* row : {at.h_prev, at.c_prev, at.output}) {
         prefetch_units(row, 1, hidden, units, desk.prefetches);
       }
     }
     multiply_block(panels_, block, block.time == 0, desk);  // h_prev U
-    for (Index r = 0; r < block.slots.size(); ++r) {
-      cells(rows[r], {block.slots.begin + r, block.direction, block.time}, units, desk.sums[r]);
+
+    // Two passes, because the processor overlaps short chains of arithmetic better than long.
+    open_gates(block, rows, units, desk);
+    if (streams_) {
+      update_cells(block, rows, units, desk,
+                   [](Lanes lanes) { return StreamingLanes{lanes.first()}; });
+    } else {
+      update_cells(block, rows, units, desk, [](Lanes lanes) { return lanes; });
     }
   }
 
-  // In two passes, because the processor overlaps short chains of arithmetic better than long.
-  GATEWORK_INLINE void cells(maths::ForwardRows rows, maths::Step step, Range units,
-                             const float* sums) const {
-    Gates<Vector> gates[block_columns / panel_width];
-    Gates<Vector>* gate = gates;
-    for_each_lanes(units, [&](Lanes lanes) {
-      const Gates<Vector> recurrent = maths::load_gates(Lanes(0, lanes.count()), sums, lanes.count());
-      *gate++ = maths::open_gates(maths::load_gates(lanes, rows.projected, rows.hidden) + recurrent);
-      sums += panel_width;
-    });
+  // A panel's sums are its units' four gates, one after another. They are opened in place.
+  [[gnu::noinline]] static void open_gates(const Block& block, const maths::ForwardRows* rows,
+                                           Range units, Desk& desk) {
+    const Index hidden = rows->hidden;
+    for (Index r = 0, count = block.slots.size(); r < count; ++r) {
+      const float* projected = rows[r].projected;
+      float* sums = desk.sums[r];
+      for_each_lanes(units, [&](Lanes lanes) {
+        const Lanes in_panel(0, lanes.count());
+        const Gates<Vector> gate =
+            maths::open_gates(maths::load_gates(lanes, projected, hidden) +
+                              maths::load_gates(in_panel, sums, lanes.count()));
+        maths::store_gates(Lanes(0, vector_size), sums, vector_size, gate);
+        sums += panel_width;
+      });
+    }
+  }
 
-    const float* h_prev = state(step.time % 2, step.direction, step.slot);
-    float* h = state(1 - step.time % 2, step.direction, step.slot);
-    float* c = state(2, step.direction, step.slot);
-    gate = gates;
-    for_each_lanes(units, [&](Lanes lanes) {
-      const CellState<Vector> previous = step.time == 0
-                                             ? CellState<Vector>{0.0F, 0.0F}
-                                             : CellState<Vector>{lanes.load(h_prev), lanes.load(c)};
-      const CellState<Vector> next = maths::forward_step(rows, lanes, *gate++, previous);
-      lanes.store(h, next.h);
-      lanes.store(c, next.c);
-    });
+  template <class Recorder>
+  [[gnu::noinline]] void update_cells(Block block, const maths::ForwardRows* rows, Range units,
+                                      const Desk& desk, Recorder recorder) const {
+    const Index stride = states_.stride;
+    float* h = state(1 - block.time % 2, block.direction, block.slots.begin);
+    float* c = state(2, block.direction, block.slots.begin);
+    for (Index r = 0; r < block.slots.size(); ++r, h += stride, c += stride) {
+      const maths::ForwardRows at = rows[r];
+      const float* h_prev = desk.left[r];
+      const float* gates = desk.sums[r];
+      for_each_lanes(units, [&](Lanes lanes) {
+        const CellState<Vector> previous =
+            block.time == 0 ? CellState<Vector>{0.0F, 0.0F}
+                            : CellState<Vector>{lanes.load(h_prev), lanes.load(c)};
+        const CellState<Vector> next = maths::forward_step(
+            at, recorder(lanes), maths::load_gates(Lanes(0, vector_size), gates, vector_size),
+            previous);
+        lanes.store(h, next.h);
+        lanes.store(c, next.c);
+        gates += panel_width;
+      });
+    }
   }
 
   const LstmForward& job_;
   Panels panels_;
   Matrix states_;
+  bool streams_;
 };
 
 class Backward {

@@ -22,6 +22,7 @@ class Lanes {
 
   Lanes(Index first, Index width) : first_(first), count_(std::min(width - first, vector_size)) {}
 
+  [[nodiscard]] GATEWORK_INLINE Index first() const { return first_; }
   [[nodiscard]] GATEWORK_INLINE Index count() const { return count_; }
 
   [[nodiscard]] GATEWORK_INLINE Vector load(const float* row) const {
@@ -30,6 +31,8 @@ class Lanes {
     }
     return load_first(row + first_, count_);
   }
+
+  GATEWORK_INLINE void prefetch(const float* row) const { __builtin_prefetch(row + first_, 0, 2); }
 
   GATEWORK_INLINE void store(float* row, Vector value) const {
     if (count_ == vector_size) [[likely]] {
@@ -41,6 +44,14 @@ class Lanes {
  private:
   Index first_;
   int count_;
+};
+
+// The same columns, stored straight to main memory. That saves reading the cache line first, and
+// leaves the caches to data that is needed sooner. The register must be full and aligned.
+struct StreamingLanes {
+  Index first;
+
+  GATEWORK_INLINE void store(float* row, Vector value) const { stream(row + first, value); }
 };
 
 // `visit` is inlined twice, and in the first copy the compiler knows that the register is full.
@@ -58,7 +69,8 @@ GATEWORK_INLINE void copy_row(const float* from, Index width, float* to) {
 }
 
 GATEWORK_INLINE void add_row(const float* from, Index width, float* to) {
-  for_each_lanes({0, width}, [=](Lanes lanes) { lanes.store(to, lanes.load(to) + lanes.load(from)); });
+  for_each_lanes({0, width},
+                 [=](Lanes lanes) { lanes.store(to, lanes.load(to) + lanes.load(from)); });
 }
 
 GATEWORK_INLINE void prefetch_row(const float* row, Index width) {

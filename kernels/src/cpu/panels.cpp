@@ -64,7 +64,8 @@ void multiply(const Panels& panels, const RowsTimesPanels& product, Prefetches& 
     for (Index turn = 0; turn < product.chosen.size(); ++turn) {
       const Matrix panel = panels.panel(product.matrix, product.chosen.begin + turn);
       const Matrix result = product.result.column_range(turn * panel_width, panel.columns);
-      const ConstMatrix bias = {product.bias == nullptr ? nullptr : product.bias + turn * panel_width};
+      const ConstMatrix bias = {product.bias == nullptr ? nullptr
+                                                        : product.bias + turn * panel_width};
       multiply_panel({.left = product.left,
                       .left_offset = k,
                       .right = panel.row_range(k, std::min(block_depth, panels.depth - k)),

@@ -14,14 +14,18 @@ class Prefetches {
   }
 
   // Null is ignored, and so is whatever comes after the list is full.
-  GATEWORK_INLINE void add(const float* first, Index floats) {
+  GATEWORK_INLINE void add(const float* first, Index floats, bool to_write = false) {
     if (first == nullptr || count_ == capacity) return;
-    runs_[count_++] = {first, first + floats};
+    runs_[count_++] = {first, first + floats, to_write};
     lines_ += divide_up(floats, line_size);
   }
 
-  GATEWORK_INLINE void add(ConstMatrix matrix) {
-    for (Index row = 0; row < matrix.rows; ++row) add(matrix.row(row), matrix.columns);
+  // A writable matrix is about to be overwritten, so other cores' copies of it are taken away.
+  template <class T>
+  GATEWORK_INLINE void add(MatrixView<T> matrix) {
+    for (Index row = 0; row < matrix.rows; ++row) {
+      add(matrix.row(row), matrix.columns, !std::is_const_v<T>);
+    }
   }
 
   // Spreads the requests evenly over most of this many turns of the inner loop.
@@ -30,15 +34,25 @@ class Prefetches {
   }
   [[nodiscard]] GATEWORK_INLINE Index spacing() const { return spacing_; }
 
-  // Asks the second-level cache for one more line. Returns false if there was none left.
+  // Asks for one more line. Returns false if there was none left.
   GATEWORK_INLINE bool request_next() {
     if (current_.begin >= current_.end) {
       if (next_ == count_) return false;
       current_ = runs_[next_++];
     }
-    __builtin_prefetch(current_.begin, 0, 2);
+    if (current_.to_write) {
+      __builtin_prefetch(current_.begin, 1);
+    } else {
+      __builtin_prefetch(current_.begin, 0, 2);  // as far as the second-level cache
+    }
     current_.begin += line_size;
     return true;
+  }
+
+  // For the start of a task, when there is no arithmetic to hide behind.
+  GATEWORK_INLINE void request_all() {
+    while (request_next()) {
+    }
   }
 
  private:
@@ -46,6 +60,7 @@ class Prefetches {
   struct Run {
     const float* begin;
     const float* end;
+    bool to_write;
   };
 
   Run runs_[capacity];

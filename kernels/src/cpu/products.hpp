@@ -10,14 +10,15 @@ namespace gatework::GATEWORK_ISA {
 namespace eigen {
 void project(Team team, ConstMatrix x, const Weights& weights, const float* bias, Matrix y);
 void project_back(Team team, ConstMatrix dy, const Weights& weights, Matrix dx);
-void add_weight_gradient(Team team, ConstMatrix x, ConstMatrix dy, Matrix d_weights);
+void add_gradients(Team team, ConstMatrix x, ConstMatrix dy, Matrix d_weights, float* d_bias);
 }  // namespace eigen
 
 // For `fused`: register tiles over packed weights.
 namespace tiled {
 void project(Team team, ConstMatrix x, const Weights& weights, const float* bias, Matrix y);
 void project_back(Team team, ConstMatrix dy, const Weights& weights, Matrix dx);
-void add_weight_gradient(Team team, ConstMatrix x, ConstMatrix dy, Matrix d_weights);
+void add_gradients(Team team, ConstMatrix x, ConstMatrix dy, Matrix d_weights, float* d_bias,
+                   Buffer& scratch);
 }  // namespace tiled
 
 }  // namespace gatework::GATEWORK_ISA

@@ -21,27 +21,29 @@ struct Share {
   }
 };
 
-// Either each thread owns whole sequences of one direction and never waits, in `groups` runs of
-// slots with equal numbers of tokens; or, with no groups, the threads divide the hidden units.
+// Either each task is a run of slots in one direction, which never waits for another; or, with
+// no rounds, the threads divide the hidden units and go in lockstep.
 struct Division {
   Team team;
-  Index groups;
+  Index groups;  // runs of slots in each round, with equal numbers of tokens
+  Index rounds;
+  bool tapered;  // each round takes half of what is left, so threads of unequal speed end together
 };
 
 Division divide_recurrence(Team team, const Recurrence& job, const Panels& panels);
-Range slots_of_group(const Sequences& sequences, Index group, Index groups);
+Range slots_of_group(const Sequences& sequences, const Division& division, Index group);
 
 template <class Run>
 void for_each_share(Team all, const Recurrence& job, const Panels& panels, Run run) {
   const Division division = divide_recurrence(all, job, panels);
   const Range all_panels = {0, panels.count()};
-  if (division.groups == 0) {
+  if (division.rounds == 0) {
     return division.team.together([&](int thread, int threads) {
       run(Share{{0, job.sequences.count}, all_panels.part(thread, threads), threads > 1});
     });
   }
-  division.team.for_each_task(division.groups * job.directions, [&](Index task) {
-    const Range slots = slots_of_group(job.sequences, task / job.directions, division.groups);
+  division.team.for_each_task(division.rounds * division.groups * job.directions, [&](Index task) {
+    const Range slots = slots_of_group(job.sequences, division, task / job.directions);
     if (slots.size() > 0) run(Share{slots, all_panels.part(task % job.directions, job.directions)});
   });
 }

@@ -40,7 +40,7 @@ class FlushDenormals {
 };
 
 // A result never depends on how many threads there are or on which took which task: tasks write
-// separate outputs, and no sum is split between them.
+// separate outputs, and the thread count has no say in how a sum is divided.
 struct Team {
   int threads = 1;
 

@@ -5,7 +5,8 @@ namespace {
 
 // The rows from `first` on. Every loop over the sums is unrolled, or they could not be registers.
 template <int Rows, int Vectors>
-[[gnu::noinline]] void multiply_tile(const PanelProduct& product, Index first, Prefetches& prefetches) {
+[[gnu::noinline]] void multiply_tile(const PanelProduct& product, Index first,
+                                     Prefetches& prefetches) {
   Vector sums[Rows * Vectors];
 #pragma GCC unroll 32
   for (Vector& sum : sums) sum = Vector(0.0F);

@@ -1,5 +1,5 @@
-// The large products of the `fused` schedule. Threads divide the output, never a sum, and sums
-// are taken in blocks of a fixed depth, so the bits do not depend on the thread count.
+// The large products of the `fused` schedule. How a sum is divided depends on the matrices' sizes
+// alone, so the bits do not depend on the thread count.
 #include "cpu/panels.hpp"
 #include "cpu/products.hpp"
 
@@ -19,70 +19,107 @@ MatrixView<T> columns_of(MatrixView<T> matrix, Range panels) {
   return matrix.column_range(first, std::min(panels.end * panel_width, matrix.columns) - first);
 }
 
-// Divides an output into `down` by `across` rectangles, and calls work(rows, panels) for each.
-template <class Work>
-void for_each_rectangle(Team team, Index rows, Index down, Index panels, Index across, Work work) {
-  team.for_each_task(down * across, [&](Index task) {
-    work(Range{0, rows}.part(task / across, down), Range{0, panels}.part(task % across, across));
-  });
+// A matrix divided into rectangles of rows and panels.
+struct Grid {
+  Index rows;
+  Index panels;
+  Index down;
+  Index across;
+
+  [[nodiscard]] Index size() const { return down * across; }
+  [[nodiscard]] Range rows_of(Index at) const { return Range{0, rows}.part(at / across, down); }
+  [[nodiscard]] Range panels_of(Index at) const {
+    return Range{0, panels}.part(at % across, across);
+  }
+  [[nodiscard]] Matrix rectangle(Matrix matrix, Index at) const {
+    return columns_of(matrix, panels_of(at)).row_range(rows_of(at).begin, rows_of(at).size());
+  }
+};
+
+// Calls work(first row, prefetches) for blocks of rows of two matrices, and has the next block on
+// its way.
+template <class T, class Work>
+GATEWORK_INLINE void for_each_block(ConstMatrix a, MatrixView<T> b, Index rows, Work work) {
+  Prefetches prefetches;
+  const auto list_block = [&](Index first) {
+    prefetches.clear();
+    prefetches.add(rows_from(a, first, rows));
+    prefetches.add(rows_from(b, first, rows));
+  };
+  list_block(0);
+  prefetches.request_all();
+  for (Index first = 0; first < a.rows; first += rows) {
+    list_block(first + rows);
+    work(first, prefetches);
+  }
 }
 
 constexpr Index block_rows = 48;
 
-// y = x * some of the panels + bias, a block of rows at a time, while the next is on its way.
-void multiply_strip(ConstMatrix x, const Panels& panels, Range chosen, const float* bias, Matrix y) {
-  Prefetches prefetches;
-  const float* left[block_rows];
-  for (Index first = 0; first < x.rows; first += block_rows) {
+// y = x * some of the panels + bias
+void multiply_strip(ConstMatrix x, const Panels& panels, Range chosen, const float* bias,
+                    Matrix y) {
+  for_each_block(x, y, block_rows, [&](Index first, Prefetches& prefetches) {
     const Matrix result = rows_from(y, first, block_rows);
+    const float* left[block_rows];
     for (Index r = 0; r < result.rows; ++r) left[r] = x.row(first + r);
-    prefetches.clear();
-    prefetches.add(rows_from(y, first + block_rows, block_rows));
-    prefetches.add(rows_from(x, first + block_rows, block_rows));
     multiply(panels, {.left = left, .chosen = chosen, .bias = bias, .result = result}, prefetches);
-  }
+  });
 }
 
 void multiply_all(Team all, ConstMatrix x, const Panels& panels, const float* bias, Matrix y) {
   const Team team = all.sized_for(std::max<Index>(x.rows, 4) * x.columns * y.columns);
   // Threads take rows while there are enough of them, and panels when there are not.
-  const Index strips = std::clamp<Index>(x.rows / (4 * block_rows * team.threads), 1, 8) * team.threads;
-  const Index down = std::min(strips, divide_up(x.rows, block_rows));
-  const Index across = down < team.threads ? std::min<Index>(team.threads, panels.count()) : 1;
-  for_each_rectangle(team, x.rows, down, panels.count(), across, [&](Range rows, Range chosen) {
-    multiply_strip(x.row_range(rows.begin, rows.size()), panels, chosen,
+  const Index each = std::clamp<Index>(x.rows / (8 * block_rows * team.threads), 1, 8);
+  const Index down = std::min(each * team.threads, divide_up(x.rows, block_rows));
+  const Grid grid = {x.rows, panels.count(), down,
+                     down < team.threads ? std::min<Index>(team.threads, panels.count()) : 1};
+  team.for_each_task(grid.size(), [&](Index at) {
+    const Range chosen = grid.panels_of(at);
+    multiply_strip(x.row_range(grid.rows_of(at).begin, grid.rows_of(at).size()), panels, chosen,
                    bias == nullptr ? nullptr : bias + chosen.begin * panel_width,
-                   columns_of(y, chosen).row_range(rows.begin, rows.size()));
+                   grid.rectangle(y, at));
   });
 }
 
-// A rectangle of this side stays in the second-level cache while all the positions go by.
-constexpr Index gradient_side = 256;
+// A rectangle of this size stays in the second-level cache while the positions go by.
+constexpr Index gradient_height = 256;
+constexpr Index gradient_width = 256;
 
-// d_weights += x^T dy. Nothing is packed: a panel of dy, over so few positions, stays in the
-// first-level cache while it is used.
-void add_gradient_rectangle(ConstMatrix x, ConstMatrix dy, Matrix d_weights) {
+// Where gradients go: `bias` is a matrix of one row, or none.
+struct Gradients {
+  Matrix weights;
+  Matrix bias;
+  bool start_at_zero;
+};
+
+// weights += x^T dy and bias += 1^T dy. Nothing is packed: over so few positions at a time, a
+// panel of dy stays in the first-level cache while it is used.
+void multiply_transposed(ConstMatrix x, ConstMatrix dy, Gradients to) {
   constexpr Index depth = 96;
   const Index panels = divide_up(dy.columns, panel_width);
-  Prefetches prefetches;
-  const float* left[gradient_side];
-  for (Index r = 0; r < x.columns; ++r) left[r] = x.data + r;
-  for (Index first = 0; first < x.rows; first += depth) {
-    prefetches.clear();
-    prefetches.add(rows_from(x, first + depth, depth));
-    prefetches.add(rows_from(dy, first + depth, depth));
+  const float* columns[gradient_height];
+  for (Index r = 0; r < x.columns; ++r) columns[r] = x.data + r;
+  const float one = 1;
+  const float* ones = &one;
+
+  for_each_block(x, dy, depth, [&](Index first, Prefetches& prefetches) {
     prefetches.spread_over(panels * turns_of(x.columns, depth));
     for (Index panel = 0; panel < panels; ++panel) {
-      const Matrix result = columns_of(d_weights, {panel, panel + 1});
-      multiply_panel({.left = left,
-                      .left_offset = first * x.stride,
-                      .left_step = x.stride,
-                      .right = columns_of(rows_from(dy, first, depth), {panel, panel + 1}),
-                      .start = result,
-                      .result = result},
-                     prefetches);
+      const auto add_product = [&](const float* const* left, Index step, Matrix sums) {
+        const Matrix result = columns_of(sums, {panel, panel + 1});
+        multiply_panel({.left = left,
+                        .left_offset = first * step,
+                        .left_step = step,
+                        .right = columns_of(rows_from(dy, first, depth), {panel, panel + 1}),
+                        .start = to.start_at_zero && first == 0 ? Matrix{} : result,
+                        .result = result},
+                       prefetches);
+      };
+      add_product(columns, x.stride, to.weights);
+      if (to.bias.data != nullptr) add_product(&ones, 0, to.bias);
     }
-  }
+  });
 }
 
 }  // namespace
@@ -95,16 +132,41 @@ void project_back(Team team, ConstMatrix dy, const Weights& weights, Matrix dx) 
   multiply_all(team, dy, pack_transposed(team, weights, 1), nullptr, dx);
 }
 
-void add_weight_gradient(Team all, ConstMatrix x, ConstMatrix dy, Matrix d_weights) {
+// A small matrix has too few rectangles to go round, so the positions are divided as well: into
+// runs that depend on the sizes alone, whose sums are then added in order.
+void add_gradients(Team all, ConstMatrix x, ConstMatrix dy, Matrix d_weights, float* d_bias,
+                   Buffer& scratch) {
   const Team team = all.sized_for(x.rows * x.columns * dy.columns);
-  const Index panels = divide_up(dy.columns, panel_width);
-  const Index across =
-      std::min(panels, divide_up(dy.columns, gradient_side * team.threads) * team.threads);
-  const Index down = std::max(divide_up(x.columns, gradient_side),
-                              std::min(team.threads / across, divide_up(x.columns, 4 * tile_rows)));
-  for_each_rectangle(team, x.columns, down, panels, across, [&](Range rows, Range chosen) {
-    add_gradient_rectangle(x.column_range(rows.begin, rows.size()), columns_of(dy, chosen),
-                           columns_of(d_weights, chosen).row_range(rows.begin, rows.size()));
+  Grid grid = {x.columns, divide_up(dy.columns, panel_width), divide_up(x.columns, gradient_height),
+               divide_up(dy.columns, gradient_width)};
+  const Index runs = std::max<Index>(1, std::min(x.rows / 3072, 32 / grid.size()));
+  grid.across = std::clamp(divide_up(team.threads, runs * grid.down), grid.across, grid.panels);
+
+  const Index height = x.columns + 1;
+  const Matrix later_sums = scratch.reserve_matrix((runs - 1) * height, dy.columns);
+  const auto sums_of = [&](Index run) -> Gradients {
+    if (run == 0) return {d_weights, {d_bias, 1, dy.columns, dy.columns}, false};
+    const Matrix sums = later_sums.row_range((run - 1) * height, height);
+    return {sums.row_range(0, x.columns), sums.row_range(x.columns, 1), true};
+  };
+  team.for_each_task(runs * grid.size(), [&](Index task) {
+    const Range positions = Range{0, x.rows}.part(task / grid.size(), runs);
+    const Index at = task % grid.size();
+    const Range rows = grid.rows_of(at);
+    Gradients to = sums_of(task / grid.size());
+    to.weights = grid.rectangle(to.weights, at);
+    to.bias =
+        d_bias != nullptr && rows.begin == 0 ? columns_of(to.bias, grid.panels_of(at)) : Matrix{};
+    multiply_transposed(
+        x.row_range(positions.begin, positions.size()).column_range(rows.begin, rows.size()),
+        columns_of(dy.row_range(positions.begin, positions.size()), grid.panels_of(at)), to);
+  });
+
+  team.for_each_row(x.columns, later_sums.rows * later_sums.columns, [&](Index row) {
+    for (Index run = 1; run < runs; ++run) {
+      add_row(sums_of(run).weights.row(row), dy.columns, d_weights.row(row));
+      if (row == 0 && d_bias != nullptr) add_row(sums_of(run).bias.data, dy.columns, d_bias);
+    }
   });
 }
 

@@ -38,10 +38,8 @@ class Backend : public Memory {
   virtual void project(ConstMatrix x, const Weights& weights, const float* bias, Matrix y) = 0;
   // dx = dy W^T
   virtual void project_back(ConstMatrix dy, const Weights& weights, Matrix dx) = 0;
-  // dW += x^T dy
-  virtual void add_weight_gradient(ConstMatrix x, ConstMatrix dy, Matrix d_weights) = 0;
-  // d_bias += the sum of dy's rows
-  virtual void add_bias_gradient(ConstMatrix dy, float* d_bias) = 0;
+  // dW += x^T dy, and d_bias += the sum of dy's rows unless it is null.
+  virtual void add_gradients(ConstMatrix x, ConstMatrix dy, Matrix d_weights, float* d_bias) = 0;
 
   // to[r] = from[rows[r]]
   virtual void gather_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) = 0;

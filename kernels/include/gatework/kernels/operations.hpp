@@ -23,6 +23,7 @@ struct Weights {
 };
 
 // For each group, a list of rows: group g is members[starts[g]] up to members[starts[g + 1]].
+// Every row is in one group, and no group is empty.
 struct RowGroups {
   const std::int32_t* starts = nullptr;
   const std::int32_t* members = nullptr;

@@ -1,6 +1,7 @@
 // The arguments of the LSTM's recurrence: the part of the layer that must go step by step.
 // Below, H is the hidden size and D the number of directions. In every matrix the directions lie
-// side by side, and within a direction the gates come in the order i, f, g, o.
+// side by side, and within a direction the gates come in the order i, f, g, o. All are
+// laid out as Buffer::reserve_matrix does it.
 #pragma once
 
 #include <cstdint>

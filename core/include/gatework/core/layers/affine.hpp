@@ -18,8 +18,7 @@ struct Affine {
 
   //   dW += x^T dy      db += the sum of dy's rows      dx = dy W^T
   void backward(ConstMatrix x, ConstMatrix dy, Matrix dx) const {
-    backend.add_weight_gradient(x, dy, weights.gradient().view());
-    backend.add_bias_gradient(dy, bias.gradient().view().data);
+    backend.add_gradients(x, dy, weights.gradient().view(), bias.gradient().view().data);
     if (dx.data != nullptr) backend.project_back(dy, weights.weights(), dx);
   }
 };

@@ -9,7 +9,8 @@ namespace gatework::avx512 {
 
 using Vector = xsimd::batch<float>;
 constexpr int tile_rows = 6;  // 24 sums, 4 weights and an input in 32 registers
-constexpr Index block_depth = 512;
+constexpr Index block_depth =
+    512;  // terms of a sum that are taken before going on to the next tile
 
 GATEWORK_INLINE Vector load_first(const float* from, int count) {
   return _mm512_maskz_loadu_ps((1U << count) - 1, from);
@@ -18,6 +19,10 @@ GATEWORK_INLINE Vector load_first(const float* from, int count) {
 GATEWORK_INLINE void store_first(float* to, int count, Vector value) {
   _mm512_mask_storeu_ps(to, (1U << count) - 1, value);
 }
+
+constexpr bool can_stream = true;
+GATEWORK_INLINE void stream(float* to, Vector value) { _mm512_stream_ps(to, value); }
+GATEWORK_INLINE void finish_streaming() { _mm_sfence(); }
 
 }  // namespace gatework::avx512
 
@@ -30,6 +35,8 @@ GATEWORK_INLINE gatework::avx512::Vector gatework::maths::clamp(avx512::Vector x
 
 // Here xsimd 8 would multiply and then add.
 template <>
-GATEWORK_INLINE gatework::avx512::Vector gatework::maths::multiply_add(avx512::Vector a, avx512::Vector b, avx512::Vector c) {
+GATEWORK_INLINE gatework::avx512::Vector gatework::maths::multiply_add(avx512::Vector a,
+                                                                       avx512::Vector b,
+                                                                       avx512::Vector c) {
   return _mm512_fmadd_ps(a, b, c);
 }

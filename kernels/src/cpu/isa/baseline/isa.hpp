@@ -16,7 +16,8 @@ constexpr int tile_rows = 5;  // 20 sums, 5 inputs and a weight in 32 registers
 #else
 constexpr int tile_rows = 2;  // 8 sums, 2 inputs, a weight and a product in 16 registers
 #endif
-constexpr Index block_depth = 256;
+constexpr Index block_depth =
+    256;  // terms of a sum that are taken before going on to the next tile
 
 GATEWORK_INLINE Vector load_first(const float* from, int count) {
   float lanes[Vector::size] = {};
@@ -29,6 +30,10 @@ GATEWORK_INLINE void store_first(float* to, int count, Vector value) {
   value.store_unaligned(lanes);
   std::memcpy(to, lanes, count * sizeof(float));
 }
+
+constexpr bool can_stream = false;
+GATEWORK_INLINE void stream(float* to, Vector value) { value.store_aligned(to); }
+GATEWORK_INLINE void finish_streaming() {}
 
 }  // namespace gatework::baseline
 
