@@ -30,3 +30,16 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_cpu_kernels(avx512 -mavx512f -mfma -mprfchw
                   "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
 endif()
+
+# For programs, which unlike libraries may choose how the process's OpenMP threads wait.
+add_library(gatework_short_waits INTERFACE)
+add_library(gatework::short_waits ALIAS gatework_short_waits)
+if(OpenMP_gomp_LIBRARY)
+  string(REGEX REPLACE "\\.so$" ".a" static_openmp ${OpenMP_gomp_LIBRARY})
+  if(EXISTS ${static_openmp})
+    target_sources(gatework_short_waits INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/src/cpu/short_waits.cpp)
+    # Whole, so that no part of it comes from the shared copy that the libraries ask for.
+    target_link_options(gatework_short_waits INTERFACE
+                        "LINKER:--whole-archive,${static_openmp},--no-whole-archive")
+  endif()
+endif()

@@ -11,9 +11,11 @@ target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
 function(gatework_tests name)
   add_executable(${name}_tests ${ARGN})
   gatework_configure(${name}_tests)
-  target_link_libraries(${name}_tests PRIVATE test_support)
+  target_link_libraries(${name}_tests PRIVATE gatework::short_waits test_support)
   add_test(NAME ${name} COMMAND ${name}_tests)
 endfunction()
 
+add_subdirectory(kernels)
 add_subdirectory(core)
 add_subdirectory(nlp)
+add_subdirectory(cli)

@@ -7,4 +7,4 @@ add_executable(gatework
 gatework_configure(gatework)
 target_compile_definitions(gatework PRIVATE GATEWORK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gatework
-  PRIVATE gatework::nlp CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE gatework::short_waits gatework::nlp CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

@@ -1,7 +1,8 @@
 """Times gatework beside PyTorch and ONNX Runtime on the `bilstm` recipe, and prints the ratios.
 
-Each peer is tried in several set-ups and its fastest is kept. That one and gatework then run in
-turns, and the ratio is the median of the turns'. Outputs are checked to agree before any timing.
+The peers are tried in several set-ups. The best two and gatework then run in rounds; a round's
+ratio is against the faster of the two, and the median is reported. Outputs are checked to agree
+before any timing.
 """
 
 import argparse
@@ -31,12 +32,13 @@ def race(title: str, ours: Timer, peers: dict[str, Timer], rounds: int) -> None:
     for name, timer in peers.items():
         trials[name] = timer()
         print(f"  trying {name}: {trials[name]:.4g}", file=sys.stderr)
-    best = min(trials, key=trials.__getitem__)
-    turns = [(ours(), peers[best]()) for _ in range(rounds)]
-    ratios = [theirs / own for own, theirs in turns]
-    own, theirs = (statistics.median(times) for times in zip(*turns, strict=True))
+    finalists = sorted(trials, key=trials.__getitem__)[:2]
+    turns = [(ours(), *min((peers[name](), name) for name in finalists)) for _ in range(rounds)]
+    own_times, their_times, winners = zip(*turns, strict=True)
+    ratios = [theirs / own for own, theirs, _ in turns]
     print(
-        f"{title}: gatework {own:.3g}, {best} {theirs:.3g}: "
+        f"{title}: gatework {statistics.median(own_times):.3g}, "
+        f"{statistics.mode(winners)} {statistics.median(their_times):.3g}: "
         f"{statistics.median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})",
         flush=True,
     )

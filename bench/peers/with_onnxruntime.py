@@ -19,13 +19,21 @@ def build_graph(weights: dict[str, Floats]) -> bytes:
     constants = {name: weights[name] for name in weights if name.startswith(("embedding", "dense"))}
     constants |= {
         "W": in_onnx_order(weights["lstm1.input_weights"].T.reshape(2, 4 * hidden, -1)),
-        "R": in_onnx_order(weights["lstm1.recurrent_weights"].reshape(2, hidden, -1).swapaxes(1, 2)),
+        "R": in_onnx_order(
+            weights["lstm1.recurrent_weights"].reshape(2, hidden, -1).swapaxes(1, 2)
+        ),
         "B": np.concatenate([bias, np.zeros_like(bias)], axis=1),
     }
     node = helper.make_node
     nodes = [
         node("Gather", ["embedding1.table", "tokens"], ["x"]),
-        node("LSTM", ["x", "W", "R", "B", "lengths"], ["", "h"], hidden_size=hidden, direction="bidirectional"),
+        node(
+            "LSTM",
+            ["x", "W", "R", "B", "lengths"],
+            ["", "h"],
+            hidden_size=hidden,
+            direction="bidirectional",
+        ),
         node("Transpose", ["h"], ["h_by_text"], perm=[1, 0, 2]),
         node("Flatten", ["h_by_text"], ["joined"]),
         node("Gemm", ["joined", "dense1.weights", "dense1.bias"], ["dense"]),

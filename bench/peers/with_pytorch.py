@@ -63,7 +63,7 @@ def time_epoch(workload: Workload, sparse: bool) -> float:
         labels = torch.from_numpy(batch.labels)
         loss = nn.functional.binary_cross_entropy_with_logits(model(batch), labels)
         model.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         for optimiser in optimisers:
             optimiser.step()
 

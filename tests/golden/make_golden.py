@@ -75,7 +75,9 @@ def make_sparse(model: Model, used_tokens: Tensor) -> None:
     """Turns the gradients into the form that SparseAdam takes."""
     for parameter in model.parameters():
         if parameter.grad is not None:
-            rows = used_tokens if parameter is model.embedding.weight else torch.arange(len(parameter))
+            rows = (
+                used_tokens if parameter is model.embedding.weight else torch.arange(len(parameter))
+            )
             parameter.grad = torch.sparse_coo_tensor(
                 rows[None], parameter.grad[rows], parameter.shape, check_invariants=True
             )
@@ -89,7 +91,7 @@ def write(name: str, model: Model, classes: int, sparse: bool) -> None:
     tensors |= model.export("", lambda parameter: parameter)
 
     logits = model(texts)
-    loss_of(logits, labels).backward()  # type: ignore[no-untyped-call]
+    loss_of(logits, labels).backward()
     tensors |= {"logits": logits.detach()} | model.export("gradient.", lambda p: p.grad)
 
     trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
@@ -100,7 +102,7 @@ def write(name: str, model: Model, classes: int, sparse: bool) -> None:
         half = slice(step % 2 * 4, step % 2 * 4 + 4)  # so that some embedding rows rest
         optimiser.zero_grad()
         loss = loss_of(model(texts[half]), labels[half])
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         if sparse:
             make_sparse(model, torch.unique(torch.cat(texts[half])))
         optimiser.step()

@@ -2,12 +2,14 @@ find_package(nlohmann_json REQUIRED)
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 
 gatework_tests(nlp
+  classifier_test.cpp
   corpus_test.cpp
   delimited_test.cpp
   examples_test.cpp
   formats_test.cpp
   printable_test.cpp
   real_data_test.cpp
+  recipe_test.cpp
   round_trip_test.cpp
   split_test.cpp
   tokenizer_test.cpp)

@@ -25,6 +25,13 @@ Initialiser open_forget_gates(Index hidden) {
   };
 }
 
+Rows input_rows(const Site& site) {
+  if (site.input.rows != Rows::sequences) return site.input.rows;
+  throw Error(fmt::format(
+      "{} needs a sequence, but gets one vector for each; set all_steps on the LSTM before it",
+      site.name));
+}
+
 }  // namespace
 
 Lstm::Lstm(const Site& site, Settings settings)
@@ -32,7 +39,7 @@ Lstm::Lstm(const Site& site, Settings settings)
       hidden_(settings.hidden),
       directions_(settings.bidirectional ? 2 : 1),
       all_steps_(settings.all_steps),
-      by_token_(site.input.rows == Rows::tokens),
+      by_token_(input_rows(site) == Rows::tokens),
       input_{.backend = backend_,
              .weights = site.add({.name = "input_weights",
                                   .rows = site.input.width,
@@ -50,13 +57,7 @@ Lstm::Lstm(const Site& site, Settings settings)
       c_prev_(backend_),
       token_gates_(backend_),
       cache_(site.parameters, site.vocabulary),
-      scratch_(backend_) {
-  if (site.input.rows == Rows::sequences) {
-    throw Error(fmt::format(
-        "{} needs a sequence, but gets one vector for each; set all_steps on the LSTM before it",
-        site.name));
-  }
-}
+      scratch_(backend_) {}
 
 void Lstm::forward(const Forward& at) {
   const Index positions = at.batch.count(Rows::positions);

@@ -32,12 +32,10 @@ Panels pack_transposed(Team team, const Weights& weights, Index matrices) {
   const ConstMatrix w = weights.values;
   const Index rows = w.rows / matrices;
   const auto fill = [&](Index matrix, Index first, Matrix panel) {
-    // A cache line of each row at a time, so that both sides stay in the first-level cache.
-    for (Index begin = 0; begin < w.columns; begin += line_size) {
-      const Index end = std::min(begin + line_size, w.columns);
+    const float* rows_of_w = w.row(matrix * rows + first);
+    for (Index k = 0; k < panel.rows; ++k) {
       for (Index column = 0; column < panel.columns; ++column) {
-        const float* row = w.row(matrix * rows + first + column);
-        for (Index k = begin; k < end; ++k) panel.data[k * panel_width + column] = row[k];
+        panel.row(k)[column] = rows_of_w[column * w.stride + k];
       }
     }
   };

@@ -68,7 +68,7 @@ void multiply_strip(ConstMatrix x, const Panels& panels, Range chosen, const flo
 }
 
 void multiply_all(Team all, ConstMatrix x, const Panels& panels, const float* bias, Matrix y) {
-  const Team team = all.sized_for(std::max<Index>(x.rows, 4) * x.columns * y.columns);
+  const Team team = all.sized_for(std::max<Index>(x.rows, 2) * x.columns * y.columns);
   // Threads take rows while there are enough of them, and panels when there are not.
   const Index each = std::clamp<Index>(x.rows / (8 * block_rows * team.threads), 1, 8);
   const Index down = std::min(each * team.threads, divide_up(x.rows, block_rows));

@@ -1,0 +1,6 @@
+find_package(nlohmann_json REQUIRED)
+
+gatework_tests(cli cli_test.cpp)
+add_dependencies(cli_tests gatework)
+target_link_libraries(cli_tests PRIVATE nlohmann_json::nlohmann_json)
+target_compile_definitions(cli_tests PRIVATE GATEWORK_PROGRAM="$<TARGET_FILE:gatework>")

@@ -1,0 +1,56 @@
+// Runs the `gatework` program as a user would, in a scratch folder.
+#pragma once
+
+#include <cstdlib>
+#include <string>
+
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <sys/wait.h>
+
+#include "support/errors.hpp"
+#include "support/files.hpp"
+
+namespace gatework::test {
+
+using Json = nlohmann::json;
+
+struct Outcome {
+  int status;
+  std::string out;
+  std::string err;
+};
+
+struct Program {
+  ScratchFolder folder;
+
+  // `arguments` go through the shell, where $SAMPLE is the project's sample data.
+  Outcome run(const std::string& arguments) {
+    const int status = std::system(
+        fmt::format("cd '{}' && SAMPLE='{}/data/sample.csv' && {{ '{}' {}; }} >.out 2>.err",
+                    folder.path(""), GATEWORK_SOURCE_DIR, GATEWORK_PROGRAM, arguments)
+            .c_str());
+    return {WEXITSTATUS(status), read_file(folder.path(".out")), read_file(folder.path(".err"))};
+  }
+
+  Outcome succeed(const std::string& arguments) {
+    Outcome outcome = run(arguments);
+    REQUIRE_MESSAGE(outcome.status == 0, arguments, ": ", outcome.err);
+    return outcome;
+  }
+
+  Json json(const std::string& arguments) {
+    return Json::parse(succeed(arguments + " --json").out);
+  }
+
+  void fail(int status, const std::string& arguments, std::initializer_list<std::string> words) {
+    INFO(arguments);
+    const Outcome outcome = run(arguments);
+    CHECK_EQ(outcome.status, status);
+    CHECK_EQ(outcome.out, "");
+    check_mentions(outcome.err, words);
+  }
+};
+
+}  // namespace gatework::test

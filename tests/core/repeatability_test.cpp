@@ -1,0 +1,101 @@
+// Results depend on the data and the seed, and not on threads or on what shares a batch.
+#include <array>
+
+#include <doctest/doctest.h>
+
+#include "gatework/core/trainer.hpp"
+#include "support/backends.hpp"
+#include "support/networks.hpp"
+
+namespace gatework::test {
+namespace {
+
+constexpr Input words = {.vocabulary = 200};
+
+void check_same_bits(int hidden, const std::vector<int>& lengths) {
+  Random random(2);
+  const RandomExamples examples(random, words, lengths);
+  const auto train_on = [&](int threads) {
+    std::vector<std::vector<float>> results;
+    for_each_backend(
+        [&](Backend& backend) {
+          Network network(backend, words);
+          build_classifier(network, hidden);
+          train(network, examples, {}, {.epochs = 2, .batch_size = 100});
+          results.push_back(all_values(network));
+        },
+        threads);
+    return results;
+  };
+  const auto alone = train_on(1);
+  CHECK((train_on(2) == alone));
+  CHECK((train_on(5) == alone));
+}
+
+TEST_CASE("training gives the same bits on 1, 2 and 5 threads") {
+  Random random(1);
+  check_same_bits(20, draw_lengths(random, 110, 150));
+  check_same_bits(260, {12, 3});  // where threads divide the hidden units
+}
+
+TEST_CASE("an example scores the same alone, in any batch, and from the projection cache") {
+  Random random(3);
+  const RandomExamples examples(random, words, draw_lengths(random, 40, 30));
+  for_each_backend([&](Backend& backend) {
+    Network network(backend, words);
+    build_classifier(network, 33, 3);
+    std::vector<float> alone;
+    for (const std::int32_t example : examples.all) {
+      network.load(examples, std::array{example});
+      std::ranges::copy(download(backend, network.forward()), std::back_inserter(alone));
+    }
+    CHECK_LT(largest_error(forward(network, examples, {}), alone), 1e-6);
+    network.parameters().initialise(7);  // the same values, and an empty cache
+    CHECK_LT(largest_error(forward(network, examples, {}), alone), 1e-6);
+  });
+}
+
+TEST_CASE("prediction matches a training pass when the cache overflows or the weights change") {
+  constexpr Input many_words = {.vocabulary = 90'000};  // twice what the cache keeps
+  for_each_backend([&](Backend& backend) {
+    Network network(backend, many_words);
+    network.add<Embedding>({.width = 2});
+    network.add<Lstm>({.hidden = 48, .bidirectional = true});
+    for (const int seed : {1, 2}) {
+      network.parameters().initialise(seed);
+      for (const int count : {3, 20, 3}) {
+        Random same_start(5);
+        const RandomExamples examples(same_start, many_words, std::vector(count, 8));
+        const std::vector<float> predicted = forward(network, examples, {});
+        CHECK_LT(largest_error(predicted, forward(network, examples, training)), 1e-7);
+      }
+    }
+  });
+}
+
+TEST_CASE("dropout removes its share, keeps the mean, and masks an example the same in any batch") {
+  Random random(5);
+  RandomExamples examples(random, {.features = 101}, {40, 60});
+  std::ranges::fill(examples.features, 3);
+  std::vector<float> first_mask;
+  for_each_backend([&](Backend& backend) {
+    Network network(backend, {.features = 101});
+    network.add<Dropout>({.rate = 0.25F});
+    CHECK((forward(network, examples, {}) == examples.features));
+
+    const std::vector<float> y = forward(network, examples, training);
+    const auto dropped = std::ranges::count(y, 0.0F);
+    CHECK_EQ(dropped + std::ranges::count(y, 4.0F), std::ssize(y));
+    CHECK_LT(std::abs(dropped - 2525), 4 * 44);  // four standard deviations
+    if (first_mask.empty()) first_mask = y;
+    CHECK((y == first_mask));
+    CHECK((y != forward(network, examples, {.training = true, .seed = 3, .step = 5})));
+
+    network.load(examples, std::array{1});
+    CHECK(std::ranges::equal(download(backend, network.forward(training)),
+                             std::span(y).subspan(40 * 101)));
+  });
+}
+
+}  // namespace
+}  // namespace gatework::test

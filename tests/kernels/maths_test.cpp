@@ -1,0 +1,58 @@
+// The formulas that all back ends share, on plain numbers.
+#include <array>
+
+#include <doctest/doctest.h>
+
+#include "gatework/kernels/maths/cell.hpp"
+#include "gatework/kernels/maths/cross_entropy.hpp"
+#include "gatework/kernels/maths/philox.hpp"
+
+namespace gatework::maths {
+namespace {
+
+TEST_CASE("Philox gives the known answers that its authors publish") {
+  const auto words = [](FourWords four) { return std::to_array(four.word); };
+  using Words = std::array<std::uint32_t, 4>;
+  CHECK(words(philox({}, 0, 0)) == Words{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8});
+  CHECK(words(philox({{0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}}, 0xa4093822, 0x299f31d0)) ==
+        Words{0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1});
+}
+
+TEST_CASE("the cell's backward step matches finite differences in double precision") {
+  using Inputs = std::array<double, 5>;  // a_i, a_f, a_g, a_o, c_prev
+  constexpr double dh = 0.7;
+  constexpr double dc = -0.4;
+  const auto gates = [](Inputs in) {
+    return open_gates(Gates<double>{in[0], in[1], in[2], in[3]});
+  };
+  const Inputs at = {0.3, 1.1, -0.8, 0.5, 1.7};
+  const CellGradient<double> d = cell_backward(gates(at), at[4], dh, dc);
+  const Inputs gradient = {d.a.i, d.a.f, d.a.g, d.a.o, d.c_prev};
+  for (std::size_t k = 0; k < at.size(); ++k) {
+    const auto loss = [&](double shift) {
+      Inputs moved = at;
+      moved[k] += shift;
+      const CellState<double> next = cell_forward(gates(moved), moved[4]);
+      return dh * next.h + dc * next.c;
+    };
+    CHECK_LT(std::abs((loss(1e-6) - loss(-1e-6)) / 2e-6 - gradient[k]), 1e-9);
+  }
+}
+
+TEST_CASE("cross-entropy stays accurate at extreme logits") {
+  const float huge = 1e30F;
+  CHECK_EQ(Softmax(&huge, 1).loss(0), huge);
+  CHECK_EQ(Softmax(&huge, 1).loss(1), 0);
+  CHECK_EQ(Softmax(&huge, 1).slope(0, 0), 1);
+
+  const float sure = 30;
+  CHECK_LT(std::abs(Softmax(&sure, 1).loss(1) / std::exp(-30.0) - 1), 1e-6);
+  CHECK_LT(std::abs(Softmax(&sure, 1).slope(0, 1) / -std::exp(-30.0) - 1), 1e-6);
+
+  const std::array<float, 3> far = {1000, 1000, -1000};
+  CHECK_EQ(Softmax(far.data(), 3).probability(1), 0.5F);
+  CHECK_LT(std::abs(Softmax(far.data(), 3).loss(2) - (2000 + std::log(2.0))), 1e-3);
+}
+
+}  // namespace
+}  // namespace gatework::maths

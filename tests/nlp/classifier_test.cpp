@@ -1,0 +1,148 @@
+#include "gatework/nlp/classifier.hpp"
+
+#include <array>
+#include <csignal>
+#include <filesystem>
+
+#include <doctest/doctest.h>
+#include <sys/resource.h>
+
+#include "gatework/kernels/devices.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
+#include "support/numbers.hpp"
+
+namespace gatework::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+Prediction predict(Classifier& classifier, std::string_view text) {
+  return classifier.predict(std::array{text});
+}
+
+// A small model of three classes, each with its own words.
+struct Trained {
+  static Recipe small_recipe() {
+    const std::vector<std::string> changes = {"embedding1.width=4", "lstm1.hidden=3",
+                                              "dense1.units=8",     "text.max_tokens=5",
+                                              "training.epochs=60", "training.learning_rate=0.03"};
+    return load_recipe("bilstm", changes);
+  }
+
+  ScratchFolder folder;
+  std::string rows = folder.write("rows.csv",
+                                  "story,kind\nheavy rain,weather\nrain clouds,weather\n"
+                                  "late goal,sport\nprices rise,économie\n");
+  std::unique_ptr<Backend> backend = make_backend();
+  TrainingData data = read_training_data(
+      {.train = {rows}, .options = {.text = {"story"}, .label = "kind"}}, small_recipe());
+  Classifier classifier = Classifier::create(small_recipe(), data, *backend);
+  std::string model = folder.path("model.safetensors");
+
+  Trained() {
+    classifier.train(data);
+    classifier.save(model);
+  }
+};
+
+TEST_CASE_FIXTURE(Trained, "a model gives the same scores and the same file after loading") {
+  Classifier loaded = Classifier::load(model, *backend);
+  const Prediction prediction = predict(loaded, "A LATE goal!");
+  CHECK_EQ(loaded.classes().at(prediction.label), "sport");
+  CHECK_EQ(largest_error(prediction.probabilities, predict(classifier, "late goal").probabilities),
+           0);
+  CHECK_EQ(loaded.evaluate({rows}, {}).confusion.accuracy(), 1);  // by the columns that it keeps
+  loaded.save(folder.path("again"));
+  CHECK((read_file(folder.path("again")) == read_file(model)));
+}
+
+TEST_CASE_FIXTURE(Trained, "a text with no known word gets the training rows' class shares") {
+  const Prediction prediction = predict(classifier, "entirely novel 123");
+  CHECK(prediction.uninformed);
+  CHECK_EQ(largest_error(prediction.probabilities, std::array{0.25, 0.5, 0.25}), 0);
+  CHECK_FALSE(predict(classifier, "rain").uninformed);
+}
+
+TEST_CASE_FIXTURE(Trained, "every row of a long file is answered in order, and cut rows counted") {
+  std::string lines;
+  for (int row = 0; row < 3000; ++row) lines += "late goal\nrain rain rain rain rain rain\n";
+  Index row = 0;
+  Index in_place = 0;
+  const ReadReport report =
+      classifier.predict({folder.write("many.txt", lines)}, {}, [&](const Prediction& prediction) {
+        const bool second = row++ % 2 == 1;
+        if (prediction.label == (second ? 1 : 0) && prediction.cut == second) ++in_place;
+      });
+  CHECK_EQ(in_place, 6000);
+  CHECK_EQ(report.cut_rows, 3000);
+}
+
+TEST_CASE_FIXTURE(Trained,
+                  "a model that is cut off anywhere, or has any byte changed, is refused") {
+  const std::string whole = read_file(model);
+  const auto refuses = [&](const std::string& contents) {
+    const std::string path = folder.write("bad.safetensors", contents);
+    check_refusal([&] { Classifier::load(path, *backend); }, {"bad.safetensors"});
+  };
+  Random random(1);
+  for (std::size_t at = 0; at < whole.size(); at += at < 16 ? 1 : 1 + random.below(16)) {
+    INFO("at byte ", at);
+    refuses(whole.substr(0, at));
+    std::string changed = whole;
+    changed[at] ^= 1 << random.below(8);
+    refuses(changed);
+  }
+  refuses(whole + "x");
+}
+
+TEST_CASE_FIXTURE(Trained, "other files are named as not being models") {
+  check_refusal([&] { Classifier::load(rows, *backend); }, {"rows.csv", "not a model"});
+  check_refusal([&] { Classifier::load(folder.path("none"), *backend); }, {"none", "No such file"});
+  const std::string other = GATEWORK_SOURCE_DIR "/tests/golden/binary_adam.safetensors";
+  check_refusal([&] { Classifier::load(other, *backend); }, {"not a gatework model"});
+}
+
+TEST_CASE_FIXTURE(Trained, "a save that runs out of room leaves the old model and no other file") {
+  const std::string before = read_file(model);
+  rlimit limit = {};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  const rlimit small = {1000, limit.rlim_max};
+  std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &small);
+  std::string message;
+  try {
+    classifier.save(model);
+  } catch (const Error& error) {
+    message = error.what();
+  }
+  setrlimit(RLIMIT_FSIZE, &limit);
+  check_mentions(message, {"cannot write", "model.safetensors"});
+  CHECK((read_file(model) == before));
+  CHECK_EQ(std::distance(fs::directory_iterator(folder.path("")), {}), 2);
+}
+
+TEST_CASE_FIXTURE(Trained, "saving keeps a link and a private mode, and replaces only models") {
+  fs::permissions(model, fs::perms::owner_read | fs::perms::owner_write);
+  fs::create_symlink(model, folder.path("link"));
+  classifier.save(folder.path("link"));
+  CHECK(fs::is_symlink(folder.path("link")));
+  CHECK((fs::status(model).permissions() == (fs::perms::owner_read | fs::perms::owner_write)));
+  check_refusal([&] { classifier.save(rows); }, {"rows.csv", "not a model"});
+  check_refusal([&] { classifier.save(folder.path("")); }, {"ordinary file"});
+  check_refusal([&] { classifier.save(folder.path("no/such")); }, {"no/such", "No such file"});
+}
+
+// The expected scores are PyTorch's, on the file's weights.
+TEST_CASE("a model of format version 1 opens and gives its scores") {
+  const auto backend = make_backend();
+  Classifier classifier =
+      Classifier::load(GATEWORK_SOURCE_DIR "/tests/golden/format_1.safetensors", *backend);
+  CHECK((classifier.classes() == std::vector<std::string>{"fake", "real"}));
+  const std::array scores = {predict(classifier, "Council approves the budget").probabilities[1],
+                             predict(classifier, "Secret miracle cure, they say").probabilities[1]};
+  CHECK_LT(largest_error(scores, std::array{0.6196359, 0.2489826}), 1e-6);
+}
+
+}  // namespace
+}  // namespace gatework::test

@@ -1,0 +1,83 @@
+#include "gatework/nlp/recipe.hpp"
+
+#include <doctest/doctest.h>
+
+#include "gatework/kernels/devices.hpp"
+#include "support/errors.hpp"
+#include "support/files.hpp"
+
+namespace gatework::test {
+namespace {
+
+const std::string embedding = "[[layers]]\nkind = \"embedding\"\nwidth = 4\n";
+
+Recipe changed(const std::vector<std::string>& changes) { return load_recipe("bilstm", changes); }
+
+TEST_CASE("the bilstm recipe has its published settings") {
+  const Recipe recipe = load_recipe("bilstm");
+  CHECK_EQ(recipe.text.min_length, 4);
+  CHECK_EQ(recipe.text.max_length, 15);
+  CHECK_EQ(recipe.text.max_tokens, 4405);
+  CHECK_GT(recipe.text.stop_words.size(), 100);
+  CHECK_EQ(recipe.training.batch_size, 64);
+  CHECK_EQ(recipe.training.epochs, 2);
+  CHECK_EQ(recipe.training.adam.epsilon, 1e-7);
+
+  const auto backend = make_backend();
+  Network network(*backend, {.vocabulary = 1000});
+  add_layers(recipe, 2, network);
+  // As Keras counts them: the embedding, the two LSTMs, and the two dense layers.
+  CHECK_EQ(network.parameters().count(), 128'000 + 263'168 + 32'896 + 129);
+}
+
+TEST_CASE("a recipe with changes is written and read back with the same values") {
+  const Recipe recipe = parse_recipe(
+      format_recipe(changed({"lstm1.hidden=7", "lstm1.bidirectional=false", "training.beta1=0",
+                             "training.learning_rate=3e-5", "training.seed=4000000000"})),
+      "copy");
+  const Lstm::Settings lstm = std::get<Use<Lstm>>(recipe.layers.at(1)).settings;
+  CHECK_EQ(lstm.hidden, 7);
+  CHECK_FALSE(lstm.bidirectional);
+  CHECK_EQ(recipe.training.adam.beta1, 0);
+  CHECK_EQ(recipe.training.adam.learning_rate, 3e-5);
+  CHECK_EQ(recipe.training.seed, 4'000'000'000U);
+  CHECK_EQ(recipe.name, "bilstm");
+}
+
+TEST_CASE("a recipe file's stop words are found beside it, and its folder is not kept") {
+  ScratchFolder folder;
+  folder.write("mine/stop.txt", "alpha\nbeta\n");
+  const Recipe recipe = load_recipe(folder.write(
+      "mine/small.toml", "\xEF\xBB\xBF[text]\r\nstop_words = \"stop.txt\"\r\n" + embedding));
+  CHECK((recipe.text.stop_words == std::vector<std::string>{"alpha", "beta"}));
+  CHECK_EQ(recipe.stop_list, "stop.txt");
+  CHECK_EQ(recipe.name, "small");
+}
+
+TEST_CASE("a mistake in a recipe is refused with its line and the choices") {
+  const auto refuses = [](const std::string& toml, std::initializer_list<std::string> words) {
+    check_refusal([&] { parse_recipe(toml, "r.toml"); }, words);
+  };
+  refuses(embedding + "wide = 3\n", {"r.toml:4", "embedding1", "'wide'", "width"});
+  refuses(embedding + "[trainig]\n", {"r.toml:4", "'trainig'", "[training]"});
+  refuses(embedding + "[training]\nepochs = 1.5\n", {"r.toml:5", "epochs", "whole number"});
+  refuses(embedding + "[training]\nlearning_rate = nan\n", {"r.toml:5", "learning_rate"});
+  refuses(embedding + "[text]\nlowercase = 1\n", {"r.toml:5", "true or false"});
+  refuses(embedding + "[[layers]]\nkind = \"gru\"\n", {"r.toml:4", "'gru'", "lstm"});
+  refuses(embedding + "[[layers]]\nkind = \"lstm\"\n", {"r.toml:4", "lstm1", "hidden"});
+  refuses("text = 3\n" + embedding, {"r.toml:1", "[table]"});
+  refuses("layers = [1]", {"r.toml:1", "kind"});
+  refuses("[text\n", {"r.toml:1", "not TOML"});
+  refuses("", {"r.toml", "[[layers]]"});
+}
+
+TEST_CASE("a mistake in --set or a recipe's name is refused with the choices") {
+  check_refusal([] { changed({"epochs=3"}); }, {"training.epochs", "lstm1.hidden"});
+  check_refusal([] { changed({"lstm1.size=3"}); }, {"'size'", "hidden"});
+  check_refusal([] { changed({"lstm1.hidden=0"}); }, {"hidden", "from 1"});
+  check_refusal([] { changed({"lstm1.hidden=many"}); }, {"'many'", "number"});
+  check_refusal([] { load_recipe("lstm"); }, {"'lstm'", "bilstm", ".toml"});
+}
+
+}  // namespace
+}  // namespace gatework::test
