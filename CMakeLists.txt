@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(gatework VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "An LSTM engine and a news classifier built on it")
 
+option(GATEWORK_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(GATEWORK_TESTS "Build the tests" OFF)
 option(GATEWORK_BENCHMARKS "Build the benchmarks" OFF)
 option(GATEWORK_WERROR "Treat compiler warnings as errors" OFF)
@@ -22,6 +23,7 @@ find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(kernels)
+add_subdirectory(cuda)
 add_subdirectory(core)
 add_subdirectory(nlp)
 add_subdirectory(apps/cli)

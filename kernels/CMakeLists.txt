@@ -2,8 +2,9 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(xsimd REQUIRED)
 
 gatework_library(kernels
-  src/buffer.cpp src/devices.cpp src/machine.cpp src/stepwise.cpp src/cpu/host_backend.cpp)
-target_link_libraries(gatework_kernels PRIVATE OpenMP::OpenMP_CXX)
+  src/buffer.cpp src/cuda_loader.cpp src/devices.cpp src/machine.cpp src/stepwise.cpp
+  src/cpu/host_backend.cpp)
+target_link_libraries(gatework_kernels PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 # Compiles the CPU kernels for one instruction set. The copy gets namespaces of its own, Eigen's
 # included: the linker would otherwise keep one of each inline function, and a processor without

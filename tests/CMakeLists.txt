@@ -5,7 +5,7 @@ gatework_configure(test_support)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC doctest::doctest fmt::fmt gatework::kernels)
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
-                                               GATEWORK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+                                        PRIVATE GATEWORK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # gatework_tests(core a.cpp b.cpp) makes the program core_tests.
 function(gatework_tests name)
@@ -19,3 +19,4 @@ add_subdirectory(kernels)
 add_subdirectory(core)
 add_subdirectory(nlp)
 add_subdirectory(cli)
+add_subdirectory(cuda)

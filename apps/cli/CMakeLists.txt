@@ -3,8 +3,10 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(gatework
   arguments.cpp console.cpp main.cpp results.cpp text_table.cpp
-  eval.cpp info.cpp predict.cpp recipes.cpp train.cpp)
+  bench.cpp eval.cpp info.cpp predict.cpp recipes.cpp train.cpp)
 gatework_configure(gatework)
-target_compile_definitions(gatework PRIVATE GATEWORK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gatework
   PRIVATE gatework::short_waits gatework::nlp CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+if(TARGET gatework_cuda)
+  add_dependencies(gatework gatework_cuda)
+endif()

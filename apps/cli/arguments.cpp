@@ -1,6 +1,6 @@
 // The command line's grammar and help.
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "commands.hpp"
 #include "gatework/nlp/printable.hpp"
@@ -42,12 +42,12 @@ void add_read_flags(CLI::App& app, ReadOptions& read, bool reads_labels) {
   app.add_flag("--skip-bad-rows", read.skip_bad_rows, "Count broken rows and go on")->group(group);
 }
 
-// An option whose values are the names of an enumeration's.
-template <class Enum, class Target>
-CLI::Option* add_choice(CLI::App& app, const char* flag, Target& target, std::vector<Enum> choices,
-                        const char* help) {
+// An option whose values are the names of an enumeration's, or else `neither` if there is one.
+template <class Enum>
+CLI::Option* add_choice(CLI::App& app, const char* flag, std::optional<Enum>& target,
+                        std::vector<Enum> choices, const char* neither, const char* help) {
   std::vector<std::string> names;
-  names.reserve(choices.size());
+  if (neither != nullptr) names.emplace_back(neither);
   for (const Enum choice : choices) names.emplace_back(name_of(choice));
   const auto choose = [&target, choices](const std::string& name) {
     for (const Enum choice : choices) {
@@ -56,17 +56,22 @@ CLI::Option* add_choice(CLI::App& app, const char* flag, Target& target, std::ve
   };
   return app.add_option_function<std::string>(flag, choose, help)
       ->check(CLI::IsMember(names).description(""))
-      ->type_name(CLI::detail::join(names, "|"));
+      ->type_name(fmt::to_string(fmt::join(names, "|")));
 }
 
-void add_backend_flags(CLI::App& app, BackendSettings& backend) {
+void add_compute_flags(CLI::App& app, ComputeFlags& compute) {
   const char* group = "Computing";
-  add_choice(app, "--kernels", backend.schedule, std::vector{Schedule::fused, Schedule::stepwise},
-             "The fast schedule (default) or the textbook one")
+  add_choice(app, "--device", compute.device, {Device::cpu, Device::cuda}, "auto",
+             "auto uses a GPU if there is one")
       ->group(group);
-  app.add_option("--threads", backend.threads, "CPU threads (default: all that are available)")
+  add_choice(app, "--kernels", compute.schedule, {Schedule::fused, Schedule::stepwise}, nullptr,
+             "The fast schedule, or the textbook one")
+      ->group(group);
+  app.add_option("--threads", compute.threads, "CPU threads (default: all that are available)")
       ->check(CLI::Range(1, max_threads).description(""))
       ->type_name("N")
+      ->group(group);
+  app.add_flag("--tf32", compute.tf32, "On a GPU, faster products with inputs rounded to 10 bits")
       ->group(group);
 }
 
@@ -116,7 +121,7 @@ void describe(CLI::App& app, Train& train) {
   add_held_out_flags(app, "--valid", "Validation", train.data.valid, train.data.valid_fraction);
   add_held_out_flags(app, "--test", "Test", train.data.test, train.data.test_fraction);
   add_read_flags(app, train.data.options, true);
-  add_backend_flags(app, train.backend);
+  add_compute_flags(app, train.compute);
   add_output_flags(app, train.output);
 }
 
@@ -125,7 +130,7 @@ CLI::Option* describe_model_run(CLI::App& app, ModelRun& command, bool reads_lab
   app.add_option("MODEL", command.model, "A file that `train` wrote")->required()->type_name("");
   CLI::Option* data = app.add_option("DATA", command.data, data_help)->type_name("");
   add_read_flags(app, command.read, reads_labels);
-  add_backend_flags(app, command.backend);
+  add_compute_flags(app, command.compute);
   add_output_flags(app, command.output);
   return data;
 }
@@ -144,6 +149,30 @@ void describe(CLI::App& app, Predict& predict) {
       throw CLI::RequiredError("DATA, - or --input TEXT");
     }
   });
+}
+
+void describe(CLI::App& app, Bench& bench) {
+  const auto add_sizes = [&app](const char* flag, auto& sizes, const char* help) {
+    return app.add_option(flag, sizes, help)
+        ->delimiter(',')
+        ->check(CLI::Range(1, 1'000'000).description(""))
+        ->type_name("N[,N]");
+  };
+  CLI::Option* batch = add_sizes("--batch", bench.batches, "Sequences in the batch (default: 64)");
+  CLI::Option* steps =
+      add_sizes("--steps", bench.steps, "Their length, and ragged ones' mean (default: 50)");
+  add_sizes("--hidden", bench.hidden, "Hidden sizes (default: 128)");
+  add_sizes("--lengths", bench.lengths, "Or one batch's exact lengths; may be repeated")
+      ->excludes(batch)
+      ->excludes(steps);
+  app.add_option("--seconds", bench.seconds, "For each timing (default: 0.1)")
+      ->check(CLI::Range(0.0, 3600.0).description(""))
+      ->type_name("S");
+  app.footer(
+      "With no sizes, it sweeps each in turn. Otherwise it times every combination of those "
+      "given.");
+  add_compute_flags(app, bench.compute);
+  add_output_flags(app, bench.output);
 }
 
 void describe(CLI::App& app, Info& info) {
@@ -176,6 +205,7 @@ Command parse_arguments(int count, const char* const* arguments) {
   add_command<Train>(app, "train", "Trains a classifier on labelled texts", chosen);
   add_command<Eval>(app, "eval", "Scores a model on labelled texts", chosen);
   add_command<Predict>(app, "predict", "Labels texts", chosen);
+  add_command<Bench>(app, "bench", "Times an LSTM layer on the CPU and the GPU", chosen);
   add_command<Info>(app, "info", "Describes a model, or this machine", chosen);
   add_command<Recipes>(app, "recipes", "Lists the built-in recipes, or prints one", chosen);
 

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "gatework/kernels/devices.hpp"
+#include "gatework/core/device_check.hpp"
 #include "gatework/nlp/training_data.hpp"
 
 namespace gatework::cli {
@@ -17,12 +17,26 @@ struct OutputFlags {
   bool quiet = false;
 };
 
+struct ComputeFlags {
+  std::optional<Device> device;  // none for auto
+  std::optional<Schedule> schedule;
+  int threads = 0;
+  bool tf32 = false;
+
+  [[nodiscard]] BackendSettings settings(Device on, Schedule kernels) const {
+    return {.device = on, .schedule = kernels, .threads = threads, .tf32 = tf32};
+  }
+  [[nodiscard]] std::unique_ptr<Backend> open() const {
+    return open_backend(device, settings(Device::cpu, schedule.value_or(Schedule::fused)));
+  }
+};
+
 struct Train {
   DataSources data;
   std::string model;
   std::string recipe = "bilstm";
   std::vector<std::string> changes;  // to the recipe, as KEY=VALUE
-  BackendSettings backend;
+  ComputeFlags compute;
   OutputFlags output;
 };
 
@@ -31,7 +45,7 @@ struct ModelRun {
   std::string model;
   std::vector<std::string> data;
   ReadOptions read;
-  BackendSettings backend;
+  ComputeFlags compute;
   OutputFlags output;
 };
 
@@ -39,6 +53,16 @@ struct Eval : ModelRun {};
 
 struct Predict : ModelRun {
   std::vector<std::string> inputs;
+};
+
+struct Bench {
+  std::vector<int> batches;
+  std::vector<int> steps;
+  std::vector<int> hidden;
+  std::vector<std::vector<int>> lengths;
+  double seconds = 0.1;
+  ComputeFlags compute;
+  OutputFlags output;
 };
 
 struct Info {
@@ -53,6 +77,7 @@ struct Recipes {
 void run(const Train& command);
 void run(const Eval& command);
 void run(const Predict& command);
+void run(const Bench& command);
 void run(const Info& command);
 void run(const Recipes& command);
 
@@ -61,7 +86,7 @@ struct Finished {
   int status;
 };
 
-using Command = std::variant<Finished, Train, Eval, Predict, Info, Recipes>;
+using Command = std::variant<Finished, Train, Eval, Predict, Bench, Info, Recipes>;
 
 Command parse_arguments(int count, const char* const* arguments);
 

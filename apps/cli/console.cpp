@@ -1,6 +1,7 @@
 #include "console.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <utility>
 
@@ -70,7 +71,7 @@ void Console::report(const ReadReport& report) {
 
 void Console::show(const Progress& progress) {
   if (quiet_ || progress.done >= 1) return;
-  const auto left = static_cast<std::int64_t>(progress.seconds * (1 / progress.done - 1) + 0.5);
+  const auto left = std::llround(progress.seconds * (1 / progress.done - 1));
   const std::string status = fmt::format("{:3.0f}%  {}  {}:{:02} left", 100 * progress.done,
                                          progress.detail, left / 60, left % 60);
   if (is_terminal_) {

@@ -9,7 +9,7 @@ namespace gatework::cli {
 
 void run(const Eval& command) {
   Console console(command.output);
-  const auto backend = make_backend(command.backend);
+  const auto backend = command.compute.open();
   Classifier classifier = Classifier::load(command.model, *backend);
   const Evaluation result = classifier.evaluate(command.data, command.read);
   console.report(result.report);

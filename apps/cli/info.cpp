@@ -58,6 +58,7 @@ void print_model(const Classifier& classifier) {
 }
 
 void print_machine(bool as_json) {
+  const CudaStatus cuda = find_cuda();
   if (as_json) {
     return print_json({{"version", GATEWORK_VERSION},
                        {"cpu", processor_name()},
@@ -65,16 +66,19 @@ void print_machine(bool as_json) {
                        {"instruction_sets", instruction_sets()},
                        {"threads", default_threads()},
                        {"memory", host_memory_limit()},
-                       {"devices", {"cpu"}}});
+                       {"devices", cuda.usable ? Json{"cpu", "cuda"} : Json{"cpu"}},
+                       {"cuda", cuda.description}});
   }
-  print_table({{"version", GATEWORK_VERSION},
-               {"cpu", processor_name()},
-               {"instruction set", fmt::format("{} (of {})", default_instruction_set(),
-                                               fmt::join(instruction_sets(), ", "))},
-               {"threads", grouped(default_threads())},
-               {"memory", grouped(host_memory_limit() >> 20) + " MiB"},
-               {"devices", "cpu"}},
-              2);
+  print_table(
+      {{"version", GATEWORK_VERSION},
+       {"cpu", processor_name()},
+       {"instruction set",
+        fmt::format("{} (of {})", default_instruction_set(), fmt::join(instruction_sets(), ", "))},
+       {"threads", grouped(default_threads())},
+       {"memory", grouped(host_memory_limit() >> 20) + " MiB"},
+       {"devices", fmt::format(fmt::runtime(cuda.usable ? "cpu, cuda ({})" : "cpu (no cuda: {})"),
+                               cuda.description)}},
+      2);
 }
 
 }  // namespace

@@ -36,7 +36,10 @@ void print(const Prediction& prediction, const std::vector<std::string>& classes
 }  // namespace
 
 void run(const Predict& command) {
-  const auto backend = make_backend(command.backend);
+  ComputeFlags compute = command.compute;
+  // The CPU answers one text long before a GPU has started.
+  if (!command.inputs.empty()) compute.device = compute.device.value_or(Device::cpu);
+  const auto backend = compute.open();
   Classifier classifier = Classifier::load(command.model, *backend);
   const auto show = [&](const Prediction& prediction) {
     print(prediction, classifier.classes(), command.output.json);

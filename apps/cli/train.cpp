@@ -70,7 +70,7 @@ void run(const Train& command) {
   Console console(command.output);
   const Recipe recipe = load_recipe(command.recipe, command.changes);
   Classifier::check_destination(command.model);
-  const auto backend = make_backend(command.backend);
+  const auto backend = command.compute.open();
   const TrainingData data = read_training_data(command.data, recipe);
   Classifier classifier = Classifier::create(recipe, data, *backend);
   introduce(data, classifier, console);

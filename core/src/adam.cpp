@@ -7,7 +7,7 @@
 namespace gatework {
 
 Adam::Adam(Parameters& parameters, AdamSettings settings)
-    : backend_(parameters.backend()), settings_(settings), rows_(backend_) {
+    : backend_(parameters.backend()), settings_(settings), squared_norm_(backend_, 1, 1) {
   const auto is_decay = [](double beta) { return beta >= 0 && beta < 1; };
   const bool valid = settings.learning_rate > 0 && settings.epsilon > 0 &&
                      is_decay(settings.beta1) && is_decay(settings.beta2);
@@ -21,8 +21,8 @@ Adam::Adam(Parameters& parameters, AdamSettings settings)
   };
   for (Parameter& parameter : parameters) {
     if (!parameter.settings().trainable) continue;
-    moments_.push_back(
-        {&parameter, zeros_like(parameter.values()), zeros_like(parameter.values())});
+    moments_.push_back({&parameter, zeros_like(parameter.values()), zeros_like(parameter.values()),
+                        Buffer(backend_)});
   }
 }
 
@@ -39,19 +39,28 @@ AdamCoefficients Adam::coefficients() const {
 
 void Adam::step() {
   ++steps_;
-  for (auto& [parameter, mean, square] : moments_) {
-    AdamUpdate update = {.coefficients = coefficients(),
-                         .values = parameter->change().view(),
-                         .gradient = parameter->gradient().view(),
-                         .mean = mean.view(),
-                         .square = square.view(),
-                         .row_count = mean.rows()};
-    if (parameter->settings().sparse && !settings_.update_all_rows) {
-      update.rows = upload(backend_, parameter->touched_rows(), rows_);
-      update.row_count = std::ssize(parameter->touched_rows());
+  float* squared_norm = settings_.clip_norm > 0 ? squared_norm_.view().data : nullptr;
+  if (squared_norm != nullptr) backend_.zero(squared_norm_.view());
+  for (Moments& moments : moments_) {
+    Parameter& parameter = *moments.parameter;
+    moments.rows = {parameter.values().rows()};
+    if (parameter.settings().sparse && !settings_.update_all_rows) {
+      const std::span<const std::int32_t> touched = parameter.touched_rows();
+      moments.rows = {std::ssize(touched), upload(backend_, touched, moments.touched_rows)};
     }
-    backend_.adam(update);
-    parameter->forget_touched_rows();
+    parameter.forget_touched_rows();
+    if (squared_norm != nullptr)
+      backend_.add_squares(parameter.gradient().view(), moments.rows, squared_norm);
+  }
+  for (Moments& moments : moments_) {
+    backend_.adam({.coefficients = coefficients(),
+                   .values = moments.parameter->change().view(),
+                   .gradient = moments.parameter->gradient().view(),
+                   .mean = moments.mean.view(),
+                   .square = moments.square.view(),
+                   .rows = moments.rows,
+                   .squared_norm = squared_norm,
+                   .max_norm = static_cast<float>(settings_.clip_norm)});
   }
 }
 

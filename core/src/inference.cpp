@@ -30,8 +30,8 @@ void for_each_batch(Network& network, const Examples& examples, Use use) {
 Index class_count(const Network& network) {
   if (network.output().rows != Rows::sequences) {
     throw Error(
-        "to classify, the layers must reduce each sequence to one vector; end with an LSTM that "
-        "does not have all_steps set");
+        "to classify, the layers must reduce each sequence to one vector; end with a mean, a "
+        "maximum, or an LSTM that does not have all_steps set");
   }
   return classes_of(network.output().width);
 }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "cpu/host_backend.hpp"
+#include "cuda_loader.hpp"
 #include "gatework/kernels/error.hpp"
 
 namespace gatework {
@@ -51,7 +52,7 @@ CpuBuild find_build(std::string_view name) {
 
 }  // namespace
 
-std::string_view name_of(Device /*device*/) { return "cpu"; }
+std::string_view name_of(Device device) { return device == Device::cpu ? "cpu" : "cuda"; }
 
 std::string_view name_of(Schedule schedule) {
   return schedule == Schedule::fused ? "fused" : "stepwise";
@@ -68,7 +69,20 @@ std::string default_instruction_set() {
   return forced != nullptr && *forced != 0 ? find_build(forced).name : instruction_sets().front();
 }
 
+CudaStatus find_cuda() {
+  try {
+    return {true, load_cuda_module().card_name()};
+  } catch (const Error& error) {
+    return {false, error.what()};
+  }
+}
+
 std::unique_ptr<Backend> make_backend(const BackendSettings& settings) {
+  if (settings.device == Device::cuda) {
+    const CudaStatus cuda = find_cuda();
+    if (cuda.usable) return load_cuda_module().make_backend(settings);
+    throw Error(fmt::format("cannot use CUDA: {}; --device cpu works anywhere", cuda.description));
+  }
   if (settings.threads < 0 || settings.threads > max_threads) {
     throw Error(
         fmt::format("cannot use {} threads; the limit is {}", settings.threads, max_threads));

@@ -117,6 +117,21 @@ TEST_CASE_FIXTURE(Program, "a printed recipe trains the same model as the built-
   CHECK((read_file(folder.path("m")) == built_in));
 }
 
+TEST_CASE_FIXTURE(Program, "bench without a GPU gives the CPU's half and says why") {
+  check_mentions(succeed("bench --batch 2 --steps 3 --hidden 4 --seconds 0").out,
+                 {"GPU: not timed, as ", "stepwise", "GFLOP/s"});
+  const Json results =
+      json("bench --lengths 2,6,1 --lengths 5 --hidden 4 --kernels fused --seconds 0")["results"];
+  REQUIRE_EQ(results.size(), 2);
+  CHECK_EQ(results[0]["batch"], 3);
+  CHECK_EQ(results[0]["steps"], 3);
+  CHECK_EQ(results[1]["ragged"], false);
+  const double flops =
+      results[0]["gflops"].get<double>() * results[0]["train_ms"].get<double>() * 1e6;
+  CHECK_LT(std::abs(flops - 9 * 3 * 2 * (4 + 4) * 16), 1e-6);
+  fail(1, "bench --batch 100000 --steps 100000", {"memory"});
+}
+
 TEST_CASE_FIXTURE(Program, "info describes the machine") {
   const Json machine = json("info");
   CHECK_EQ(machine["instruction_sets"].back(), "baseline");

@@ -24,14 +24,16 @@ struct Outcome {
 
 struct Program {
   ScratchFolder folder;
+  std::string environment = "CUDA_VISIBLE_DEVICES=";  // hides any real card
 
   // `arguments` go through the shell, where $SAMPLE is the project's sample data.
   Outcome run(const std::string& arguments) {
     const int status = std::system(
-        fmt::format("cd '{}' && SAMPLE='{}/data/sample.csv' && {{ '{}' {}; }} >.out 2>.err",
-                    folder.path(""), GATEWORK_SOURCE_DIR, GATEWORK_PROGRAM, arguments)
+        fmt::format("cd '{}' && SAMPLE='{}' && {{ {} '{}' {}; }} >.out 2>.err", folder.path(""),
+                    source_file("data/sample.csv"), environment, built_file("gatework"), arguments)
             .c_str());
-    return {WEXITSTATUS(status), read_file(folder.path(".out")), read_file(folder.path(".err"))};
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(folder.path(".out")),
+            read_file(folder.path(".err"))};
   }
 
   Outcome succeed(const std::string& arguments) {

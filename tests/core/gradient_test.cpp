@@ -81,6 +81,14 @@ TEST_CASE("the activations' gradients match finite differences") {
 
 TEST_CASE("dropout's gradient matches finite differences") { check_layer<Dropout>({0.4F}); }
 
+TEST_CASE("the poolings' gradients match finite differences") {
+  check_layer<Mean>();
+  check_layer<Maximum>({}, [](RandomExamples& examples) {  // with no near ties
+    for (std::size_t at = 0; at < examples.features.size(); ++at)
+      examples.features[at] = at * 5 % 17 * 0.1F;
+  });
+}
+
 TEST_CASE("an LSTM's gradients match finite differences") {
   for (const bool bidirectional : {false, true}) {
     for (const bool all_steps : {false, true}) check_layer<Lstm>({9, bidirectional, all_steps});

@@ -7,6 +7,7 @@
 #include "gatework/core/metrics.hpp"
 #include "gatework/core/trainer.hpp"
 #include "gatework/kernels/devices.hpp"
+#include "support/backends.hpp"
 #include "support/errors.hpp"
 #include "support/networks.hpp"
 
@@ -110,6 +111,42 @@ TEST_CASE_FIXTURE(Fixture, "examples that do not suit the network are refused") 
   check_refusal([&] { evaluate(network, examples); }, {"example 1", "token 10"});
   examples.offsets[1] = 1'000'000;
   check_refusal([&] { evaluate(network, examples); }, {"example 0", "offsets"});
+}
+
+TEST_CASE("pooling gives each sequence's mean or maximum, and a tie's gradient to the first") {
+  Random random(1);
+  RandomExamples examples(random, {.features = 2}, {3, 0});
+  examples.features = {1, -5, 4, -2, 4, -2};
+  for_each_backend([&](Backend& backend) {
+    Network mean(backend, {.features = 2});
+    mean.add<Mean>();
+    CHECK((forward(mean, examples, {}) == std::vector<float>{3, -3, 0, 0}));
+    Network maximum(backend, {.features = 2});
+    maximum.add<Maximum>();
+    CHECK((forward(maximum, examples, training) == std::vector<float>{4, -2, 0, 0}));
+    CHECK((backward(maximum, {7, 8, 9, 9}) == std::vector<float>{0, 0, 7, 8, 0, 0}));
+  });
+}
+
+TEST_CASE("clipping scales all gradients by their joint norm, and only when it is too large") {
+  for_each_backend([](Backend& backend) {
+    for (const auto& [limit, scale] : {std::pair{6.5, 0.5}, {20.0, 1.0}}) {
+      Parameters parameters(backend);
+      Parameter& dense = parameters.add({.rows = 100, .columns = 25});
+      Parameter& table = parameters.add({.rows = 3, .columns = 1, .sparse = true});
+      parameters.initialise(1);
+      dense.gradient().upload(std::vector(2500, 0.1F));  // norms of 5 and 12 make 13
+      table.gradient().upload(std::array{0.0F, 12.0F, 0.0F});
+      table.touch(std::array{1});
+      // With no memory and an epsilon of 1, a step is -g / (|g| + 1).
+      Adam(parameters,
+           {.learning_rate = 1, .beta1 = 0, .beta2 = 0, .epsilon = 1, .clip_norm = limit})
+          .step();
+      const auto step = [factor = scale](double g) { return -g * factor / (g * factor + 1); };
+      CHECK_LT(largest_error(dense.values().download(), std::vector(2500, step(0.1))), 1e-6);
+      CHECK_LT(largest_error(table.values().download(), std::array{0.0, step(12), 0.0}), 1e-6);
+    }
+  });
 }
 
 TEST_CASE("precision, recall and F1 match a case worked by hand") {

@@ -5,6 +5,7 @@
 #include "gatework/core/loss.hpp"
 #include "gatework/core/safetensors.hpp"
 #include "support/backends.hpp"
+#include "support/files.hpp"
 #include "support/networks.hpp"
 
 namespace gatework::test {
@@ -16,7 +17,7 @@ std::vector<std::int32_t> integers(std::span<const float> values) {
 
 template <class HiddenActivation>
 void check_against(const std::string& name, bool bidirectional, int logits, AdamSettings settings) {
-  const SafetensorsFile golden(GATEWORK_SOURCE_DIR "/tests/golden/" + name + ".safetensors");
+  const SafetensorsFile golden(source_file("tests/golden/" + name + ".safetensors"));
   Random unused(0);
   RandomExamples examples(unused, {}, integers(golden.floats("lengths")));
   examples.tokens = integers(golden.floats("tokens"));

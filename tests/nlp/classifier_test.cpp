@@ -99,7 +99,7 @@ TEST_CASE_FIXTURE(Trained,
 TEST_CASE_FIXTURE(Trained, "other files are named as not being models") {
   check_refusal([&] { Classifier::load(rows, *backend); }, {"rows.csv", "not a model"});
   check_refusal([&] { Classifier::load(folder.path("none"), *backend); }, {"none", "No such file"});
-  const std::string other = GATEWORK_SOURCE_DIR "/tests/golden/binary_adam.safetensors";
+  const std::string other = source_file("tests/golden/binary_adam.safetensors");
   check_refusal([&] { Classifier::load(other, *backend); }, {"not a gatework model"});
 }
 
@@ -137,7 +137,7 @@ TEST_CASE_FIXTURE(Trained, "saving keeps a link and a private mode, and replaces
 TEST_CASE("a model of format version 1 opens and gives its scores") {
   const auto backend = make_backend();
   Classifier classifier =
-      Classifier::load(GATEWORK_SOURCE_DIR "/tests/golden/format_1.safetensors", *backend);
+      Classifier::load(source_file("tests/golden/format_1.safetensors"), *backend);
   CHECK((classifier.classes() == std::vector<std::string>{"fake", "real"}));
   const std::array scores = {predict(classifier, "Council approves the budget").probabilities[1],
                              predict(classifier, "Secret miracle cure, they say").probabilities[1]};

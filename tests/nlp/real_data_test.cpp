@@ -21,7 +21,7 @@ std::int64_t count_rows(const Strings& sources, const ReadOptions& options = {})
 }
 
 TEST_CASE("the bundled sample reads cleanly") {
-  CHECK(count_rows({GATEWORK_SOURCE_DIR "/data/sample.csv"}) == 300);
+  CHECK(count_rows({source_file("data/sample.csv")}) == 300);
 }
 
 TEST_CASE("well-known layouts need no flags" * doctest::skip(!has_real_data())) {

@@ -107,7 +107,7 @@ TEST_CASE("stop-word lists leave out comments and blank lines") {
   ScratchFolder folder;
   CHECK(read_stop_words(folder.write("stop.txt", "# mine\r\n der \r\n\r\ndie")) ==
         Strings{"der", "die"});
-  CHECK(english_stop_words() == read_stop_words(GATEWORK_SOURCE_DIR "/data/stop-words.txt"));
+  CHECK(english_stop_words() == read_stop_words(source_file("data/stop-words.txt")));
   CHECK(std::ranges::count(english_stop_words(), "the") == 1);
 }
 

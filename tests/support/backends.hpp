@@ -7,7 +7,11 @@
 
 namespace gatework::test {
 
-// Each schedule on each instruction set. A failure names the one that it came from.
+// The CPU, unless the environment variable GATEWORK_TEST_DEVICE is "cuda".
+Device device_under_test();
+
+// Each schedule of that device, and on the CPU each instruction set. A failure names the one that
+// it came from.
 void for_each_backend(const std::function<void(Backend&)>& test, int threads = 2);
 
 }  // namespace gatework::test

@@ -36,6 +36,15 @@ std::string read_file(const std::string& path) {
   return contents.str();
 }
 
+std::string source_file(std::string_view name) {
+  const char* moved = std::getenv("GATEWORK_SOURCE_DIR");
+  return std::filesystem::path(moved != nullptr ? moved : GATEWORK_SOURCE_DIR) / name;
+}
+
+std::string built_file(std::string_view name) {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+}
+
 bool has_real_data() { return std::getenv("GATEWORK_DATA") != nullptr; }
 
 std::string real_data(std::string_view name) {

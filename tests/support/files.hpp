@@ -25,6 +25,11 @@ class ScratchFolder {
 
 std::string read_file(const std::string& path);
 
+// In the checkout that the tests were built from, or the one that GATEWORK_SOURCE_DIR names.
+std::string source_file(std::string_view name);
+// Beside the running test program.
+std::string built_file(std::string_view name);
+
 // Tests that need real data are declared with `* doctest::skip(!has_real_data())`.
 bool has_real_data();
 std::string real_data(std::string_view name);

@@ -6,6 +6,7 @@
 #include "gatework/core/layers/dropout.hpp"
 #include "gatework/core/layers/embedding.hpp"
 #include "gatework/core/layers/lstm.hpp"
+#include "gatework/core/layers/pooling.hpp"
 #include "gatework/core/network.hpp"
 #include "support/numbers.hpp"
 

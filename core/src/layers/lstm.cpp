@@ -11,8 +11,6 @@
 
 #include <fmt/core.h>
 
-#include "gatework/kernels/error.hpp"
-
 namespace gatework {
 namespace {
 
@@ -25,13 +23,6 @@ Initialiser open_forget_gates(Index hidden) {
   };
 }
 
-Rows input_rows(const Site& site) {
-  if (site.input.rows != Rows::sequences) return site.input.rows;
-  throw Error(fmt::format(
-      "{} needs a sequence, but gets one vector for each; set all_steps on the LSTM before it",
-      site.name));
-}
-
 }  // namespace
 
 Lstm::Lstm(const Site& site, Settings settings)
@@ -39,7 +30,7 @@ Lstm::Lstm(const Site& site, Settings settings)
       hidden_(settings.hidden),
       directions_(settings.bidirectional ? 2 : 1),
       all_steps_(settings.all_steps),
-      by_token_(input_rows(site) == Rows::tokens),
+      by_token_(site.sequence_input().rows == Rows::tokens),
       input_{.backend = backend_,
              .weights = site.add({.name = "input_weights",
                                   .rows = site.input.width,

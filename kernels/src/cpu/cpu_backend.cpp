@@ -7,6 +7,7 @@
 #include "gatework/kernels/maths/cross_entropy.hpp"
 #include "gatework/kernels/maths/lstm_step.hpp"
 #include "gatework/kernels/maths/philox.hpp"
+#include "gatework/kernels/maths/pooling.hpp"
 
 namespace gatework::GATEWORK_ISA {
 namespace {
@@ -98,15 +99,45 @@ class CpuBackend final : public HostBackend {
     });
   }
 
+  void pool(const Pooling& job, Matrix y) override {
+    team_.for_each_row(y.rows, job.x.rows * y.columns, [&](Index row) {
+      for_each_lanes({0, y.columns},
+                     [&](Lanes lanes) { lanes.store(y.row(row), maths::pool(job, row, lanes)); });
+    });
+  }
+
+  void pool_back(const Pooling& job, ConstMatrix y, ConstMatrix dy, Matrix dx) override {
+    team_.for_each_row(y.rows, job.x.rows * y.columns, [&](Index row) {
+      for_each_lanes({0, y.columns}, [&](Lanes lanes) {
+        maths::pool_back(job, row, lanes, lanes.load(y.row(row)), lanes.load(dy.row(row)), dx);
+      });
+    });
+  }
+
   void cross_entropy(const CrossEntropy& job) override {
     team_.for_each_row(job.logits.rows, 32 * job.logits.rows * job.logits.columns,
                        [&](Index row) { maths::cross_entropy_row(job, row); });
   }
 
+  void add_squares(ConstMatrix gradient, RowList rows, float* total) override {
+    auto* row_sums = scratch_.reserve<float>(rows.count);
+    team_.for_each_row(rows.count, rows.count * gradient.columns, [&](Index index) {
+      Vector squares(0.0F);
+      for_each_lanes({0, gradient.columns}, [&](Lanes lanes) {
+        const Vector value = lanes.load(gradient.row(rows[index]));
+        squares = maths::multiply_add(value, value, squares);
+      });
+      row_sums[index] = sum_of_lanes(squares);
+    });
+    double sum = *total;
+    for (Index index = 0; index < rows.count; ++index) sum += row_sums[index];
+    *total = static_cast<float>(sum);
+  }
+
   void adam(const AdamUpdate& job) override {
     const Index width = job.values.columns;
-    team_.for_each_row(job.row_count, 4 * job.row_count * width, [&](Index index) {
-      if (job.rows != nullptr && index + rows_ahead < job.row_count) {
+    team_.for_each_row(job.rows.count, 4 * job.rows.count * width, [&](Index index) {
+      if (job.rows.rows != nullptr && index + rows_ahead < job.rows.count) {
         for (const Matrix& matrix : {job.values, job.gradient, job.mean, job.square}) {
           prefetch_row(matrix.row(job.rows[index + rows_ahead]), width);
         }
@@ -133,9 +164,9 @@ class CpuBackend final : public HostBackend {
   void run_gate_kernel(const Job& job, const StepState& state) {
     team_.for_each_row(state.h.rows, state.gates.rows * state.gates.columns, [&](Index slot) {
       for (Index direction = 0; direction < job.directions; ++direction) {
-        const maths::Step step = {slot, direction, state.time};
+        const maths::Step step = maths::step_of(job, slot, direction, state.time);
         const auto rows = maths::rows_of(job, step);
-        const maths::StateRows state_rows = maths::rows_of(state, step, job.hidden);
+        const maths::StateRows state_rows = maths::rows_of(state, slot, direction, job.hidden);
         for_each_lanes({0, job.hidden},
                        [&](Lanes units) { maths::gate_kernel(rows, state_rows, units); });
       }

@@ -120,7 +120,7 @@ class Forward {
     for (Index r = 0; r < block.slots.size(); ++r) {
       const Index slot = block.slots.begin + r;
       const maths::ForwardRows& at = rows[r] =
-          maths::rows_of(job_, {slot, block.direction, block.time});
+          maths::rows_of(job_, maths::step_of(job_, slot, block.direction, block.time));
       desk.left[r] = state(block.time % 2, block.direction, slot);
       prefetch_units(at.projected, 4, hidden, units, desk.prefetches);
       if (streams_) continue;
@@ -222,8 +222,8 @@ class Backward {
     maths::BackwardRows rows[block_rows];
     desk.prefetches.clear();
     for (Index r = 0; r < block.slots.size(); ++r) {
-      const maths::BackwardRows& at = rows[r] =
-          maths::rows_of(job_, {block.slots.begin + r, block.direction, block.time});
+      const maths::BackwardRows& at = rows[r] = maths::rows_of(
+          job_, maths::step_of(job_, block.slots.begin + r, block.direction, block.time));
       desk.left[r] = last_step ? nullptr : at.gates + to_later_row;
       prefetch_units(at.gates, 4, hidden, units, desk.prefetches);
       prefetch_units(at.c_prev, 1, hidden, units, desk.prefetches);
@@ -238,7 +238,7 @@ class Backward {
       for_each_lanes(units, [&](Lanes lanes) {
         const CellState<Vector> later = {Lanes(0, lanes.count()).load(dh),
                                          last_step ? 0.0F : lanes.load(dc)};
-        lanes.store(dc, maths::backward_step(at, lanes, later).c_prev);
+        lanes.store(dc, maths::backward_step(at, lanes, maths::recall(at, lanes), later).c_prev);
         dh += vector_size;
       });
     }

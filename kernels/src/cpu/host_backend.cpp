@@ -53,6 +53,8 @@ void HostBackend::upload(ConstMatrix host, Matrix device) {
 
 void HostBackend::download(ConstMatrix device, Matrix host) { upload(device, host); }
 
+void HostBackend::synchronise() {}  // operations are over when they return
+
 void HostBackend::zero(Matrix matrix) {
   for (Index row = 0; row < matrix.rows; ++row) std::fill_n(matrix.row(row), matrix.columns, 0.0F);
 }

@@ -16,6 +16,7 @@ class HostBackend : public Backend {
   void upload(const void* host, std::size_t bytes, void* device) final;
   void upload(ConstMatrix host, Matrix device) final;
   void download(ConstMatrix device, Matrix host) final;
+  void synchronise() final;
   void zero(Matrix matrix) final;
 
  private:

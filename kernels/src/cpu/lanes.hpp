@@ -15,7 +15,8 @@ namespace gatework::GATEWORK_ISA {
 constexpr Index vector_size = Vector::size;
 constexpr Index line_size = 16;  // floats in a cache line
 
-// The columns from `first` on that fit in a register and in a row `width` wide.
+// The columns from `first` on that fit in a register and in a row `width` wide. Any other
+// lanes are loaded as zero.
 class Lanes {
  public:
   using Value = Vector;
@@ -62,6 +63,14 @@ template <class Visit>
     visit(Lanes(first, first + vector_size));
   }
   if (first < columns.end) visit(Lanes(first, columns.end));
+}
+
+GATEWORK_INLINE float sum_of_lanes(Vector value) {
+  float lanes[vector_size];
+  value.store_unaligned(lanes);
+  float sum = 0;
+  for (const float lane : lanes) sum += lane;
+  return sum;
 }
 
 GATEWORK_INLINE void copy_row(const float* from, Index width, float* to) {

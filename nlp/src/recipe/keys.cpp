@@ -52,7 +52,8 @@ std::vector<Key> training_keys(TrainingSettings& training) {
           {"beta2", &training.adam.beta2, 0, 0.999999},
           {"epsilon", &training.adam.epsilon, 1e-30, 1},
           {"epsilon_after_correction", &training.adam.epsilon_after_correction},
-          {"update_all_rows", &training.adam.update_all_rows}};
+          {"update_all_rows", &training.adam.update_all_rows},
+          {"clip_norm", &training.adam.clip_norm, 0, 1e15}};
 }
 
 }  // namespace

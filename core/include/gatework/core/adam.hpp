@@ -17,6 +17,8 @@ struct AdamSettings {
   // Keras also moves the embedding rows that a batch did not use, on their momentum. By default
   // those rest, as in PyTorch's SparseAdam, and a step's cost does not grow with the vocabulary.
   bool update_all_rows = false;
+  // All gradients together are scaled down to at most this Euclidean norm. 0 turns that off.
+  double clip_norm = 0;
 };
 
 class Adam {
@@ -32,6 +34,8 @@ class Adam {
     Parameter* parameter;
     Tensor mean;
     Tensor square;
+    Buffer touched_rows;
+    RowList rows;  // to update in this step
   };
 
   [[nodiscard]] AdamCoefficients coefficients() const;
@@ -39,7 +43,7 @@ class Adam {
   Backend& backend_;
   AdamSettings settings_;
   std::vector<Moments> moments_;
-  Buffer rows_;
+  Tensor squared_norm_;
   Index steps_ = 0;
 };
 

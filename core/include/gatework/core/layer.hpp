@@ -6,6 +6,7 @@
 
 #include "gatework/core/batch.hpp"
 #include "gatework/core/parameters.hpp"
+#include "gatework/kernels/error.hpp"
 
 namespace gatework {
 
@@ -23,6 +24,13 @@ struct Site {
   Parameters& parameters;
 
   [[nodiscard]] Backend& backend() const { return parameters.backend(); }
+  // The input of a layer that reads along sequences. Throws if they are already reduced.
+  [[nodiscard]] Shape sequence_input() const {
+    if (input.rows != Rows::sequences) return input;
+    throw Error(
+        name +
+        " needs a sequence, but gets one vector for each; set all_steps on the LSTM before it");
+  }
   // The parameter's full name is the layer's, a dot, and its own.
   [[nodiscard]] Parameter& add(Parameter::Settings settings) const {
     settings.name = name + "." + settings.name;

@@ -11,15 +11,16 @@
 
 namespace gatework {
 
-enum class Device { cpu };
+enum class Device { cpu, cuda };
 
 enum class Schedule {
   stepwise,  // the textbook loop: a library's matrix product and a gate kernel at each step
   fused,     // products and gates in one hand-written kernel
 };
 
-// Operations take effect in order, but perhaps after they return: only `download` waits. Sums
-// have a fixed order, so equal inputs give equal bits. One thread may use a Backend at a time.
+// Operations take effect in order, but perhaps after they return: only `download` and
+// `synchronise` wait. Sums have a fixed order, so equal inputs give equal bits. One thread may use
+// a Backend at a time.
 class Backend : public Memory {
  public:
   [[nodiscard]] virtual Device device() const = 0;
@@ -32,6 +33,7 @@ class Backend : public Memory {
   virtual void upload(const void* host, std::size_t bytes, void* device) = 0;
   virtual void upload(ConstMatrix host, Matrix device) = 0;
   virtual void download(ConstMatrix device, Matrix host) = 0;
+  virtual void synchronise() = 0;
   virtual void zero(Matrix matrix) = 0;
 
   // y = x W + bias, where `bias` may be null.
@@ -53,7 +55,13 @@ class Backend : public Memory {
   virtual void activate_back(Activation function, ConstMatrix y, ConstMatrix dy, Matrix dx) = 0;
   // y = x * mask / (1 - rate). The backward pass is the same operation.
   virtual void dropout(const DropoutMask& mask, ConstMatrix x, Matrix y) = 0;
+  // y has a row for each sequence.
+  virtual void pool(const Pooling& job, Matrix y) = 0;
+  virtual void pool_back(const Pooling& job, ConstMatrix y, ConstMatrix dy, Matrix dx) = 0;
+
   virtual void cross_entropy(const CrossEntropy& job) = 0;
+  // *total += the sum of the squares in some of the gradient's rows
+  virtual void add_squares(ConstMatrix gradient, RowList rows, float* total) = 0;
   virtual void adam(const AdamUpdate& job) = 0;
 
   // The recurrence on the schedule that `schedule(job.hidden)` names. `scratch` is working room.

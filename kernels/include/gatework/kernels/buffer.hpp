@@ -28,7 +28,7 @@ class Buffer {
   // Returns room for at least `bytes`. The contents are lost if it has to grow.
   void* reserve(std::size_t bytes);
   template <class T>
-  GATEWORK_INLINE T* reserve(Index count) {
+  [[gnu::always_inline]] T* reserve(Index count) {
     return static_cast<T*>(reserve(count * sizeof(T)));
   }
   // Returns room for a matrix whose rows are spaced to suit caches and vector loads. A

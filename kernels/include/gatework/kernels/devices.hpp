@@ -14,12 +14,24 @@ namespace gatework {
 constexpr int max_threads = 1024;
 
 struct BackendSettings {
+  Device device = Device::cpu;
   Schedule schedule = Schedule::fused;
+  // For the CPU.
   int threads = 0;              // 0 means default_threads()
   std::string instruction_set;  // empty means default_instruction_set()
+  // For CUDA: lets cuBLAS round its inputs to 10 bits, to use tensor cores.
+  bool tf32 = false;
 };
 
+// For real work on a GPU, prefer open_backend() in core/device_check.hpp, which tests it first.
 std::unique_ptr<Backend> make_backend(const BackendSettings& settings = {});
+
+struct CudaStatus {
+  bool usable = false;
+  std::string description;  // the card's name, or why there is none to use
+};
+
+CudaStatus find_cuda();
 
 std::string_view name_of(Device device);
 std::string_view name_of(Schedule schedule);

@@ -29,6 +29,24 @@ struct RowGroups {
   const std::int32_t* members = nullptr;
 };
 
+// Distinct rows of a matrix.
+struct RowList {
+  Index count = 0;
+  const std::int32_t* rows = nullptr;  // none means 0 to count - 1
+
+  [[nodiscard]] GATEWORK_INLINE Index operator[](Index at) const {
+    return rows == nullptr ? at : rows[at];
+  }
+};
+
+enum class Summary { mean, maximum };
+
+struct Pooling {
+  Summary summary = Summary::mean;
+  const std::int32_t* offsets = nullptr;  // [sequences + 1]
+  ConstMatrix x;                          // a row for each position
+};
+
 enum class Activation { sigmoid, tanh, relu };
 
 // Which values dropout removes. The choice depends on these numbers alone, so it is the same on
@@ -66,8 +84,10 @@ struct AdamUpdate {
   Matrix gradient;
   Matrix mean;
   Matrix square;
-  const std::int32_t* rows = nullptr;  // distinct; none means rows 0 to row_count - 1
-  Index row_count = 0;
+  RowList rows;
+  // If there is one, and its root is above `max_norm`, the gradient is scaled down to match.
+  const float* squared_norm = nullptr;
+  float max_norm = 0;
 };
 
 }  // namespace gatework

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 // Marks code that every back end compiles for itself. It is always inlined, so the linker never
 // has a choice between copies built for different instruction sets.
@@ -47,7 +48,11 @@ struct MatrixView {
   [[nodiscard]] GATEWORK_INLINE MatrixView column_range(Index first, Index count) const {
     return {data + first, rows, count, stride};
   }
-  GATEWORK_INLINE operator MatrixView<const T>() const { return {data, rows, columns, stride}; }
+  template <class Const>
+    requires std::is_same_v<Const, const T>
+  GATEWORK_INLINE operator MatrixView<Const>() const {
+    return {data, rows, columns, stride};
+  }
 };
 
 using Matrix = MatrixView<float>;

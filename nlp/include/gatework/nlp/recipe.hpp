@@ -13,6 +13,7 @@
 #include "gatework/core/layers/dropout.hpp"
 #include "gatework/core/layers/embedding.hpp"
 #include "gatework/core/layers/lstm.hpp"
+#include "gatework/core/layers/pooling.hpp"
 #include "gatework/core/trainer.hpp"
 #include "gatework/nlp/tokenizer.hpp"
 
@@ -24,7 +25,7 @@ struct Use {
 };
 
 using LayerRecipe = std::variant<Use<Embedding>, Use<Lstm>, Use<Dense>, Use<Dropout>, Use<Relu>,
-                                 Use<Sigmoid>, Use<Tanh>>;
+                                 Use<Sigmoid>, Use<Tanh>, Use<Mean>, Use<Maximum>>;
 
 struct Recipe {
   std::string name;

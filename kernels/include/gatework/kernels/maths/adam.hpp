@@ -14,8 +14,11 @@ namespace gatework::maths {
 template <class Lanes, class V = typename Lanes::Value>
 GATEWORK_INLINE void adam_update(const AdamUpdate& job, Index index, Lanes lanes) {
   const AdamCoefficients& k = job.coefficients;
-  const Index row = job.rows == nullptr ? index : job.rows[index];
-  const V gradient = lanes.load(job.gradient.row(row));
+  const Index row = job.rows[index];
+  V gradient = lanes.load(job.gradient.row(row));
+  if (job.squared_norm != nullptr && *job.squared_norm > job.max_norm * job.max_norm) {
+    gradient = gradient * V(job.max_norm / sqrtf(*job.squared_norm));
+  }
   V mean = lanes.load(job.mean.row(row));
   V square = lanes.load(job.square.row(row));
   mean = multiply_add(V(k.mean_gain), gradient - mean, mean);

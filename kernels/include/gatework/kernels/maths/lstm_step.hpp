@@ -12,23 +12,29 @@
 namespace gatework::maths {
 
 struct Step {
-  Index slot;
-  Index direction;
-  Index time;  // steps already taken in this direction
+  int sequence;
+  int first;  // its first position
+  int length;
+  int direction;
+  int time;  // steps already taken in this direction
 };
 
+GATEWORK_INLINE Step step_of(const Recurrence& job, int slot, int direction, int time) {
+  const int sequence = job.sequences.order[slot];
+  const int first = job.sequences.offsets[sequence];
+  return {sequence, first, job.sequences.offsets[sequence + 1] - first, direction, time};
+}
+
 struct Place {
-  Index position;
-  Index output_row;  // negative if this step has no output
+  int position;
+  int output_row;  // negative if this step has no output
 };
 
 GATEWORK_INLINE Place locate(const Recurrence& job, Step step) {
-  const Index sequence = job.sequences.order[step.slot];
-  const Index first = job.sequences.offsets[sequence];
-  const Index last = job.sequences.offsets[sequence + 1] - 1;
-  const Index position = step.direction == 0 ? first + step.time : last - step.time;
+  const int steps_left = step.length - 1 - step.time;
+  const int position = step.first + (step.direction == 0 ? step.time : steps_left);
   if (job.all_steps) return {position, position};
-  return {position, step.time == last - first ? sequence : -1};
+  return {position, steps_left == 0 ? step.sequence : -1};
 }
 
 // One direction's part of a row, or null if there is no such matrix or row.
@@ -102,14 +108,27 @@ GATEWORK_INLINE CellState<V> forward_step(const ForwardRows& rows, Lanes units,
   return next;
 }
 
+// All that a backward step reads from main memory.
+template <class V>
+struct Recalled {
+  Gates<V> gate;
+  V c_prev;
+  V d_output;
+};
+
+template <class Lanes, class V = typename Lanes::Value>
+GATEWORK_INLINE Recalled<V> recall(const BackwardRows& rows, Lanes units) {
+  return {load_gates(units, rows.gates, rows.hidden), units.load(rows.c_prev),
+          rows.d_output == nullptr ? V(0.0F) : units.load(rows.d_output)};
+}
+
 // Undoes a step, given the gradient that the later step sends to h and c. The recorded gates are
 // not needed again, so their gradient takes their place.
 template <class Lanes, class V>
 GATEWORK_INLINE CellGradient<V> backward_step(const BackwardRows& rows, Lanes units,
-                                              CellState<V> from_later) {
-  const V dh = rows.d_output == nullptr ? from_later.h : from_later.h + units.load(rows.d_output);
-  const CellGradient<V> gradient = cell_backward(load_gates(units, rows.gates, rows.hidden),
-                                                 units.load(rows.c_prev), dh, from_later.c);
+                                              const Recalled<V>& step, CellState<V> from_later) {
+  const CellGradient<V> gradient =
+      cell_backward(step.gate, step.c_prev, step.d_output + from_later.h, from_later.c);
   store_gates(units, rows.gates, rows.hidden, gradient.a);
   return gradient;
 }
@@ -121,10 +140,11 @@ struct StateRows {
   float* c;
 };
 
-GATEWORK_INLINE StateRows rows_of(const StepState& state, Step step, Index hidden) {
-  return {.gates = state.gates.row(step.slot) + step.direction * 4 * hidden,
-          .h = state.h.row(step.slot) + step.direction * hidden,
-          .c = state.c.row(step.slot) + step.direction * hidden};
+GATEWORK_INLINE StateRows rows_of(const StepState& state, Index slot, Index direction,
+                                  Index hidden) {
+  return {.gates = state.gates.row(slot) + direction * 4 * hidden,
+          .h = state.h.row(slot) + direction * hidden,
+          .c = state.c.row(slot) + direction * hidden};
 }
 
 template <class Lanes, class V = typename Lanes::Value>
@@ -139,8 +159,8 @@ GATEWORK_INLINE void gate_kernel(const ForwardRows& rows, const StateRows& state
 
 template <class Lanes, class V = typename Lanes::Value>
 GATEWORK_INLINE void gate_kernel(const BackwardRows& rows, const StateRows& state, Lanes units) {
-  const CellGradient<V> gradient =
-      backward_step(rows, units, CellState<V>{units.load(state.h), units.load(state.c)});
+  const CellGradient<V> gradient = backward_step(
+      rows, units, recall(rows, units), CellState<V>{units.load(state.h), units.load(state.c)});
   store_gates(units, state.gates, rows.hidden, gradient.a);
   units.store(state.c, gradient.c_prev);
 }

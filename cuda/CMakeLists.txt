@@ -1,0 +1,43 @@
+# The CUDA back end is a module that programs load on demand. The tests build the same sources as
+# plain C++, so this function is defined whether or not there is an nvcc.
+set(sources blas.cu cuda_backend.cu fused_lstm.cu peak.cu stream.cu sums.cu)
+list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/)
+set(GATEWORK_CUDA_SOURCES ${sources} PARENT_SCOPE)
+
+function(gatework_cuda_module target)
+  add_library(${target} MODULE ${ARGN})
+  gatework_configure(${target})
+  target_link_libraries(${target} PRIVATE gatework::kernels)
+  target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
+  set_target_properties(${target} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endfunction()
+
+if(NOT GATEWORK_CUDA)
+  return()
+endif()
+include(CheckLanguage)
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER)
+  # Machine code for 7.5 to 9.0, and PTX that the driver compiles for later cards.
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+  endif()
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12)
+endif()
+if(NOT TARGET CUDA::cublas)
+  message(STATUS "No CUDA Toolkit 12 or later with cuBLAS: building without the CUDA back end")
+  return()
+endif()
+
+gatework_cuda_module(gatework_cuda ${sources})
+target_link_libraries(gatework_cuda PRIVATE CUDA::cublas)
+# Rounding as on the CPU: multiply-adds only where the source has them, and denormals flushed.
+target_compile_options(gatework_cuda PRIVATE
+  -std=c++20 --extended-lambda --expt-relaxed-constexpr --fmad=false --ftz=true
+  -Xptxas=--warn-on-spills,--warn-on-local-memory-usage
+  "$<$<BOOL:${GATEWORK_WERROR}>:--Werror=all-warnings;-Xptxas=--warning-as-error>")
+# The linter reads these sources through the tests' build of them.
+set_target_properties(gatework_cuda PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -1,0 +1,189 @@
+// The GPU's Backend, with its kernels that work an element at a time, and the module's entry.
+#include "blas.hpp"
+#include "elements.cuh"
+#include "fused_lstm.hpp"
+#include "gatework/kernels/cuda_module.hpp"
+#include "gatework/kernels/error.hpp"
+#include "gatework/kernels/maths/adam.hpp"
+#include "gatework/kernels/maths/cross_entropy.hpp"
+#include "gatework/kernels/maths/lstm_step.hpp"
+#include "gatework/kernels/maths/philox.hpp"
+#include "gatework/kernels/maths/pooling.hpp"
+#include "peak.hpp"
+#include "sums.hpp"
+
+namespace gatework::cuda {
+
+template <class Job>
+void run_gate_kernel(Stream& stream, const Job& job, const StepState& state) {
+  const Index rows = state.h.rows * job.directions;
+  for_each_element(stream, rows, job.hidden, [=] __device__(Index row, Column unit) {
+    const int slot = static_cast<int>(row) / job.directions;
+    const int direction = static_cast<int>(row) % job.directions;
+    maths::gate_kernel(maths::rows_of(job, maths::step_of(job, slot, direction, state.time)),
+                       maths::rows_of(state, slot, direction, job.hidden), unit);
+  });
+}
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(const BackendSettings& settings)
+      : fused_(settings.schedule == Schedule::fused),
+        blas_(stream_, settings.tf32),
+        scratch_(*this) {}
+
+  // Work may still be queued that reads the staging memory. A failure can no longer be reported.
+  ~CudaBackend() override { cudaStreamSynchronize(stream_.handle()); }
+
+  [[nodiscard]] Device device() const override { return Device::cuda; }
+
+  [[nodiscard]] Schedule schedule(int hidden) const override {
+    return fused_ && can_fuse(stream_.card(), hidden) ? Schedule::fused : Schedule::stepwise;
+  }
+
+  double measure_peak() override { return cuda::measure_peak(stream_, scratch_); }
+
+  void* allocate(std::size_t bytes) override {
+    void* data = nullptr;
+    const cudaError_t status = cudaMalloc(&data, bytes);
+    if (status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();
+      throw Error("not enough memory on the " + stream_.card().name + " for " +
+                  std::to_string(bytes >> 20) +
+                  " MiB more; lower the batch size, the token limit or the layers' sizes");
+    }
+    check(status, "allocate memory");
+    return data;
+  }
+
+  // It waits for queued work. If that has failed, the next call that is checked says so.
+  void release(void* data, std::size_t /*bytes*/) noexcept override { cudaFree(data); }
+
+  void upload(const void* host, std::size_t bytes, void* device) override {
+    const Index size = bytes;
+    stream_.upload({static_cast<const std::byte*>(host), 1, size, size},
+                   {static_cast<std::byte*>(device), 1, size, size});
+  }
+  void upload(ConstMatrix host, Matrix device) override {
+    stream_.upload(bytes_of(host), bytes_of(device));
+  }
+  void download(ConstMatrix device, Matrix host) override {
+    stream_.download(bytes_of(device), bytes_of(host));
+  }
+  void synchronise() override { stream_.synchronise(); }
+  void zero(Matrix matrix) override { stream_.zero(bytes_of(matrix)); }
+
+  void project(ConstMatrix x, const Weights& weights, const float* bias, Matrix y) override {
+    if (bias != nullptr) {
+      for_each_element(stream_, y.rows, y.columns, [=] __device__(Index row, Column column) {
+        column.store(y.row(row), column.load(bias));
+      });
+    }
+    blas_.multiply({x}, {weights.values}, bias == nullptr ? 0 : 1, y);
+  }
+
+  void project_back(ConstMatrix dy, const Weights& weights, Matrix dx) override {
+    blas_.multiply({dy}, {weights.values, true}, 0, dx);
+  }
+
+  void add_gradients(ConstMatrix x, ConstMatrix dy, Matrix d_weights, float* d_bias) override {
+    blas_.multiply({x, true}, {dy}, 1, d_weights);
+    if (d_bias != nullptr) add_rows(stream_, dy, d_bias, scratch_);
+  }
+
+  void gather_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) override {
+    for_each_element(stream_, to.rows, to.columns, [=] __device__(Index row, Column column) {
+      column.store(to.row(row), column.load(from.row(rows[row])));
+    });
+  }
+
+  void scatter_add_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) override {
+    for_each_element(stream_, from.rows, from.columns, [=] __device__(Index row, Column column) {
+      to.row(rows[row])[column.number] += column.load(from.row(row));
+    });
+  }
+
+  void sum_row_groups(ConstMatrix from, RowGroups groups, Matrix to) override {
+    cuda::sum_row_groups(stream_, from, groups, to);
+  }
+
+  void activate(Activation function, ConstMatrix x, Matrix y) override {
+    for_each_element(stream_, y.rows, y.columns, [=] __device__(Index row, Column column) {
+      column.store(y.row(row), maths::activate(function, column.load(x.row(row))));
+    });
+  }
+
+  void activate_back(Activation function, ConstMatrix y, ConstMatrix dy, Matrix dx) override {
+    for_each_element(stream_, y.rows, y.columns, [=] __device__(Index row, Column column) {
+      column.store(dx.row(row), maths::activate_back(function, column.load(y.row(row)),
+                                                     column.load(dy.row(row))));
+    });
+  }
+
+  void dropout(const DropoutMask& mask, ConstMatrix x, Matrix y) override {
+    for_each_element(stream_, x.rows, divide_up(x.columns, 4),
+                     [=] __device__(Index row, Column quad) {
+                       maths::dropout_quad(mask, x, y, row, quad.number);
+                     });
+  }
+
+  void pool(const Pooling& job, Matrix y) override {
+    for_each_element(stream_, y.rows, y.columns, [=] __device__(Index row, Column column) {
+      column.store(y.row(row), maths::pool(job, row, column));
+    });
+  }
+
+  void pool_back(const Pooling& job, ConstMatrix y, ConstMatrix dy, Matrix dx) override {
+    for_each_element(stream_, y.rows, y.columns, [=] __device__(Index row, Column column) {
+      maths::pool_back(job, row, column, column.load(y.row(row)), column.load(dy.row(row)), dx);
+    });
+  }
+
+  void cross_entropy(const CrossEntropy& job) override {
+    for_each_element(stream_, job.logits.rows, 1, [=] __device__(Index row, Column /*column*/) {
+      maths::cross_entropy_row(job, row);
+    });
+  }
+
+  void add_squares(ConstMatrix gradient, RowList rows, float* total) override {
+    cuda::add_squares(stream_, gradient, rows, total, scratch_);
+  }
+
+  void adam(const AdamUpdate& job) override {
+    for_each_element(
+        stream_, job.rows.count, job.values.columns,
+        [=] __device__(Index index, Column column) { maths::adam_update(job, index, column); });
+  }
+
+ private:
+  void forward_gates(const LstmForward& job, const StepState& state) override {
+    run_gate_kernel(stream_, job, state);
+  }
+  void backward_gates(const LstmBackward& job, const StepState& state) override {
+    run_gate_kernel(stream_, job, state);
+  }
+  void fused_forward(const LstmForward& job, Buffer& scratch) override {
+    run_fused(stream_, job, scratch);
+  }
+  void fused_backward(const LstmBackward& job, Buffer& scratch) override {
+    run_fused(stream_, job, scratch);
+  }
+
+  bool fused_;
+  Stream stream_;
+  Blas blas_;
+  Buffer scratch_;
+};
+
+}  // namespace gatework::cuda
+
+const gatework::CudaModule* gatework_cuda_module() {
+  using namespace gatework;
+  static constexpr CudaModule module = {
+      .version = GATEWORK_VERSION,
+      .card_name = [] { return cuda::find_card().name; },
+      .make_backend = [](const BackendSettings& settings) -> std::unique_ptr<Backend> {
+        return std::make_unique<cuda::CudaBackend>(settings);
+      }};
+  return &module;
+}

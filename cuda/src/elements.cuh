@@ -1,0 +1,52 @@
+// Kernels in which each thread works on its own elements of a matrix.
+#pragma once
+
+#include <algorithm>
+
+#include "stream.hpp"
+
+// The emulation has no registers to keep arrays in, and leaves loops to its compiler.
+#ifdef __CUDACC__
+#define GATEWORK_PRAGMA(text) _Pragma(#text)
+#define GATEWORK_UNROLL(times) GATEWORK_PRAGMA(unroll times)
+#else
+#define GATEWORK_UNROLL(times)
+#endif
+
+namespace gatework::cuda {
+
+// The `Lanes` of maths/lstm_step.hpp, on a GPU: one column.
+struct Column {
+  using Value = float;
+  int number;
+
+  [[nodiscard]] GATEWORK_INLINE float load(const float* row) const { return row[number]; }
+  GATEWORK_INLINE void store(float* row, float value) const { row[number] = value; }
+};
+
+template <class Work>
+__global__ void elements_kernel(Index rows, int columns, Work work) {
+  const int column = blockIdx.y * blockDim.x + threadIdx.x;
+  if (column >= columns) return;
+  for (Index row = blockIdx.x * blockDim.y + threadIdx.y; row < rows;
+       row += gridDim.x * blockDim.y) {
+    work(row, Column{column});
+  }
+}
+
+// Calls work(row, column) on the device. Neighbouring threads take neighbouring columns.
+template <class Work>
+void for_each_element(Stream& stream, Index rows, Index columns, Work work) {
+  if (rows == 0 || columns == 0) return;
+  constexpr unsigned threads = 256;
+  unsigned width = 1;
+  while (width < std::min<Index>(columns, threads)) width *= 2;
+  const unsigned across = divide_up(columns, width);
+  // A few times what the card holds at once, so that uneven rows even out.
+  const Index most_down = divide_up(32 * stream.card().multiprocessors, across);
+  const unsigned down = std::min(divide_up(rows, threads / width), most_down);
+  stream.launch({.blocks = {down, across}, .threads = {width, threads / width}},
+                elements_kernel<Work>, rows, static_cast<int>(columns), work);
+}
+
+}  // namespace gatework::cuda

@@ -1,0 +1,85 @@
+#include <cstring>
+
+#include "gatework/kernels/error.hpp"
+#include "stream.hpp"
+
+namespace gatework::cuda {
+
+void check(cudaError_t status, const char* action) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // or a later call would report it again
+  throw Error(std::string("CUDA could not ") + action + ": " + cudaGetErrorString(status));
+}
+
+Card find_card() {
+  int device = 0;
+  cudaDeviceProp properties = {};
+  check(cudaGetDevice(&device), "find a card");
+  check(cudaGetDeviceProperties(&properties, device), "find a card");
+  if (properties.major * 10 + properties.minor < 75) {
+    throw Error(std::string(properties.name) + " is older than compute capability 7.5");
+  }
+  return {properties.name, properties.multiProcessorCount, properties.sharedMemPerBlockOptin};
+}
+
+Stream::Stream() : card_(find_card()) {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "start");
+  stream_.reset(stream);
+  for (Staging& staging : staging_) {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "make an event");
+    staging.fetched.reset(event);
+  }
+}
+
+void Stream::copy(MatrixView<const std::byte> from, MatrixView<std::byte> to, cudaMemcpyKind kind) {
+  const Index bytes = from.rows * from.columns;
+  if (bytes == 0) return;
+  const bool has_gaps = from.rows > 1 && (from.stride != from.columns || to.stride != to.columns);
+  check(has_gaps ? cudaMemcpy2DAsync(to.data, to.stride, from.data, from.stride, from.columns,
+                                     from.rows, kind, handle())
+                 : cudaMemcpyAsync(to.data, from.data, bytes, kind, handle()),
+        "copy memory");
+}
+
+void Stream::upload(MatrixView<const std::byte> host, MatrixView<std::byte> device) {
+  constexpr Index largest_staged = 16 << 20;
+  const Index bytes = host.rows * host.columns;
+  if (bytes == 0) return;
+  if (bytes > largest_staged) {
+    copy(host, device, cudaMemcpyHostToDevice);
+    return synchronise();
+  }
+  Staging& staging = staging_[uploads_++ % staging_.size()];
+  check(cudaEventSynchronize(staging.fetched.get()), "finish its work");
+  if (staging.capacity < bytes) {
+    const Index capacity = 2 * bytes + (256 << 10);
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, capacity), "lock host memory");
+    staging.memory.reset(memory);
+    staging.capacity = capacity;
+  }
+  const MatrixView<std::byte> staged = {static_cast<std::byte*>(staging.memory.get()), host.rows,
+                                        host.columns, host.columns};
+  for (Index row = 0; row < host.rows; ++row) {
+    std::memcpy(staged.row(row), host.row(row), host.columns);
+  }
+  copy(staged, device, cudaMemcpyHostToDevice);
+  check(cudaEventRecord(staging.fetched.get(), handle()), "record an event");
+}
+
+void Stream::download(MatrixView<const std::byte> device, MatrixView<std::byte> host) {
+  copy(device, host, cudaMemcpyDeviceToHost);
+  synchronise();
+}
+
+void Stream::synchronise() { check(cudaStreamSynchronize(handle()), "finish its work"); }
+
+void Stream::zero(MatrixView<std::byte> device) {
+  if (device.rows * device.columns == 0) return;
+  check(cudaMemset2DAsync(device.data, device.stride, 0, device.columns, device.rows, handle()),
+        "clear memory");
+}
+
+}  // namespace gatework::cuda

@@ -1,0 +1,27 @@
+find_package(Boost REQUIRED COMPONENTS context)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(nlohmann_json REQUIRED)
+
+set_source_files_properties(${GATEWORK_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
+gatework_cuda_module(emulated_cuda
+  ${GATEWORK_CUDA_SOURCES} emulation/cublas.cpp emulation/runtime.cpp emulation/threads.cpp)
+target_include_directories(emulated_cuda PRIVATE emulation)
+target_link_libraries(emulated_cuda PRIVATE Boost::context Eigen3::Eigen fmt::fmt)
+# Kernels view shared memory and packed weights as several types, as CUDA allows.
+target_compile_options(emulated_cuda PRIVATE -fno-strict-aliasing)
+
+gatework_tests(cuda cuda_test.cpp)
+add_dependencies(cuda_tests gatework emulated_cuda)
+target_link_libraries(cuda_tests PRIVATE nlohmann_json::nlohmann_json)
+
+# The conformance suite again, on the emulation and on a card. Without a card that one is skipped.
+foreach(suite kernels core)
+  add_test(NAME ${suite}_on_emulated_cuda COMMAND ${suite}_tests)
+  set_tests_properties(${suite}_on_emulated_cuda PROPERTIES ENVIRONMENT
+    "GATEWORK_TEST_DEVICE=cuda;GATEWORK_CUDA_MODULE=$<TARGET_FILE:emulated_cuda>")
+  if(NOT GATEWORK_SANITIZE)
+    add_test(NAME ${suite}_on_a_card COMMAND ${suite}_tests)
+    set_tests_properties(${suite}_on_a_card PROPERTIES
+      ENVIRONMENT GATEWORK_TEST_DEVICE=cuda SKIP_RETURN_CODE 77)
+  endif()
+endforeach()
