@@ -31,7 +31,6 @@ int main(int count, char** arguments) {
       benchmark::DoNotOptimize(classifier.predict(texts));
     }
   };
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
   benchmark::RegisterBenchmark("article", one_at_a_time)
       ->Iterations(std::ssize(articles))
       ->Unit(benchmark::kMillisecond)

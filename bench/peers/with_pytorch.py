@@ -2,6 +2,7 @@
 
 import random
 import time
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -35,8 +36,7 @@ class BiLstm(nn.Module):
             state[f"{dense}.bias"] = given[f"{dense}.bias"][0]
         self.load_state_dict(state)
 
-    def forward(self, batch: Batch) -> Tensor:
-        tokens = torch.from_numpy(batch.tokens).to(self.dense1.bias.device)
+    def forward(self, tokens: Tensor) -> Tensor:
         _, (h, _) = self.lstm(self.embedding(tokens))
         logits: Tensor = self.dense2(self.dense1(torch.cat([h[0], h[1]], dim=1)).relu())
         return logits[:, 0]
@@ -47,9 +47,18 @@ def configure(threads: int) -> None:
     torch.set_flush_denormal(True)
 
 
-def time_epoch(workload: Workload, sparse: bool) -> float:
+def time_on(device: str, work: Callable[[], None]) -> float:
+    wait = getattr(torch, device).synchronize
+    wait()
+    start = time.perf_counter()
+    work()
+    wait()
+    return time.perf_counter() - start
+
+
+def time_epoch(workload: Workload, sparse: bool, device: str = "cpu") -> float:
     """With SparseAdam on the embedding, or with fused Adam throughout."""
-    model = BiLstm(workload.weights, sparse)
+    model = BiLstm(workload.weights, sparse).to(device)
     table, *others = model.parameters()
     optimisers: list[torch.optim.Optimizer] = [
         torch.optim.Adam(others if sparse else [table, *others], fused=True)
@@ -59,19 +68,24 @@ def time_epoch(workload: Workload, sparse: bool) -> float:
     batches = workload.sorted_batches(64)
     random.Random(1).shuffle(batches)
 
-    def step(batch: Batch) -> None:
-        labels = torch.from_numpy(batch.labels)
-        loss = nn.functional.binary_cross_entropy_with_logits(model(batch), labels)
+    ready = [
+        (torch.tensor(batch.tokens, device=device), torch.tensor(batch.labels, device=device))
+        for batch in batches
+    ]
+
+    def step(tokens: Tensor, labels: Tensor) -> None:
+        loss = nn.functional.binary_cross_entropy_with_logits(model(tokens), labels)
         model.zero_grad()
         loss.backward()
         for optimiser in optimisers:
             optimiser.step()
 
-    step(batches[0])
-    start = time.perf_counter()
-    for batch in batches:
-        step(batch)
-    return time.perf_counter() - start
+    def epoch() -> None:
+        for batch in ready:
+            step(*batch)
+
+    step(*ready[0])
+    return time_on(device, epoch)
 
 
 class Predictor:
@@ -80,4 +94,4 @@ class Predictor:
 
     def __call__(self, batch: Batch) -> Floats:
         with torch.inference_mode():
-            return np.asarray(self.model(batch).sigmoid())
+            return np.asarray(self.model(torch.from_numpy(batch.tokens)).sigmoid())

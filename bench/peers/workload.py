@@ -5,6 +5,7 @@ import json
 import re
 import tomllib
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,3 +71,14 @@ def load_workload(model: Path, sources: dict[str, Path]) -> Workload:
                 texts.append(np.array(known[: rules["max_tokens"]], np.int64))
                 labels.append(data["classes"].index(label))
     return Workload(tensors, texts, np.array(labels, np.float32))
+
+
+Predictor = Callable[[Batch], Floats]
+
+
+def check_agreement(name: str, predictor: Predictor, batches: list[Batch], ours: Floats) -> None:
+    errors = np.concatenate([(predictor(b) - ours[b.rows])[b.lengths > 0] for b in batches])
+    worst = np.abs(errors).max()
+    if not worst < 1e-4:
+        raise SystemExit(f"{name} and gatework differ by {worst} in a probability")
+    print(f"{name} agrees with gatework to {worst:.1e} on {len(errors)} texts")

@@ -17,7 +17,7 @@ void add_gradients(Team team, ConstMatrix x, ConstMatrix dy, Matrix d_weights, f
 namespace tiled {
 void project(Team team, ConstMatrix x, const Weights& weights, const float* bias, Matrix y);
 void project_back(Team team, ConstMatrix dy, const Weights& weights, Matrix dx);
-void add_gradients(Team team, ConstMatrix x, ConstMatrix dy, Matrix d_weights, float* d_bias,
+void add_gradients(Team all, ConstMatrix x, ConstMatrix dy, Matrix d_weights, float* d_bias,
                    Buffer& scratch);
 }  // namespace tiled
 

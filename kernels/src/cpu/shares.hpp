@@ -30,7 +30,7 @@ struct Division {
   bool tapered;  // each round takes half of what is left, so threads of unequal speed end together
 };
 
-Division divide_recurrence(Team team, const Recurrence& job, const Panels& panels);
+Division divide_recurrence(Team all, const Recurrence& job, const Panels& panels);
 Range slots_of_group(const Sequences& sequences, const Division& division, Index group);
 
 template <class Run>

@@ -22,7 +22,21 @@ GATEWORK_INLINE V multiply_add(V a, V b, V c) {
 // x held within [low, high]. NaN stays NaN. Each SIMD type has its own specialisation.
 template <class V>
 GATEWORK_INLINE V clamp(V x, float low, float high) {
-  return x < low ? V(low) : (x > high ? V(high) : x);
+  const V capped = x > high ? V(high) : x;
+  return capped < low ? V(low) : capped;
+}
+
+// For a divisor of moderate size. A GPU's own division branches to handle extreme ones, which
+// would keep the four gates from overlapping; a reciprocal and one correction are as accurate.
+template <class V>
+GATEWORK_INLINE V quotient(V dividend, V divisor) {
+#ifdef __CUDA_ARCH__
+  const V reciprocal = __fdividef(1, divisor);
+  const V estimate = dividend * reciprocal;
+  return fma(fma(-divisor, estimate, dividend), reciprocal, estimate);
+#else
+  return dividend / divisor;
+#endif
 }
 
 // For scalars, what SIMD libraries call `select`.
@@ -50,7 +64,7 @@ GATEWORK_INLINE V scaled_tanh(V unbounded, float k) {
     q = multiply_add(s, q, V(4.67861861e-01F * k2));
     p = multiply_add(s, p, V(k2));
     q = multiply_add(s, q, V(1.0F));
-    return x * p / q;
+    return quotient(x * p, q);
   }
 }
 

@@ -1,0 +1,40 @@
+"""One LSTM layer, forward plus backward, through PyTorch: on a GPU, that is cuDNN."""
+
+import statistics
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
+
+from with_pytorch import time_on
+
+HIDDEN = 128
+Lengths = list[int]
+
+
+def sort_into_batches(batches: list[Lengths]) -> list[Lengths]:
+    everything = sorted(length for batch in batches for length in batch)
+    size = len(batches[0])
+    return [everything[first : first + size] for first in range(0, len(everything), size)]
+
+
+def time_layer(batches: list[Lengths], device: str, packed: bool, half: bool = False) -> float:
+    """Milliseconds for all the batches, already on the device, with PyTorch's default TF32."""
+    kind = torch.float16 if half else torch.float32
+    lstm = nn.LSTM(HIDDEN, HIDDEN).to(device, kind)
+    inputs: list[tuple[Tensor, Tensor | None]] = []
+    for lengths in batches:
+        x = torch.rand(max(lengths), len(lengths), HIDDEN, device=device, dtype=kind) * 2 - 1
+        if packed:
+            flat = pack_padded_sequence(x, torch.tensor(sorted(lengths, reverse=True)))
+            inputs.append((flat.data.requires_grad_(), flat.batch_sizes))
+        else:
+            inputs.append((x.requires_grad_(), None))
+
+    def run() -> None:
+        for x, batch_sizes in inputs:
+            y = lstm(x)[0] if batch_sizes is None else lstm(PackedSequence(x, batch_sizes))[0].data
+            torch.autograd.grad(y, [x, *lstm.parameters()], x.detach())
+
+    run()
+    return 1e3 * statistics.median(time_on(device, run) for _ in range(3))
