@@ -1,6 +1,7 @@
 find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
@@ -23,6 +24,7 @@ gatework_library(nlp
   src/table/byte_stream.cpp
   src/table/delimited.cpp
   src/table/dialect.cpp
+  src/table/gunzip.cpp
   src/table/json.cpp
   src/table/plain_text.cpp
   src/table/record.cpp
@@ -38,6 +40,6 @@ gatework_embed(gatework_nlp recipes ${PROJECT_SOURCE_DIR}/data/recipes/bilstm.to
 target_link_libraries(gatework_nlp
   PUBLIC gatework::core
   PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json PkgConfig::archive PkgConfig::utf8proc
-          PkgConfig::xxhash tomlplusplus::tomlplusplus)
+          PkgConfig::xxhash tomlplusplus::tomlplusplus ZLIB::ZLIB)
 # Hashing a short word costs less than a call into a shared library.
 set_source_files_properties(src/tokens/vocabulary.cpp PROPERTIES COMPILE_DEFINITIONS XXH_INLINE_ALL)

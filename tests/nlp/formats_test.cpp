@@ -63,6 +63,23 @@ TEST_CASE("an archive that is cut short, or holds two files, is refused") {
       {"more than one file"});
 }
 
+TEST_CASE("gzip files end to end are one file, and one whose checksum is wrong is refused") {
+  const auto gzip = [](int format, const std::string& text) {
+    return pack(format, ARCHIVE_FILTER_GZIP, {{"a.csv", text}});
+  };
+  const std::string halves =
+      gzip(ARCHIVE_FORMAT_RAW, "text,lab") + gzip(ARCHIVE_FORMAT_RAW, "el\nword,real\n");
+  CHECK((parse_table(halves).rows == parse_table("text,label\nword,real\n").rows));
+  std::string long_table = "text,label\n";
+  for (int row = 0; row < 30'000; ++row) long_table += "word,real\n";
+  for (const int format : {ARCHIVE_FORMAT_RAW, ARCHIVE_FORMAT_TAR_USTAR}) {
+    std::string bytes = gzip(format, long_table);
+    CHECK(parse_table(bytes).rows.size() == 30'000);
+    bytes[bytes.size() - 8] ^= 1;
+    check_refusal([&] { parse_table(bytes); }, {"damaged"});
+  }
+}
+
 TEST_CASE("files that are not tables are named for what they are") {
   check_refusal([] { parse_table(zip({{"[Content_Types].xml", "<Types/>"}})); }, {"workbook"});
   check_refusal([] { parse_table("\xD0\xCF\x11\xE0\xA1\xB1"); }, {"workbook"});

@@ -13,6 +13,7 @@
 
 #include "gatework/kernels/error.hpp"
 #include "gatework/nlp/printable.hpp"
+#include "table/gunzip.hpp"
 
 namespace gatework {
 namespace {
@@ -44,9 +45,13 @@ ByteStream::ByteStream(const std::string& path)
   if (head.starts_with("version https://git-lfs")) {
     fail("this is a Git LFS pointer, not the data; fetch the data with `git lfs pull`");
   }
+  if (head.starts_with("\x1F\x8B"))
+    gunzip_ = std::make_unique<Gunzip>([this] { return read_file(); });
   // libarchive reads ahead, which would stall a pipe, so it gets only gzip, zstd and zip.
-  if (starts_with_any(head, {"\x1F\x8B", "\x28\xB5\x2F\xFD", "PK\x03\x04"})) open_archive();
+  if (gunzip_ || starts_with_any(head, {"\x28\xB5\x2F\xFD", "PK\x03\x04"})) open_archive();
 }
+
+ByteStream::~ByteStream() = default;
 
 std::string_view ByteStream::read() {
   if (!archive_) return read_file();
@@ -89,14 +94,15 @@ std::string_view ByteStream::read_file() {
 void ByteStream::open_archive() {
   archive_.reset(archive_read_new());
   unpacked_.resize(chunk_size);
-  archive_read_support_filter_gzip(archive_.get());
   archive_read_support_filter_zstd(archive_.get());
   archive_read_support_format_zip_streamable(archive_.get());
   archive_read_support_format_tar(archive_.get());
+  archive_read_set_options(archive_.get(), "tar:read_concatenated_archives");  // on to the checksum
   archive_read_support_format_raw(archive_.get());
   const auto supply = [](archive* reader, void* self, const void** data) -> la_ssize_t {
     try {
-      const std::string_view bytes = static_cast<ByteStream*>(self)->read_file();
+      auto& stream = *static_cast<ByteStream*>(self);
+      const std::string_view bytes = stream.gunzip_ ? stream.gunzip_->read() : stream.read_file();
       *data = bytes.data();
       return std::ssize(bytes);
     } catch (const Error& error) {  // must not unwind through C

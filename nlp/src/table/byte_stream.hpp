@@ -12,12 +12,15 @@ struct archive;
 
 namespace gatework {
 
+class Gunzip;
+
 class ByteStream {
  public:
   // "-" is standard input. Refuses, by name, formats that are often mistaken for a table.
   explicit ByteStream(const std::string& path);
   ByteStream(const ByteStream&) = delete;
   ByteStream& operator=(const ByteStream&) = delete;
+  ~ByteStream();
 
   // The next bytes, as soon as there are any, valid until the next call. Empty at the end.
   std::string_view read();
@@ -35,6 +38,7 @@ class ByteStream {
 
   std::string name_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::unique_ptr<Gunzip> gunzip_;  // between the file and `archive_`, which may find a tar inside
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   std::vector<char> packed_;
   std::vector<char> unpacked_;
