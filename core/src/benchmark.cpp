@@ -58,12 +58,15 @@ std::vector<ShapeTimings> run_benchmark(std::span<const LayerShape> shapes,
   std::vector<ShapeTimings> results;
   for (const LayerShape& shape : shapes) {
     ShapeTimings& result = results.emplace_back(ShapeTimings{shape});
-    const std::vector<float> expected = LayerTrial(*judge, shape).results();
+    const auto expected = LayerTrial(*judge, shape).results();
     for (auto& [settings, backend, peak] : contenders) {
       if (backend->schedule(shape.hidden) != settings.schedule) continue;
       LayerTrial trial(*backend, shape);
-      require_agreement(trial.results(), expected, settings,
-                        fmt::format("a layer of hidden size {}", shape.hidden));
+      const auto found = trial.results();
+      for (std::size_t part = 0; part < found.size(); ++part) {
+        require_agreement(found[part], expected[part], settings,
+                          fmt::format("a layer of hidden size {}", shape.hidden));
+      }
       result.timings.push_back({settings.device, settings.schedule, trial.seconds(false, budget),
                                 trial.seconds(true, budget)});
       // On a shared machine the peak drifts, so it is the best that has been seen.
@@ -81,6 +84,7 @@ std::optional<LayerShape> gpu_overtakes(std::span<const ShapeTimings> results, b
                     [](const ShapeTimings& result) { return result.shape.operations(); });
   std::optional<LayerShape> smallest;
   for (const ShapeTimings& result : largest_first) {
+    if (std::ranges::count(result.timings, Device::cuda, &Timing::device) == 0) continue;
     if (!gpu_is_ahead(result, end_to_end)) break;
     smallest = result.shape;
   }

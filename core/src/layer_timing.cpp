@@ -65,10 +65,13 @@ void LayerTrial::run_with_transfers() {
       output_, {host_output_.data(), output_.rows, output_.columns, output_.columns});
 }
 
-std::vector<float> LayerTrial::results() {
+std::vector<std::vector<float>> LayerTrial::results() {
+  for (Parameter& parameter : network_.parameters())
+    network_.backend().zero(parameter.gradient().view());
   run_with_transfers();
-  std::vector<float> all = download(network_.backend(), d_features_);
-  all.insert(all.begin(), host_output_.begin(), host_output_.end());
+  std::vector<std::vector<float>> all = {host_output_};
+  all.push_back(download(network_.backend(), d_features_));
+  for (Parameter& parameter : network_.parameters()) all.push_back(parameter.gradient().download());
   return all;
 }
 

@@ -3,7 +3,6 @@
 #include "elements.cuh"
 #include "fused_lstm.hpp"
 #include "gatework/kernels/cuda_module.hpp"
-#include "gatework/kernels/error.hpp"
 #include "gatework/kernels/maths/adam.hpp"
 #include "gatework/kernels/maths/cross_entropy.hpp"
 #include "gatework/kernels/maths/lstm_step.hpp"
@@ -45,14 +44,9 @@ class CudaBackend final : public Backend {
 
   void* allocate(std::size_t bytes) override {
     void* data = nullptr;
-    const cudaError_t status = cudaMalloc(&data, bytes);
-    if (status == cudaErrorMemoryAllocation) {
-      cudaGetLastError();
-      throw Error("not enough memory on the " + stream_.card().name + " for " +
-                  std::to_string(bytes >> 20) +
-                  " MiB more; lower the batch size, the token limit or the layers' sizes");
-    }
-    check(status, "allocate memory");
+    const std::string action =
+        "find " + std::to_string(bytes >> 20) + " MiB more on the " + stream_.card().name;
+    check(cudaMalloc(&data, bytes), action.c_str());
     return data;
   }
 

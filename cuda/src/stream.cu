@@ -8,7 +8,11 @@ namespace gatework::cuda {
 void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // or a later call would report it again
-  throw Error(std::string("CUDA could not ") + action + ": " + cudaGetErrorString(status));
+  const char* advice =
+      "; lower the batch size, the token limit or the layers' sizes, stop other work on the card, "
+      "or use --device cpu";
+  throw Error(std::string("CUDA could not ") + action + ": " + cudaGetErrorString(status) +
+              (status == cudaErrorMemoryAllocation ? advice : ""));
 }
 
 Card find_card() {

@@ -20,7 +20,9 @@ ShapeTimings timed(int hidden, double gpu_seconds) {
 }
 
 TEST_CASE("the GPU overtakes at the smallest size after which it always beats the CPU's best") {
-  const std::array results = {timed(64, 0.25), timed(8, 0.9), timed(16, 2), timed(32, 0.8)};
+  std::array results = {timed(64, 0.25), timed(8, 0.9), timed(16, 2), timed(32, 0.8),
+                        timed(512, 9)};
+  results.back().timings.pop_back();  // not timed on the GPU
   CHECK_EQ(results[0].speedup(results[0].timings[2], false).value_or(0), 4);
   CHECK_EQ(gpu_overtakes(results, false).value_or(LayerShape{}).hidden, 32);
   CHECK_EQ(gpu_overtakes(results, true).value_or(LayerShape{}).hidden, 64);

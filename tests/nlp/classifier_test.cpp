@@ -129,6 +129,10 @@ TEST_CASE_FIXTURE(Trained, "saving keeps a link and a private mode, and replaces
   CHECK(fs::is_symlink(folder.path("link")));
   CHECK((fs::status(model).permissions() == (fs::perms::owner_read | fs::perms::owner_write)));
   check_refusal([&] { classifier.save(rows); }, {"rows.csv", "not a model"});
+  const std::string foreign =
+      folder.write("other", read_file(source_file("tests/golden/binary_adam.safetensors")));
+  check_refusal([&] { classifier.save(foreign); }, {"other", "not a model"});
+  CHECK_NOTHROW(classifier.save(folder.write("cut", read_file(model).substr(0, 100))));
   check_refusal([&] { classifier.save(folder.path("")); }, {"ordinary file"});
   check_refusal([&] { classifier.save(folder.path("no/such")); }, {"no/such", "No such file"});
 }

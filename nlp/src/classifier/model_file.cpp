@@ -62,15 +62,24 @@ void read_data_entry(const SafetensorsFile& file, ModelDescription& model) {
   }
 }
 
+// Whole or damaged.
+bool may_be_a_model(const std::string& path) {
+  try {
+    return SafetensorsFile(path).metadata("format") == format_name;
+  } catch (const Error&) {
+    return SafetensorsFile::starts_like_one(path);
+  }
+}
+
 }  // namespace
 
 void Classifier::check_destination(const std::string& path) {
   const ReplacementFile trial(path);
   std::error_code missing;
-  if (std::filesystem::file_size(path, missing) > 0 && !missing &&
-      !SafetensorsFile::starts_like_one(path)) {
-    throw Error(
-        fmt::format("{} exists and is not a model; choose another name, or remove it first", path));
+  if (std::filesystem::file_size(path, missing) > 0 && !missing && !may_be_a_model(path)) {
+    throw Error(fmt::format(
+        "{} exists and is not a model of gatework's; choose another name, or remove it first",
+        path));
   }
 }
 

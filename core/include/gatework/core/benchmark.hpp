@@ -37,6 +37,7 @@ std::vector<ShapeTimings> run_benchmark(std::span<const LayerShape> shapes,
                                         const std::function<void(const ShapeTimings&)>& on_shape);
 
 // The shape with the least arithmetic from which on the GPU is always ahead, if there is one.
+// Shapes at which it was not timed do not count.
 std::optional<LayerShape> gpu_overtakes(std::span<const ShapeTimings> results, bool end_to_end);
 
 }  // namespace gatework

@@ -30,8 +30,8 @@ class LayerTrial {
   void run();
   // The same, after sending the input to the device and before fetching the output from it.
   void run_with_transfers();
-  // Runs it, and returns the output and then the input's gradient.
-  std::vector<float> results();
+  // Runs it, and returns the output, then the gradients of the input and of each parameter.
+  std::vector<std::vector<float>> results();
 
   // The median of some runs. There is at least one, and more while `budget` seconds allow.
   double seconds(bool with_transfers, double budget);
