@@ -9,12 +9,6 @@
 namespace gatework {
 namespace {
 
-struct Contender {
-  BackendSettings settings;
-  std::unique_ptr<Backend> backend;
-  double peak = 0;
-};
-
 bool gpu_is_ahead(const ShapeTimings& result, bool end_to_end) {
   return std::ranges::any_of(result.timings, [&](const Timing& timing) {
     return timing.device == Device::cuda && result.speedup(timing, end_to_end).value_or(0) > 1;
@@ -45,13 +39,9 @@ std::vector<LayerShape> standard_shapes() {
 std::vector<ShapeTimings> run_benchmark(std::span<const LayerShape> shapes,
                                         std::span<const BackendSettings> backends, double budget,
                                         const std::function<void(const ShapeTimings&)>& on_shape) {
-  std::vector<Contender> contenders;
+  std::vector<std::pair<BackendSettings, std::unique_ptr<Backend>>> contenders;
   for (const BackendSettings& settings : backends) {
-    Contender& contender =
-        contenders.emplace_back(Contender{settings, open_backend(settings.device, settings)});
-    for (int trial = 0; trial < 5; ++trial) {
-      contender.peak = std::max(contender.peak, contender.backend->measure_peak());
-    }
+    contenders.emplace_back(settings, open_backend(settings.device, settings));
   }
   const std::unique_ptr<Backend> judge = make_backend({.threads = backends.front().threads});
 
@@ -59,7 +49,7 @@ std::vector<ShapeTimings> run_benchmark(std::span<const LayerShape> shapes,
   for (const LayerShape& shape : shapes) {
     ShapeTimings& result = results.emplace_back(ShapeTimings{shape});
     const auto expected = LayerTrial(*judge, shape).results();
-    for (auto& [settings, backend, peak] : contenders) {
+    for (auto& [settings, backend] : contenders) {
       if (backend->schedule(shape.hidden) != settings.schedule) continue;
       LayerTrial trial(*backend, shape);
       const auto found = trial.results();
@@ -67,11 +57,11 @@ std::vector<ShapeTimings> run_benchmark(std::span<const LayerShape> shapes,
         require_agreement(found[part], expected[part], settings,
                           fmt::format("a layer of hidden size {}", shape.hidden));
       }
+      // On a shared machine the peak drifts, so it is measured on both sides of each timing.
+      const double peak = backend->measure_peak();
       result.timings.push_back({settings.device, settings.schedule, trial.seconds(false, budget),
-                                trial.seconds(true, budget)});
-      // On a shared machine the peak drifts, so it is the best that has been seen.
-      peak = std::max(peak, backend->measure_peak());
-      result.timings.back().peak = peak;
+                                trial.seconds(true, budget),
+                                std::max(peak, backend->measure_peak())});
     }
     on_shape(result);
   }

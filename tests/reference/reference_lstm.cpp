@@ -65,7 +65,8 @@ struct Run {
     Values dh(n);
     Values dc(n);
     Values da(4 * n);
-    for (auto s = steps.rbegin(); s != steps.rend(); ++s) {
+    for (std::size_t t = steps.size(); t-- > 0;) {
+      const Step* s = &steps[t];
       for (int j = 0; j < n; ++j) {
         if (s->output >= 0) dh[j] += dy[s->output + j];
         dc[j] += dh[j] * s->o[j] / std::pow(std::cosh(s->c[j]), 2);

@@ -18,6 +18,35 @@ Panels refresh(Team team, PackedCopy& copy, Panels panels, Fill fill) {
   return panels;
 }
 
+// Four by four where it can, with the compiler's own vectors: xsimd 8 has no transposition.
+void transpose(ConstMatrix from, Matrix to) {
+  using Four = float __attribute__((vector_size(16), aligned(4), may_alias));
+  const Index whole_rows = from.rows / 4 * 4;
+  const Index whole_columns = from.columns / 4 * 4;
+  for (Index k = 0; k < whole_columns; k += 4) {
+    for (Index r = 0; r < whole_rows; r += 4) {
+      const auto in = [&](Index row) {
+        return *reinterpret_cast<const Four*>(from.row(r + row) + k);
+      };
+      const auto out = [&](Index row, Four values) {
+        *reinterpret_cast<Four*>(to.row(k + row) + r) = values;
+      };
+      const Four top_left = __builtin_shufflevector(in(0), in(1), 0, 4, 1, 5);
+      const Four top_right = __builtin_shufflevector(in(0), in(1), 2, 6, 3, 7);
+      const Four bottom_left = __builtin_shufflevector(in(2), in(3), 0, 4, 1, 5);
+      const Four bottom_right = __builtin_shufflevector(in(2), in(3), 2, 6, 3, 7);
+      out(0, __builtin_shufflevector(top_left, bottom_left, 0, 1, 4, 5));
+      out(1, __builtin_shufflevector(top_left, bottom_left, 2, 3, 6, 7));
+      out(2, __builtin_shufflevector(top_right, bottom_right, 0, 1, 4, 5));
+      out(3, __builtin_shufflevector(top_right, bottom_right, 2, 3, 6, 7));
+    }
+  }
+  for (Index k = 0; k < from.columns; ++k) {
+    for (Index r = k < whole_columns ? whole_rows : 0; r < from.rows; ++r)
+      to.row(k)[r] = from.row(r)[k];
+  }
+}
+
 }  // namespace
 
 Panels pack_columns(Team team, const Weights& weights) {
@@ -32,12 +61,7 @@ Panels pack_transposed(Team team, const Weights& weights, Index matrices) {
   const ConstMatrix w = weights.values;
   const Index rows = w.rows / matrices;
   const auto fill = [&](Index matrix, Index first, Matrix panel) {
-    const float* rows_of_w = w.row(matrix * rows + first);
-    for (Index k = 0; k < panel.rows; ++k) {
-      for (Index column = 0; column < panel.columns; ++column) {
-        panel.row(k)[column] = rows_of_w[column * w.stride + k];
-      }
-    }
+    transpose(w.row_range(matrix * rows + first, panel.columns), panel);
   };
   return refresh(team, *weights.for_backward, {nullptr, matrices, w.columns, rows}, fill);
 }
