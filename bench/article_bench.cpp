@@ -19,7 +19,7 @@ int main(int count, char** arguments) {
   std::vector<std::vector<std::string>> articles;
   ExampleReader reader({arguments + 2, arguments + count}, {}, ReadPurpose::predict);
   while (const Example* example = reader.next()) {
-    if (reader.counts().read % 7 == 1)
+    if (reader.report().rows.read % 7 == 1)
       articles.emplace_back(example->texts.begin(), example->texts.end());
   }
 

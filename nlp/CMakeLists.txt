@@ -3,20 +3,32 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 gatework_library(nlp
   src/classifier/classifier.cpp
+  src/classifier/evaluation.cpp
   src/classifier/model_file.cpp
+  src/classifier/pretrained.cpp
   src/classifier/training_data.cpp
   src/corpus/corpus.cpp
+  src/corpus/row_facts.cpp
   src/corpus/split.cpp
   src/corpus/text_hash.cpp
+  src/encoding/dictionary.cpp
+  src/encoding/encoder.cpp
+  src/encoding/ngrams.cpp
+  src/encoding/pieces.cpp
+  src/encoding/word_vectors.cpp
   src/examples/columns.cpp
   src/examples/examples.cpp
   src/examples/labels.cpp
   src/examples/source.cpp
+  src/exploration/audit.cpp
+  src/exploration/exploration.cpp
+  src/exploration/phrases.cpp
   src/printable.cpp
   src/recipe/keys.cpp
   src/recipe/recipe.cpp
@@ -36,10 +48,12 @@ gatework_library(nlp
   src/tokens/words.cpp
   src/unicode.cpp)
 gatework_embed(gatework_nlp stop_words ${PROJECT_SOURCE_DIR}/data/stop-words.txt)
-gatework_embed(gatework_nlp recipes ${PROJECT_SOURCE_DIR}/data/recipes/bilstm.toml)
+file(GLOB recipes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/data/recipes/*.toml)
+gatework_embed(gatework_nlp recipes ${recipes})
 target_link_libraries(gatework_nlp
   PUBLIC gatework::core
-  PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json PkgConfig::archive PkgConfig::utf8proc
-          PkgConfig::xxhash tomlplusplus::tomlplusplus ZLIB::ZLIB)
+  PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json PkgConfig::archive PkgConfig::re2
+          PkgConfig::utf8proc PkgConfig::xxhash tomlplusplus::tomlplusplus ZLIB::ZLIB)
 # Hashing a short word costs less than a call into a shared library.
-set_source_files_properties(src/tokens/vocabulary.cpp PROPERTIES COMPILE_DEFINITIONS XXH_INLINE_ALL)
+set_source_files_properties(src/tokens/vocabulary.cpp src/encoding/ngrams.cpp
+                            PROPERTIES COMPILE_DEFINITIONS XXH_INLINE_ALL)

@@ -4,8 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(g++ cmake ninja-build pkg-config libarchive-dev libcli11-dev libeigen3-dev
-  libfmt-dev libtomlplusplus-dev libutf8proc-dev libxsimd-dev libxxhash-dev nlohmann-json3-dev
-  zlib1g-dev)
+  libfmt-dev libkainjow-mustache-dev libre2-dev libtomlplusplus-dev libutf8proc-dev libxsimd-dev
+  libxxhash-dev nlohmann-json3-dev zlib1g-dev)
 test_packages=(doctest-dev libboost-context-dev)
 needed=()
 

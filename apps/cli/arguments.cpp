@@ -81,15 +81,54 @@ void add_output_flags(CLI::App& app, OutputFlags& output) {
       ->group("Output");
 }
 
+void add_page_flag(CLI::App& app, const char* flag, OutputFlags& output) {
+  app.add_option(flag, output.page, "Also write a self-contained web page")
+      ->type_name("FILE.html")
+      ->group("Output");
+}
+
 // A flag that is short for --set.
-void add_recipe_flag(CLI::App& app, Train& train, const char* flag, const char* key,
+void add_number_flag(CLI::App& app, RecipeFlags& recipe, const char* flag, const char* key,
                      std::int64_t lowest, const char* help) {
-  const auto change = [&train, key](std::int64_t value) {
-    train.changes.push_back(fmt::format("{}={}", key, value));
+  const auto change = [&recipe, key](std::int64_t value) {
+    recipe.changes.push_back(fmt::format("{}={}", key, value));
   };
   app.add_option_function<std::int64_t>(flag, change, help)
       ->check(CLI::Range(lowest, std::int64_t{INT32_MAX}).description(""))
       ->type_name("N");
+}
+
+void add_recipe_flags(CLI::App& app, RecipeFlags& recipe) {
+  app.add_option("--recipe", recipe.name, "See `gatework recipes` (default: default)")
+      ->type_name("NAME|FILE.toml");
+  app.add_option("--set", recipe.changes, "Changes the recipe, as in lstm1.hidden=64")
+      ->allow_extra_args(false)
+      ->type_name("KEY=VALUE");
+}
+
+void add_shortcut_flags(CLI::App& app, RecipeFlags& recipe, ReadOptions& read) {
+  const char* group = "Avoiding shortcuts";
+  const auto add_list = [&](const char* flag, const char* key, const char* help) {
+    const auto change = [&recipe, key](const std::vector<std::string>& entries) {
+      for (const std::string& entry : entries)
+        recipe.changes.push_back(fmt::format("{}={}", key, entry));
+    };
+    return app.add_option_function<std::vector<std::string>>(flag, change, help)
+        ->allow_extra_args(false)
+        ->group(group);
+  };
+  add_list("--strip", "text.strip", "Removes its matches from every text; may be repeated")
+      ->type_name("REGEX");
+  add_list("--drop-words", "text.drop_words", "Removes these words, in any case")
+      ->delimiter(',')
+      ->type_name("WORD[,WORD]");
+  app.add_option("--drop-list", recipe.drop_lists, "The same, with a word on each line")
+      ->allow_extra_args(false)
+      ->type_name("FILE")
+      ->group(group);
+  app.add_option("--split-by", read.split_by, "Keeps rows with one value on one side of a split")
+      ->type_name("COLUMN")
+      ->group(group);
 }
 
 void add_held_out_flags(CLI::App& app, const std::string& flag, const std::string& part,
@@ -109,20 +148,33 @@ void describe(CLI::App& app, Train& train) {
   app.add_option("-o,--output", train.model, "Where to write the model")
       ->required()
       ->type_name("MODEL");
-  app.add_option("--recipe", train.recipe, "See `gatework recipes` (default: bilstm)")
-      ->type_name("NAME|FILE.toml");
-  app.add_option("--set", train.changes, "Changes the recipe, as in lstm1.hidden=64")
-      ->allow_extra_args(false)
-      ->type_name("KEY=VALUE");
-  add_recipe_flag(app, train, "--epochs", "training.epochs", 1, "Passes over the training rows");
-  add_recipe_flag(app, train, "--batch-size", "training.batch_size", 1, "Rows in each step");
-  add_recipe_flag(app, train, "--seed", "training.seed", 0,
+  RecipeFlags& recipe = train.recipe;
+  add_recipe_flags(app, recipe);
+  add_number_flag(app, recipe, "--epochs", "training.epochs", 1,
+                  "Passes over the training rows, unless it stops early");
+  add_number_flag(app, recipe, "--batch-size", "training.batch_size", 1, "Rows in each step");
+  add_number_flag(app, recipe, "--seed", "training.seed", 0,
                   "For the split, the weights and the batches (default: 1)");
+  app.add_option("--vectors", train.data.vectors,
+                 "Word vectors: GloVe, word2vec text or fastText .vec")
+      ->type_name("FILE");
+  app.add_flag("--resume", train.resume, "Go on from MODEL.checkpoint, after an interruption");
   add_held_out_flags(app, "--valid", "Validation", train.data.valid, train.data.valid_fraction);
   add_held_out_flags(app, "--test", "Test", train.data.test, train.data.test_fraction);
+  add_shortcut_flags(app, recipe, train.data.options);
   add_read_flags(app, train.data.options, true);
   add_compute_flags(app, train.compute);
+  add_page_flag(app, "--report", train.output);
   add_output_flags(app, train.output);
+}
+
+void describe(CLI::App& app, Explore& explore) {
+  app.add_option("DATA", explore.data, data_help)->required()->type_name("");
+  add_recipe_flags(app, explore.recipe);
+  add_shortcut_flags(app, explore.recipe, explore.read);
+  add_read_flags(app, explore.read, true);
+  add_page_flag(app, "-o,--output", explore.output);
+  add_output_flags(app, explore.output);
 }
 
 // Returns the option DATA.
@@ -135,7 +187,10 @@ CLI::Option* describe_model_run(CLI::App& app, ModelRun& command, bool reads_lab
   return data;
 }
 
-void describe(CLI::App& app, Eval& eval) { describe_model_run(app, eval, true)->required(); }
+void describe(CLI::App& app, Eval& eval) {
+  describe_model_run(app, eval, true)->required();
+  add_page_flag(app, "--report", eval.output);
+}
 
 void describe(CLI::App& app, Predict& predict) {
   CLI::Option* data = describe_model_run(app, predict, false);
@@ -172,6 +227,7 @@ void describe(CLI::App& app, Bench& bench) {
       "With no sizes, it sweeps each in turn. Otherwise it times every combination of those "
       "given.");
   add_compute_flags(app, bench.compute);
+  add_page_flag(app, "--report", bench.output);
   add_output_flags(app, bench.output);
 }
 
@@ -182,6 +238,20 @@ void describe(CLI::App& app, Info& info) {
 
 void describe(CLI::App& app, Recipes& recipes) {
   app.add_option("NAME", recipes.name, "Prints this one as TOML, to save and edit")->type_name("");
+}
+
+// For a POSIX shell.
+std::string quote(const std::vector<std::string>& arguments) {
+  std::string line = "gatework";
+  for (const std::string& argument : arguments) {
+    const auto is_plain = [](unsigned char c) {
+      return std::isalnum(c) != 0 || std::strchr("-_=./,+:", c) != nullptr;
+    };
+    const bool plain = !argument.empty() && std::ranges::all_of(argument, is_plain);
+    line += plain ? " " + argument
+                  : " '" + CLI::detail::find_and_replace(argument, "'", R"('\'')") + "'";
+  }
+  return line;
 }
 
 template <class Verb>
@@ -205,6 +275,8 @@ Command parse_arguments(int count, const char* const* arguments) {
   add_command<Train>(app, "train", "Trains a classifier on labelled texts", chosen);
   add_command<Eval>(app, "eval", "Scores a model on labelled texts", chosen);
   add_command<Predict>(app, "predict", "Labels texts", chosen);
+  add_command<Explore>(app, "explore", "Describes labelled texts, and finds their shortcuts",
+                       chosen);
   add_command<Bench>(app, "bench", "Times an LSTM layer on the CPU and the GPU", chosen);
   add_command<Info>(app, "info", "Describes a model, or this machine", chosen);
   add_command<Recipes>(app, "recipes", "Lists the built-in recipes, or prints one", chosen);
@@ -223,6 +295,11 @@ Command parse_arguments(int count, const char* const* arguments) {
     return refuse(error.what());
   }
   if (std::holds_alternative<Finished>(chosen)) fmt::print(stderr, "{}", app.help());
+  const auto note_command_line = [&](auto& verb) {
+    if constexpr (requires { verb.output; })
+      verb.output.command_line = quote({arguments + 1, arguments + count});
+  };
+  std::visit(note_command_line, chosen);
   return chosen;
 }
 

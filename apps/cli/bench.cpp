@@ -7,8 +7,9 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "gatework/core/benchmark.hpp"
+#include "report/pages.hpp"
+#include "report/tables.hpp"
 #include "results.hpp"
-#include "text_table.hpp"
 
 namespace gatework::cli {
 namespace {
@@ -48,13 +49,9 @@ std::vector<BackendSettings> backends_for(const ComputeFlags& flags, const CudaS
   return backends;
 }
 
-Index mean_length(const LayerShape& shape) {
-  return std::llround(1.0 * shape.tokens() / shape.lengths.size());
-}
-
 Json to_json(const LayerShape& shape) {
   return {{"batch", shape.lengths.size()},
-          {"steps", mean_length(shape)},
+          {"steps", shape.mean_length()},
           {"ragged", shape.is_ragged()},
           {"hidden", shape.hidden},
           {"tokens", shape.tokens()}};
@@ -76,33 +73,20 @@ Json to_json(const ShapeTimings& result, const Timing& timing) {
   return json;
 }
 
-void print_results(const Json& results, bool compares) {
-  TextTable table = {{"device", "kernels", "batch", "steps", "hidden", "ms", "end to end",
-                      "tokens/s", "GFLOP/s", "of peak"}};
-  if (compares) table.front().emplace_back("speed-up (end to end)");
-  for (const Json& result : results) {
-    const auto number = [&](const char* key) { return result[key].get<double>(); };
-    table.push_back({result["device"], result["kernels"], grouped(result["batch"]),
-                     fmt::format("{}{}", result["ragged"] ? "~" : "", grouped(result["steps"])),
-                     grouped(result["hidden"]), fmt::format("{:.2f}", number("train_ms")),
-                     fmt::format("{:.2f}", number("end_to_end_ms")),
-                     grouped(std::llround(number("tokens_per_second"))),
-                     fmt::format("{:.1f}", number("gflops")),
-                     fmt::format("{:.0f}%", 100 * number("share_of_peak"))});
-    if (!result.contains("speedup")) continue;
-    table.back().push_back(
-        fmt::format("{:.1f}x ({:.1f}x)", number("speedup"), number("end_to_end_speedup")));
+Json to_json(const report::BenchmarkRun& run, const CudaStatus& cuda) {
+  Json json = {{"cpu", run.cpu},
+               {cuda.usable ? "gpu" : "no_gpu", cuda.description},
+               {"results", Json::array()}};
+  for (const ShapeTimings& result : run.results) {
+    for (const Timing& timing : result.timings) json["results"].push_back(to_json(result, timing));
   }
-  print_table(table, 2);
-  fmt::print(
-      "\nOne layer, forward plus backward. ~ marks ragged lengths with that mean. End to end adds\n"
-      "sending the input to the device and fetching the output.\n");
-}
-
-std::string describe_overtaking(const Json& shape) {
-  if (shape.is_null()) return "is behind the CPU even at the largest size";
-  return fmt::format("is ahead from batch {}, {} steps, hidden {} upward, by amount of arithmetic",
-                     grouped(shape["batch"]), grouped(shape["steps"]), grouped(shape["hidden"]));
+  if (!run.compares) return json;
+  for (const bool end_to_end : {false, true}) {
+    const std::optional<LayerShape> shape = gpu_overtakes(run.results, end_to_end);
+    json["gpu_overtakes"][end_to_end ? "end_to_end" : "on_device"] =
+        shape ? to_json(*shape) : Json();
+  }
+  return json;
 }
 
 }  // namespace
@@ -113,40 +97,31 @@ void run(const Bench& command) {
                               : find_cuda();
   const std::vector<LayerShape> shapes = shapes_for(command);
   const std::vector<BackendSettings> backends = backends_for(command.compute, cuda);
-  const bool compares = cuda.usable && !command.compute.device;
-  const std::string cpu = fmt::format(
-      "{}, {}, {}", processor_name(), default_instruction_set(),
-      counted(command.compute.threads > 0 ? command.compute.threads : default_threads(), "thread"));
+  Console console(command.output);
+  std::size_t done = 0;
+  const auto start = std::chrono::steady_clock::now();
+  const auto results = run_benchmark(shapes, backends, command.seconds, [&](const ShapeTimings&) {
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    ++done;
+    console.show({"timing", 1.0 * done / shapes.size(), elapsed.count(), counted(done, "size")});
+  });
 
-  Json report = {
-      {"cpu", cpu}, {cuda.usable ? "gpu" : "no_gpu", cuda.description}, {"results", Json::array()}};
-  std::vector<ShapeTimings> results;
-  {
-    Console console(command.output);
-    std::size_t done = 0;
-    const auto start = std::chrono::steady_clock::now();
-    results = run_benchmark(shapes, backends, command.seconds, [&](const ShapeTimings& result) {
-      for (const Timing& timing : result.timings)
-        report["results"].push_back(to_json(result, timing));
-      const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-      ++done;
-      console.show({"timing", 1.0 * done / shapes.size(), elapsed.count(), counted(done, "size")});
-    });
+  const int threads = command.compute.threads > 0 ? command.compute.threads : default_threads();
+  const report::BenchmarkRun run = {
+      .results = results,
+      .cpu = fmt::format("{}, {}, {}", processor_name(), default_instruction_set(),
+                         counted(threads, "thread")),
+      .gpu = (cuda.usable ? "" : "not timed, as ") + cuda.description,
+      .compares = cuda.usable && !command.compute.device};
+  if (command.output.json) {
+    print_json(to_json(run, cuda));
+  } else {
+    fmt::print("CPU: {}\nGPU: {}\n\n", run.cpu, run.gpu);
+    print(report::timing_table(results));
+    fmt::print("\n{}\n", report::timing_legend);
+    if (run.compares) fmt::print("{}\n", report::describe_overtaking(results));
   }
-  for (const bool end_to_end : {false, true}) {
-    const std::optional<LayerShape> shape = gpu_overtakes(results, end_to_end);
-    if (compares)
-      report["gpu_overtakes"][end_to_end ? "end_to_end" : "on_device"] =
-          shape ? to_json(*shape) : Json();
-  }
-  if (command.output.json) return print_json(report);
-
-  fmt::print("CPU: {}\nGPU: {}{}\n\n", cpu, cuda.usable ? "" : "not timed, as ", cuda.description);
-  print_results(report["results"], compares);
-  if (!compares) return;
-  fmt::print("The GPU {}.\nEnd to end, it {}.\n",
-             describe_overtaking(report["gpu_overtakes"]["on_device"]),
-             describe_overtaking(report["gpu_overtakes"]["end_to_end"]));
+  if (console.wants_page()) console.write(report::bench_page(run, command.output.command_line));
 }
 
 }  // namespace gatework::cli

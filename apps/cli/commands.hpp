@@ -8,13 +8,22 @@
 #include <vector>
 
 #include "gatework/core/device_check.hpp"
+#include "gatework/nlp/stop_words.hpp"
 #include "gatework/nlp/training_data.hpp"
+#include "report/text_table.hpp"
 
 namespace gatework::cli {
+
+using report::counted;
+using report::grouped;
+using report::percent;
+using report::TextTable;
 
 struct OutputFlags {
   bool json = false;
   bool quiet = false;
+  std::string page;          // where to write one, if anywhere
+  std::string command_line;  // as it could be typed again
 };
 
 struct ComputeFlags {
@@ -31,12 +40,34 @@ struct ComputeFlags {
   }
 };
 
+struct RecipeFlags {
+  std::string name = "default";
+  std::vector<std::string> changes;  // as KEY=VALUE
+  std::vector<std::string> drop_lists;
+
+  [[nodiscard]] Recipe load() const {
+    Recipe recipe = load_recipe(name, changes);
+    for (const std::string& path : drop_lists) {
+      for (std::string& word : read_stop_words(path))
+        recipe.text.drop_words.push_back(std::move(word));
+    }
+    return recipe;
+  }
+};
+
 struct Train {
   DataSources data;
   std::string model;
-  std::string recipe = "bilstm";
-  std::vector<std::string> changes;  // to the recipe, as KEY=VALUE
+  RecipeFlags recipe;
+  bool resume = false;
   ComputeFlags compute;
+  OutputFlags output;
+};
+
+struct Explore {
+  std::vector<std::string> data;
+  ReadOptions read;
+  RecipeFlags recipe;
   OutputFlags output;
 };
 
@@ -77,6 +108,7 @@ struct Recipes {
 void run(const Train& command);
 void run(const Eval& command);
 void run(const Predict& command);
+void run(const Explore& command);
 void run(const Bench& command);
 void run(const Info& command);
 void run(const Recipes& command);
@@ -86,7 +118,7 @@ struct Finished {
   int status;
 };
 
-using Command = std::variant<Finished, Train, Eval, Predict, Bench, Info, Recipes>;
+using Command = std::variant<Finished, Train, Eval, Predict, Explore, Bench, Info, Recipes>;
 
 Command parse_arguments(int count, const char* const* arguments);
 

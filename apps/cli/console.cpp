@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "gatework/nlp/printable.hpp"
-#include "text_table.hpp"
+#include "report/tables.hpp"
 
 namespace gatework::cli {
 namespace {
@@ -20,24 +20,12 @@ std::size_t terminal_width() {
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-std::string describe(const RowCounts& rows) {
-  std::string text = counted(rows.read, "row") + " read";
-  if (rows.skipped() == 0) return text;
-  std::vector<std::string> reasons;
-  for (const auto& [count, reason] : {std::pair{rows.blank_text, "with a blank text"},
-                                      {rows.blank_label, "with a blank label"},
-                                      {rows.broken, "broken"},
-                                      {rows.rare_label, "with a rare label"}}) {
-    if (count > 0) reasons.push_back(fmt::format("{} {}", grouped(count), reason));
-  }
-  return fmt::format("{}, {} used; skipped {}", text, grouped(rows.used()),
-                     fmt::join(reasons, ", "));
-}
-
 }  // namespace
 
 Console::Console(OutputFlags flags)
-    : quiet_(flags.quiet), is_terminal_(isatty(STDERR_FILENO) != 0) {}
+    : flags_(std::move(flags)), is_terminal_(isatty(STDERR_FILENO) != 0) {
+  if (wants_page()) report::Page::check_destination(flags_.page);
+}
 
 Console::~Console() { erase_bar(); }
 
@@ -48,29 +36,33 @@ void Console::erase_bar() {
 void Console::note(std::string_view line) {
   erase_bar();
   last_line_seconds_ = 0;
-  if (!quiet_) fmt::print(stderr, "{}\n", line);
+  if (!flags_.quiet) fmt::print(stderr, "{}\n", line);
 }
 
 void Console::warn(std::string_view line) {
   erase_bar();
+  std::fflush(stdout);
   fmt::print(stderr, "warning: {}\n", line);
 }
 
-void Console::report(const ReadReport& report) {
-  for (const ChosenColumns& columns : report.columns) {
-    if (columns.text.empty()) continue;
-    note(fmt::format("{}: text from {}{}", columns.file, excerpts(columns.text),
-                     columns.label.empty() ? "" : "; label from " + excerpt(columns.label)));
-  }
-  note(describe(report.rows));
-  if (report.cut_rows > 0) {
-    warn(counted(report.cut_rows, "row") + " cut short at the recipe's text.max_tokens");
-  }
-  for (const std::string& warning : report.warnings) warn(warning);
+void Console::report(const ReadReport& read) {
+  for (const ChosenColumns& columns : read.columns) note(report::describe(columns));
+  note(report::describe(read.rows));
+  const std::string cut =
+      counted(read.cut_rows, "row") + " cut short at the recipe's text.max_tokens";
+  if (read.cut_rows > 0 && read.rest_is_read) note(cut + ", though its n-grams read them whole");
+  if (read.cut_rows > 0 && !read.rest_is_read) warn(cut);
+  for (const std::string& warning : read.warnings) warn(warning);
+}
+
+void Console::write(const report::Page& page) {
+  page.write(flags_.page);
+  std::fflush(stdout);
+  note("wrote " + printable(flags_.page));
 }
 
 void Console::show(const Progress& progress) {
-  if (quiet_ || progress.done >= 1) return;
+  if (flags_.quiet || progress.done >= 1) return erase_bar();
   const auto left = std::llround(progress.seconds * (1 / progress.done - 1));
   const std::string status = fmt::format("{:3.0f}%  {}  {}:{:02} left", 100 * progress.done,
                                          progress.detail, left / 60, left % 60);

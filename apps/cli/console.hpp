@@ -1,14 +1,17 @@
-// Standard error: notes, warnings and a progress bar. Results go to standard output instead.
+// All that a command gives besides its results on standard output: notes, warnings and a progress
+// bar on standard error, and perhaps a page.
 #pragma once
 
 #include <string_view>
 
 #include "commands.hpp"
+#include "report/page.hpp"
 
 namespace gatework::cli {
 
 class Console {
  public:
+  // Throws if a page is wanted and could not be written, so that no work is wasted.
   explicit Console(OutputFlags flags);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
@@ -18,7 +21,10 @@ class Console {
   // Shown even under --quiet.
   void warn(std::string_view line);
   // Says which columns were read, what became of the rows, and what to check.
-  void report(const ReadReport& report);
+  void report(const ReadReport& read);
+
+  [[nodiscard]] bool wants_page() const { return !flags_.page.empty(); }
+  void write(const report::Page& page);
 
   struct Progress {
     std::string_view title;
@@ -32,7 +38,7 @@ class Console {
  private:
   void erase_bar();
 
-  bool quiet_;
+  OutputFlags flags_;
   bool is_terminal_;
   bool bar_shown_ = false;
   double last_line_seconds_ = 0;

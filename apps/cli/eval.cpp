@@ -3,6 +3,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "report/pages.hpp"
 #include "results.hpp"
 
 namespace gatework::cli {
@@ -13,12 +14,17 @@ void run(const Eval& command) {
   Classifier classifier = Classifier::load(command.model, *backend);
   const Evaluation result = classifier.evaluate(command.data, command.read);
   console.report(result.report);
-  if (!command.output.json)
-    return print_metrics("accuracy", result.confusion, classifier.classes());
-  Json json = describe_backend(classifier);
-  json["rows"] = to_json(result.report);
-  json.update(to_json(result.confusion, classifier.classes()));
-  print_json(json);
+  if (command.output.json) {
+    Json json = describe_backend(classifier);
+    json["rows"] = to_json(result.report);
+    json.update(to_json(result));
+    print_json(json);
+  } else {
+    print_metrics("accuracy", result);
+  }
+  for (const std::string& warning : result.warnings()) console.warn(warning);
+  if (!console.wants_page()) return;
+  console.write(report::evaluation_page(classifier, result, command.output.command_line));
 }
 
 }  // namespace gatework::cli

@@ -4,24 +4,18 @@
 
 #include "commands.hpp"
 #include "gatework/nlp/printable.hpp"
+#include "report/tables.hpp"
 #include "results.hpp"
-#include "text_table.hpp"
 
 namespace gatework::cli {
 namespace {
-
-std::string describe(Shape shape) {
-  const char* row = shape.rows == Rows::tokens      ? "distinct token"
-                    : shape.rows == Rows::positions ? "position"
-                                                    : "text";
-  return fmt::format("{} per {}", shape.width, row);
-}
 
 void print_model_json(const Classifier& classifier) {
   const ModelDescription& model = classifier.description();
   Json json = {{"recipe", format_recipe(model.recipe)},
                {"text_columns", model.schema.text},
-               {"vocabulary", model.vocabulary.size()},
+               {"vocabulary", model.dictionary.entries()},
+               {"vote_weights", classifier.network().vote_weights()},
                {"parameters", classifier.network().parameters().count()}};
   for (std::size_t k = 0; k < model.class_rows.size(); ++k) {
     json["labels"][model.schema.classes[k]] = model.class_rows[k];
@@ -41,20 +35,28 @@ void print_model(const Classifier& classifier) {
                                   counted(model.class_rows[k], "training row")));
   }
   const TrainingSettings& training = model.recipe.training;
-  print_table({{"recipe", printable(model.recipe.name)},
-               {"reads", excerpts(model.schema.text)},
-               {"classes", fmt::to_string(fmt::join(classes, ", "))},
-               {"training", fmt::format("{}, batch size {}, learning rate {}, seed {}",
-                                        counted(training.epochs, "epoch"), training.batch_size,
-                                        training.adam.learning_rate, training.seed)}},
-              2);
-  TextTable layers = {{}, {"layer", "", "output", "parameters"}};
+  const TextRules& rules = model.recipe.text;
+  TextTable facts = {
+      {{"recipe", model.recipe.name},
+       {"reads", excerpts(model.schema.text)},
+       {"classes", fmt::to_string(fmt::join(classes, ", "))},
+       {"training",
+        fmt::format("{}{}, batch size {}, learning rate {}, seed {}",
+                    training.patience > 0 ? "at most " : "", counted(training.epochs, "epoch"),
+                    training.batch_size, training.adam.learning_rate, training.seed)},
+       {"calibration", fmt::format("logits times {:.3g}",
+                                   fmt::join(classifier.network().vote_weights(), " and "))}},
+      2};
+  if (!rules.strip.empty()) facts.rows.push_back({"strips", excerpts(rules.strip)});
+  if (!rules.drop_words.empty()) facts.rows.push_back({"drops", excerpts(rules.drop_words)});
+  print(facts);
+  TextTable layers = {{{}, {"layer", "", "output", "parameters"}}, 3};
   for (const LayerSummary& layer : classifier.network().summary()) {
-    layers.push_back(
-        {layer.name, layer.description, describe(layer.output), grouped(layer.parameters)});
+    layers.rows.push_back(
+        {layer.name, layer.description, report::describe(layer.output), grouped(layer.parameters)});
   }
-  layers.push_back({"total", "", "", grouped(classifier.network().parameters().count())});
-  print_table(layers, 3);
+  layers.rows.push_back({"total", "", "", grouped(classifier.network().parameters().count())});
+  print(layers);
 }
 
 void print_machine(bool as_json) {
@@ -69,7 +71,7 @@ void print_machine(bool as_json) {
                        {"devices", cuda.usable ? Json{"cpu", "cuda"} : Json{"cpu"}},
                        {"cuda", cuda.description}});
   }
-  print_table(
+  print(TextTable{
       {{"version", GATEWORK_VERSION},
        {"cpu", processor_name()},
        {"instruction set",
@@ -78,7 +80,7 @@ void print_machine(bool as_json) {
        {"memory", grouped(host_memory_limit() >> 20) + " MiB"},
        {"devices", fmt::format(fmt::runtime(cuda.usable ? "cpu, cuda ({})" : "cpu (no cuda: {})"),
                                cuda.description)}},
-      2);
+      2});
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <new>
@@ -26,6 +27,7 @@ struct Runner {
 }  // namespace
 
 int main(int count, char** arguments) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a file that hits a size limit is an error like a full disk
   try {
     return std::visit(Runner{}, cli::parse_arguments(count, arguments));
   } catch (const std::bad_alloc&) {

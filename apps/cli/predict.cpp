@@ -6,7 +6,6 @@
 #include "console.hpp"
 #include "gatework/nlp/printable.hpp"
 #include "results.hpp"
-#include "text_table.hpp"
 
 namespace gatework::cli {
 namespace {

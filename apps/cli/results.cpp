@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "gatework/kernels/devices.hpp"
-#include "gatework/nlp/printable.hpp"
-#include "text_table.hpp"
+#include "commands.hpp"
+#include "report/tables.hpp"
 
 namespace gatework::cli {
 
@@ -20,9 +19,33 @@ Json to_json(const ReadReport& report) {
           {"cut", report.cut_rows}};
 }
 
-Json to_json(const ConfusionMatrix& confusion, const std::vector<std::string>& classes) {
-  Json json = {
-      {"accuracy", confusion.accuracy()}, {"macro_f1", confusion.macro_f1()}, {"labels", classes}};
+Json to_json(const Audit& audit) {
+  constexpr const char* kinds[] = {"token", "column", "capitals", "length"};
+  Json shortcuts = Json::array();
+  for (const Finding& finding : audit.findings) {
+    if (!finding.is_shortcut) continue;
+    shortcuts.push_back({{"feature", finding.feature()},
+                         {"accuracy", finding.accuracy},
+                         {"kind", kinds[static_cast<int>(finding.kind)]},
+                         {"name", finding.name},
+                         {"rule", finding.rule}});
+  }
+  return shortcuts;
+}
+
+Json to_json(const Evaluation& evaluation) {
+  const ConfusionMatrix& confusion = evaluation.confusion();
+  const std::vector<std::string>& classes = evaluation.classes();
+  const std::optional<double> auc = evaluation.outcomes().auc();
+  Json json = {{"accuracy", confusion.accuracy()},
+               {"accuracy_interval", confusion.accuracy_interval()},
+               {"majority_rate", confusion.majority_rate()},
+               {"macro_f1", confusion.macro_f1()},
+               {"auc", auc ? Json(*auc) : Json()},
+               {"log_loss", evaluation.outcomes().log_loss()},
+               {"calibration_error", evaluation.outcomes().calibration_error()},
+               {"warnings", evaluation.warnings()},
+               {"labels", classes}};
   for (Index actual = 0; actual < confusion.classes(); ++actual) {
     const ClassMetrics metrics = confusion.of_class(actual);
     json["classes"][classes[actual]] = {{"precision", metrics.precision},
@@ -41,27 +64,19 @@ Json describe_backend(const Classifier& classifier) {
           {"kernels", name_of(classifier.network().schedule())}};
 }
 
-void print_metrics(std::string_view title, const ConfusionMatrix& confusion,
-                   const std::vector<std::string>& classes) {
-  fmt::print("{} {} on {}, macro F1 {:.4f}\n\n", title, percent(confusion.accuracy()),
-             counted(confusion.total(), "row"), confusion.macro_f1());
-  TextTable scores = {{"class", "precision", "recall", "F1", "rows"}};
-  TextTable counts = {{"actual \\ predicted"}};
-  for (Index actual = 0; actual < confusion.classes(); ++actual) {
-    const std::string name = printable(classes[actual]);
-    const ClassMetrics metrics = confusion.of_class(actual);
-    scores.push_back({name, percent(metrics.precision), percent(metrics.recall),
-                      fmt::format("{:.4f}", metrics.f1), grouped(metrics.support)});
-    counts.front().push_back(name);
-    counts.push_back({name});
-    for (Index predicted = 0; predicted < confusion.classes(); ++predicted) {
-      counts.back().push_back(grouped(confusion.count(actual, predicted)));
-    }
-  }
-  print_table(scores);
+void print_metrics(std::string_view title, const Evaluation& evaluation) {
+  const ConfusionMatrix& confusion = evaluation.confusion();
+  const auto [low, high] = confusion.accuracy_interval();
+  const std::optional<double> auc = evaluation.outcomes().auc();
+  fmt::print("{} {} on {} (95% interval {} to {}); the majority class is {}\n", title,
+             percent(confusion.accuracy()), counted(confusion.total(), "row"), percent(low),
+             percent(high), percent(confusion.majority_rate()));
+  fmt::print("macro F1 {:.4f}, {}log loss {:.4f}, calibration error {}\n\n", confusion.macro_f1(),
+             auc ? fmt::format("AUC {:.4f}, ", *auc) : "", evaluation.outcomes().log_loss(),
+             percent(evaluation.outcomes().calibration_error()));
+  print(report::class_scores(evaluation));
   fmt::print("\n");
-  if (classes.size() > 20) return fmt::print("The confusion matrix is too wide; --json has it.\n");
-  print_table(counts);
+  print(report::confusion_table(evaluation));
 }
 
 }  // namespace gatework::cli

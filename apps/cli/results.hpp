@@ -13,12 +13,13 @@ using Json = nlohmann::ordered_json;
 void print_json(const Json& json);
 
 Json to_json(const ReadReport& report);
-Json to_json(const ConfusionMatrix& confusion, const std::vector<std::string>& classes);
+Json to_json(const Evaluation& evaluation);
+// The shortcuts.
+Json to_json(const Audit& audit);
 // The device and the schedule that it runs on.
 Json describe_backend(const Classifier& classifier);
 
-// Accuracy, each class's precision, recall and F1, and the confusion matrix.
-void print_metrics(std::string_view title, const ConfusionMatrix& confusion,
-                   const std::vector<std::string>& classes);
+// The overall scores, each class's, and the confusion matrix.
+void print_metrics(std::string_view title, const Evaluation& evaluation);
 
 }  // namespace gatework::cli

@@ -1,12 +1,18 @@
 // gatework train
+#include <csignal>
+#include <filesystem>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <unistd.h>
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "gatework/kernels/error.hpp"
 #include "gatework/nlp/printable.hpp"
+#include "report/pages.hpp"
+#include "report/tables.hpp"
 #include "results.hpp"
-#include "text_table.hpp"
 
 namespace gatework::cli {
 namespace {
@@ -21,14 +27,25 @@ std::string rate_of(const EpochReport& epoch) {
 
 void introduce(const TrainingData& data, const Classifier& classifier, Console& console) {
   for (const ReadReport& report : data.reports) console.report(report);
+  if (const std::string text = report::shortcut_warning(data.audit); !text.empty())
+    console.warn(text);
+  if (const auto& found = data.pretrained) {
+    console.note(fmt::format(
+        "vectors: {} of width {}, which cover {} of the {} training words ({}); {} more are kept",
+        counted(found->vectors.words_in_file, "word"), found->vectors.width,
+        grouped(found->covered_words), grouped(found->training_words),
+        percent(1.0 * found->covered_words / found->training_words, 1),
+        grouped(found->added_words)));
+  }
   console.note(fmt::format("{} to train on, {} to validate, {} to test; classes {}",
                            counted(data.train.size(), "row"), grouped(data.valid.size()),
-                           grouped(data.test.size()), excerpts(data.schema.classes)));
+                           grouped(data.test.size()), excerpts(data.model.schema.classes)));
   const Network& network = classifier.network();
-  console.note(fmt::format(
-      "recipe {}: {}, {}; {} kernels on {}", printable(classifier.description().recipe.name),
-      counted(data.vocabulary.size(), "word"), counted(network.parameters().count(), "parameter"),
-      name_of(network.schedule()), name_of(network.backend().device())));
+  console.note(fmt::format("recipe {}: a vocabulary of {}, {}; {} kernels on {}",
+                           printable(classifier.description().recipe.name),
+                           grouped(data.model.dictionary.entries()),
+                           counted(network.parameters().count(), "parameter"),
+                           name_of(network.schedule()), name_of(network.backend().device())));
 }
 
 TrainingObserver observer_for(const TrainingData& data, int epochs, Console& console) {
@@ -46,10 +63,11 @@ TrainingObserver observer_for(const TrainingData& data, int epochs, Console& con
                              at.validation ? "  validation " + describe(*at.validation) : "",
                              at.seconds, rate_of(at)));
   };
-  return {on_progress, on_epoch};
+  return {on_progress, on_epoch, [&console](const std::string& line) { console.note(line); },
+          [&console](const std::string& line) { console.warn(printable(line)); }};
 }
 
-Json to_json(const std::vector<EpochReport>& history) {
+Json to_json(std::span<const EpochReport> history) {
   Json epochs = Json::array();
   for (const EpochReport& epoch : history) {
     Json& json = epochs.emplace_back(Json{{"epoch", epoch.epoch},
@@ -64,38 +82,79 @@ Json to_json(const std::vector<EpochReport>& history) {
   return epochs;
 }
 
+Json to_json(const report::TrainingRun& run) {
+  const TrainingData& data = run.data;
+  Json json = describe_backend(run.classifier);
+  json["rows"] = cli::to_json(data.reports.front());
+  json["split"] = {
+      {"train", data.train.size()}, {"valid", data.valid.size()}, {"test", data.test.size()}};
+  json["shortcuts"] = cli::to_json(data.audit);
+  if (const auto& found = data.pretrained) {
+    json["vectors"] = {{"words", found->vectors.words_in_file},
+                       {"width", found->vectors.width},
+                       {"coverage", 1.0 * found->covered_words / found->training_words}};
+  }
+  json["history"] = to_json(run.history);
+  json["kept_epoch"] = kept_epoch(run.history, data.model.recipe.training).epoch;
+  if (data.test.size() > 0) json["test"] = cli::to_json(run.test);
+  return json;
+}
+
+// Every finished epoch is on disk already, so there is nothing to do but say so.
+void explain_interruptions() {
+  const auto explain = [](int signal) {
+    constexpr std::string_view line =
+        "\ngatework: interrupted; add --resume to go on from the last finished epoch\n";
+    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  };
+  for (const int signal : {SIGINT, SIGTERM}) {
+    if (std::signal(signal, explain) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
 }  // namespace
 
 void run(const Train& command) {
   Console console(command.output);
-  const Recipe recipe = load_recipe(command.recipe, command.changes);
+  const Recipe recipe = command.recipe.load();
   Classifier::check_destination(command.model);
+  const auto resolved = [](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+  };
+  if (console.wants_page() && resolved(command.output.page) == resolved(command.model)) {
+    throw Error("--report and --output name the same file; give each its own");
+  }
   const auto backend = command.compute.open();
-  const TrainingData data = read_training_data(command.data, recipe);
-  Classifier classifier = Classifier::create(recipe, data, *backend);
+  DataSources sources = command.data;
+  sources.keep_passages = console.wants_page();
+  const TrainingData data = read_training_data(sources, recipe);
+  Classifier classifier = Classifier::create(data, *backend);
   introduce(data, classifier, console);
 
-  const auto history = classifier.train(data, observer_for(data, recipe.training.epochs, console));
-  classifier.save(command.model);
-  console.note("saved " + printable(command.model));
-  const ConfusionMatrix test = classifier.evaluate(data.test);
+  explain_interruptions();
+  const auto history = classifier.train_and_save(
+      data, command.model, command.resume, observer_for(data, recipe.training.epochs, console));
+  const int kept = kept_epoch(history, recipe.training).epoch;
+  console.note(fmt::format("saved {}{}", printable(command.model),
+                           kept == history.back().epoch
+                               ? ""
+                               : fmt::format(", as it was at its best, after epoch {}", kept)));
 
+  const Evaluation test = classifier.evaluate(data.test);
+  const report::TrainingRun run = {data, classifier, history, test};
   if (command.output.json) {
-    Json json = describe_backend(classifier);
-    json["rows"] = to_json(data.reports.front());
-    json["split"] = {
-        {"train", data.train.size()}, {"valid", data.valid.size()}, {"test", data.test.size()}};
-    json["history"] = to_json(history);
-    if (test.total() > 0) json["test"] = to_json(test, classifier.classes());
-    print_json(json);
-  } else if (test.total() > 0) {
-    print_metrics("test accuracy", test, classifier.classes());
+    print_json(to_json(run));
+  } else if (data.test.size() > 0) {
+    print_metrics("test accuracy", test);
   }
+  for (const std::string& warning : test.warnings()) console.warn(warning);
   if (data.train.size() < 500) {
-    std::fflush(stdout);
     console.warn(fmt::format("with only {} to learn from, this model's accuracy means nothing",
                              counted(data.train.size(), "row")));
   }
+  if (console.wants_page()) console.write(report::training_page(run, command.output.command_line));
 }
 
 }  // namespace gatework::cli

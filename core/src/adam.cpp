@@ -27,14 +27,24 @@ Adam::Adam(Parameters& parameters, AdamSettings settings)
 }
 
 // Both averages start at zero, so after t steps they are too small by the factor 1 - beta^t.
-AdamCoefficients Adam::coefficients() const {
+AdamCoefficients Adam::coefficients(const Parameter& parameter) const {
+  const Pace pace = parameter.settings().pace;
+  const double rate = settings_.learning_rate * pace.rate_factor;
+  const double epsilon = pace.epsilon > 0 ? pace.epsilon : settings_.epsilon;
   const double mean_correction = 1 - std::pow(settings_.beta1, steps_);
   const double root_correction = std::sqrt(1 - std::pow(settings_.beta2, steps_));
   const double epsilon_scale = settings_.epsilon_after_correction ? root_correction : 1;
-  return {.rate = static_cast<float>(settings_.learning_rate * root_correction / mean_correction),
+  return {.rate = static_cast<float>(rate * root_correction / mean_correction),
           .mean_gain = static_cast<float>(1 - settings_.beta1),
           .square_gain = static_cast<float>(1 - settings_.beta2),
-          .epsilon = static_cast<float>(settings_.epsilon * epsilon_scale)};
+          .epsilon = static_cast<float>(epsilon * epsilon_scale),
+          .decay = static_cast<float>(settings_.learning_rate * settings_.weight_decay)};
+}
+
+std::vector<Tensor*> Adam::moments() {
+  std::vector<Tensor*> tensors;
+  for (Moments& moments : moments_) tensors.insert(tensors.end(), {&moments.mean, &moments.square});
+  return tensors;
 }
 
 void Adam::step() {
@@ -53,7 +63,7 @@ void Adam::step() {
       backend_.add_squares(parameter.gradient().view(), moments.rows, squared_norm);
   }
   for (Moments& moments : moments_) {
-    backend_.adam({.coefficients = coefficients(),
+    backend_.adam({.coefficients = coefficients(*moments.parameter),
                    .values = moments.parameter->change().view(),
                    .gradient = moments.parameter->gradient().view(),
                    .mean = moments.mean.view(),

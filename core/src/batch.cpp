@@ -14,24 +14,31 @@ Batch::Batch(Backend& backend, Input input)
   if (std::min(input.vocabulary, input.features) != 0 || input.vocabulary + input.features <= 0) {
     throw Error("a network reads tokens or numbers: set one of `vocabulary` and `features`");
   }
-  row_of_token_.assign(input.vocabulary, -1);
+  if (input.bag && input.features > 0) throw Error("a bag holds tokens: set its `vocabulary`");
 }
 
 void Batch::load(const Examples& examples, std::span<const std::int32_t> chosen) {
   check(examples, chosen);
   lists_.clear();
+  lookup_starts_ = {};
+  lexicon_ = examples.lexicon == nullptr ? 0 : examples.lexicon->identity();
   list_sequences(examples, chosen);
-  if (input_.vocabulary > 0) {
+  if (input_.bag) {
+    list_bags(examples, chosen);
+  } else if (input_.vocabulary > 0) {
     list_tokens(examples, chosen);
   } else {
-    load_features(examples, chosen);
+    gather_numbers(examples, chosen, input_.features);
+    features_.resize(count(Rows::positions), input_.features);
+    features_.upload(numbers_);
   }
   device_lists_ = upload(backend_, lists_, device_buffer_);
 }
 
 Index Batch::count(Rows rows) const {
-  if (rows == Rows::tokens) return tokens_.size();
-  return rows == Rows::positions ? places_.size() : chosen_.size();
+  if (rows == Rows::tokens) return by_token_.values.size();
+  if (rows == Rows::sequences) return chosen_.size();
+  return input_.bag || chosen_.size() == 0 ? 0 : list(offsets_).host.back();
 }
 
 Sequences Batch::sequences() const {
@@ -41,12 +48,29 @@ Sequences Batch::sequences() const {
           .lengths = list(lengths_).host.data()};
 }
 
+RowGroups Batch::positions_by_token() const {
+  return {list(by_token_.starts).device, list(by_token_.members).device, by_token_.members.size()};
+}
+
+Batch::Lookup Batch::lookup() const {
+  if (lookup_starts_.size() == 0) return {.used = tokens()};
+  const Index size = lookup_members_.size();
+  const float* weights = input_.bag ? features().data : nullptr;
+  return {.rows = {list(lookup_starts_).device, list(lookup_members_).device, size, weights},
+          .used = list(by_table_row_.values),
+          .columns = {list(by_table_row_.starts).device, list(by_table_row_.members).device, size,
+                      input_.bag ? weights + size : nullptr}};
+}
+
 void Batch::check(const Examples& examples, std::span<const std::int32_t> chosen) const {
   constexpr Index max_positions = Index{1} << 28;
   const Index available = input_.vocabulary > 0 ? std::ssize(examples.tokens)
                                                 : std::ssize(examples.features) / input_.features;
   if (!examples.labels.empty() && std::ssize(examples.labels) != examples.size()) {
     throw Error(fmt::format("{} examples have {} labels", examples.size(), examples.labels.size()));
+  }
+  if (input_.bag && (std::ssize(examples.features) != available || examples.lexicon != nullptr)) {
+    throw Error("a bag needs a weight in `features` for each token, and takes no lexicon");
   }
   Index positions = 0;
   for (const std::int32_t example : chosen) {
@@ -57,11 +81,6 @@ void Batch::check(const Examples& examples, std::span<const std::int32_t> chosen
     if (range.begin < 0 || range.size() < 0 || range.end > available) {
       throw Error(fmt::format("example {} has offsets {} to {}, but the data has {} positions",
                               example, range.begin, range.end, available));
-    }
-    for (Index at = range.begin; input_.vocabulary > 0 && at < range.end; ++at) {
-      if (examples.tokens[at] >= 0 && examples.tokens[at] < input_.vocabulary) continue;
-      throw Error(fmt::format("example {} has the token {}, outside the vocabulary of {}", example,
-                              examples.tokens[at], input_.vocabulary));
     }
     positions += range.size();
   }
@@ -87,54 +106,111 @@ void Batch::list_sequences(const Examples& examples, std::span<const std::int32_
   std::sort(data(order_), data(order_) + count,
             [&](Index a, Index b) { return std::pair(-length(a), a) < std::pair(-length(b), b); });
   std::transform(data(order_), data(order_) + count, data(lengths_), length);
-
-  const Index positions = data(offsets_)[count];
-  owners_ = append(positions);
-  places_ = append(positions);
-  for (Index at = 0; at < count; ++at) {
-    const Index first = data(offsets_)[at];
-    std::fill_n(data(owners_) + first, length(at), chosen[at]);
-    std::iota(data(places_) + first, data(places_) + first + length(at), 0);
-  }
 }
 
 void Batch::list_tokens(const Examples& examples, std::span<const std::int32_t> chosen) {
-  const Index positions = count(Rows::positions);
-  token_rows_ = append(positions);
-  group_members_ = append(positions);
-  tokens_ = append(0);
-
-  Index position = 0;
-  for (const std::int32_t example : chosen) {
-    for (const std::int32_t token :
-         examples.tokens.subspan(examples.offsets[example], examples.length(example))) {
-      if (row_of_token_[token] < 0) {
-        row_of_token_[token] = tokens_.size();
-        lists_.push_back(token);
-        ++tokens_.end;
-      }
-      data(token_rows_)[position++] = row_of_token_[token];
-    }
-  }
-  for (const std::int32_t token : list(tokens_).host) row_of_token_[token] = -1;
-
-  // A counting sort of the positions by token. Each group's end moves down to its start.
-  group_starts_ = append(tokens_.size() + 1);
-  std::int32_t* starts = data(group_starts_);
-  for (const std::int32_t row : list(token_rows_).host) ++starts[row];
-  std::partial_sum(starts, starts + group_starts_.size(), starts);
-  while (position-- > 0) data(group_members_)[--starts[data(token_rows_)[position]]] = position;
+  const Index limit = examples.lexicon == nullptr ? input_.vocabulary : examples.lexicon->size();
+  by_token_ = group(append_tokens(examples, chosen), limit, "token");
+  if (examples.lexicon != nullptr) list_pieces(*examples.lexicon);
 }
 
-void Batch::load_features(const Examples& examples, std::span<const std::int32_t> chosen) {
-  host_features_.clear();
-  for (const std::int32_t example : chosen) {
-    const auto values = examples.features.subspan(examples.offsets[example] * input_.features,
-                                                  examples.length(example) * input_.features);
-    host_features_.insert(host_features_.end(), values.begin(), values.end());
+void Batch::list_pieces(const Lexicon& lexicon) {
+  lookup_starts_ = append(by_token_.values.size() + 1);
+  lookup_members_ = append(0);
+  for (Index row = 0; row < by_token_.values.size(); ++row) {
+    const std::span<const std::int32_t> pieces = lexicon.pieces(data(by_token_.values)[row]);
+    lists_.insert(lists_.end(), pieces.begin(), pieces.end());
+    lookup_members_.end += std::ssize(pieces);
+    data(lookup_starts_)[row + 1] = lookup_members_.size();
   }
-  features_.resize(count(Rows::positions), input_.features);
-  features_.upload(host_features_);
+  transpose_lookup();
+}
+
+void Batch::list_bags(const Examples& examples, std::span<const std::int32_t> chosen) {
+  lookup_starts_ = offsets_;
+  lookup_members_ = append_tokens(examples, chosen);
+  gather_numbers(examples, chosen, 1);
+  numbers_.resize(2 * numbers_.size());
+  transpose_lookup();
+  features_.resize(1, std::ssize(numbers_));
+  features_.upload(numbers_);
+}
+
+void Batch::transpose_lookup() {
+  const Index size = lookup_members_.size();
+  const Range copy = append(size);
+  std::copy_n(data(lookup_members_), size, data(copy));
+  by_table_row_ = group(copy, input_.vocabulary, input_.bag ? "token" : "piece");
+
+  // The groups list entries of S, and must list the rows that those are in.
+  std::int32_t* row_of_entry = data(copy);
+  const std::int32_t* starts = data(lookup_starts_);
+  for (Index row = 0; row + 1 < lookup_starts_.size(); ++row) {
+    std::fill(row_of_entry + starts[row], row_of_entry + starts[row + 1], row);
+  }
+  std::int32_t* members = data(by_table_row_.members);
+  for (Index at = 0; at < size; ++at) {
+    if (input_.bag) numbers_[size + at] = numbers_[members[at]];
+    members[at] = row_of_entry[members[at]];
+  }
+}
+
+void Batch::gather_numbers(const Examples& examples, std::span<const std::int32_t> chosen,
+                           Index width) {
+  numbers_.clear();
+  for (const std::int32_t example : chosen) {
+    const auto values = examples.features.subspan(examples.offsets[example] * width,
+                                                  examples.length(example) * width);
+    numbers_.insert(numbers_.end(), values.begin(), values.end());
+  }
+}
+
+Range Batch::append_tokens(const Examples& examples, std::span<const std::int32_t> chosen) {
+  const Index first = std::ssize(lists_);
+  for (const std::int32_t example : chosen) {
+    const auto own = examples.tokens.subspan(examples.offsets[example], examples.length(example));
+    lists_.insert(lists_.end(), own.begin(), own.end());
+  }
+  return {first, std::ssize(lists_)};
+}
+
+// A counting sort. The list's values, which must be below `limit`, give way to their groups.
+Batch::Groups Batch::group(Range list, Index limit, const char* what) {
+  std::uint32_t highest = 0;  // a negative value is higher than any other
+  for (const std::uint32_t value : std::span(data(list), list.size())) {
+    highest = std::max(highest, value);
+  }
+  if (list.size() > 0 && highest >= limit) {
+    throw Error(fmt::format("an example has the {} {}, outside the vocabulary of {}", what,
+                            static_cast<std::int32_t>(highest), limit));
+  }
+  if (std::ssize(group_of_value_) < limit) group_of_value_.resize(limit, -1);
+
+  Groups groups = {.group_of = list, .members = append(list.size())};
+  groups.values = append(std::min(list.size(), limit) + 1);
+  std::int32_t* group_of = data(list);
+  std::int32_t* values = data(groups.values);
+  std::int32_t count = 0;
+  for (Index at = 0; at < list.size(); ++at) {
+    // Whether a value is new cannot be predicted, so nothing branches on it.
+    std::int32_t& known = group_of_value_[group_of[at]];
+    const std::int32_t is_new = known < 0 ? 1 : 0;
+    values[count] = group_of[at];
+    group_of[at] = known += is_new * (count + 1);
+    count += is_new;
+  }
+  for (Index at = 0; at < count; ++at) group_of_value_[values[at]] = -1;
+  groups.values.end = groups.values.begin + count;
+  lists_.resize(groups.values.end);
+
+  // Each group's end moves down to its start.
+  groups.starts = append(count + 1);
+  group_of = data(list);
+  std::int32_t* starts = data(groups.starts);
+  for (Index at = 0; at < list.size(); ++at) ++starts[group_of[at]];
+  std::partial_sum(starts, starts + count + 1, starts);
+  for (Index at = list.size(); at-- > 0;) data(groups.members)[--starts[group_of[at]]] = at;
+  return groups;
 }
 
 Range Batch::append(Index size) {

@@ -27,12 +27,16 @@ struct Result {
 std::vector<Result> trial_step(Backend& backend) {
   Network network(backend, {.vocabulary = 7});
   network.add<Embedding>({.width = 9});
-  network.add<Lstm>({.hidden = 100, .bidirectional = true, .all_steps = true});
+  network.add<Lstm>(
+      {.hidden = 100, .bidirectional = true, .all_steps = true, .recurrent_dropout = 0.2F});
   network.add<Dropout>({.rate = 0.2F});
   for (const int hidden : {50, 130, 20}) network.add<Lstm>({.hidden = hidden, .all_steps = true});
   network.add<Mean>();
   network.add<Tanh>();
   network.add<Dense>({.units = 3});
+  network.add_input({.vocabulary = 7, .bag = true});
+  network.add<Embedding>({.width = 3});
+  network.vote();
   Random random(1);
   for (Parameter& parameter : network.parameters()) {
     std::vector<float> values(parameter.size());
@@ -44,19 +48,23 @@ std::vector<Result> trial_step(Backend& backend) {
   const std::vector<std::int32_t> tokens = {1, 0, 1, 6, 3, 2, 1, 4, 6, 0, 3, 3};
   const std::vector<std::int32_t> labels = {0, 1, 2, 2, 0, 2};
   const std::vector<std::int32_t> all = {0, 1, 2, 3, 4, 5};
-  network.load({.offsets = offsets, .tokens = tokens, .labels = labels}, all);
+  const std::vector<float> weights = {1, 2, 1, 0.5F, 3, 1, 1, 2, -1, 1, 2, 1};
+  network.load(std::vector<Examples>{{offsets, tokens, {}, labels}, {offsets, tokens, weights}},
+               all);
   const ConstMatrix logits = network.forward({.training = true});
   std::vector<Result> results = {{"the output", download(backend, logits)}};
 
-  CrossEntropyLoss loss(backend);
+  CrossEntropyLoss loss(backend, std::span(weights).first(3), 2);
   network.backward(loss.add(logits, network.batch()));
   for (Parameter& parameter : network.parameters()) {
     results.push_back({"the gradient of " + parameter.name(), parameter.gradient().download()});
   }
   // With so large an epsilon, the step is nearly in proportion to the clipped gradient.
   Adam(network.parameters(), {.learning_rate = 100, .epsilon = 1, .clip_norm = 0.1}).step();
-  for (const Parameter& parameter : network.parameters()) {
+  for (Parameter& parameter : network.parameters()) {
     results.push_back({parameter.name() + " after a step", parameter.values().download()});
+    backend.blend(parameter.values().view(), 0.25F, parameter.gradient().view());
+    results.push_back({"an average of " + parameter.name(), parameter.gradient().download()});
   }
   return results;
 }

@@ -1,31 +1,10 @@
 #include "gatework/core/inference.hpp"
 
+#include <numeric>
+
 #include "gatework/kernels/error.hpp"
-#include "gatework/kernels/maths/cross_entropy.hpp"
 
 namespace gatework {
-namespace {
-
-// Calls use(logits) for runs of examples: enough to keep the threads busy, in bounded memory.
-template <class Use>
-void for_each_batch(Network& network, const Examples& examples, Use use) {
-  constexpr Index position_budget = 32'768;
-  constexpr std::size_t example_budget = 4096;
-  std::vector<std::int32_t> chosen;
-  for (Index next = 0; next < examples.size();) {
-    chosen.clear();
-    Index positions = 0;
-    for (; next < examples.size() && chosen.size() < example_budget; ++next) {
-      positions += examples.length(next);
-      if (positions > position_budget && !chosen.empty()) break;
-      chosen.push_back(next);
-    }
-    network.load(examples, chosen);
-    use(network.forward());
-  }
-}
-
-}  // namespace
 
 Index class_count(const Network& network) {
   if (network.output().rows != Rows::sequences) {
@@ -33,27 +12,37 @@ Index class_count(const Network& network) {
         "to classify, the layers must reduce each sequence to one vector; end with a mean, a "
         "maximum, or an LSTM that does not have all_steps set");
   }
-  return classes_of(network.output().width);
+  return classes_of(network.output().width / std::ssize(network.vote_weights()));
 }
 
-std::vector<float> predict_probabilities(Network& network, const Examples& examples) {
-  std::vector<float> probabilities;
-  probabilities.reserve(examples.size() * class_count(network));
-  for_each_batch(network, examples, [&](ConstMatrix on_device) {
-    const std::vector<float> logits = download(network.backend(), on_device);
-    for (Index row = 0; row < on_device.rows; ++row) {
-      const maths::Softmax softmax(&logits[row * on_device.columns], on_device.columns);
-      for (Index k = 0; k < softmax.classes(); ++k) probabilities.push_back(softmax.probability(k));
-    }
-  });
-  return probabilities;
-}
-
-Score evaluate(Network& network, const Examples& examples) {
+Votes collect_votes(Network& network, Dataset examples) {
+  // Enough to keep the threads busy, in bounded memory.
+  constexpr Index position_budget = 32'768;
+  constexpr std::size_t example_budget = 4096;
   class_count(network);
-  CrossEntropyLoss loss(network.backend());
-  for_each_batch(network, examples, [&](ConstMatrix logits) { loss.add(logits, network.batch()); });
-  return loss.score();
+  const Index width = network.output().width;
+  const Index voters = std::ssize(network.vote_weights());
+  Votes votes = {voters, width / voters, std::vector<float>(examples.size() * width)};
+  std::vector<std::int32_t> all(examples.size());
+  std::iota(all.begin(), all.end(), 0);
+  for (std::span<const std::int32_t> left = all; !left.empty();) {
+    const auto chosen = network.first_that_fit(
+        examples, left.first(std::min(left.size(), example_budget)), position_budget);
+    left = left.subspan(chosen.size());
+    network.load(examples, chosen);
+    network.backend().download(network.forward(), {&votes.logits[chosen.front() * width],
+                                                   std::ssize(chosen), width, width});
+  }
+  return votes;
+}
+
+std::vector<float> predict_probabilities(Network& network, Dataset examples) {
+  return collect_votes(network, examples).probabilities(network.vote_weights());
+}
+
+Score evaluate(Network& network, Dataset examples) {
+  if (examples.size() == 0) return {};
+  return collect_votes(network, examples).score(network.vote_weights(), {examples.labels()});
 }
 
 }  // namespace gatework

@@ -49,7 +49,9 @@ LayerTrial::LayerTrial(Backend& backend, const LayerShape& shape)
   load();
 }
 
-void LayerTrial::load() { network_.load({.offsets = offsets_, .features = features_}, all_); }
+void LayerTrial::load() {
+  network_.load(Examples{.offsets = offsets_, .features = features_}, all_);
+}
 
 void LayerTrial::run() {
   // As after an optimiser's step, so that the time includes packing the weights again.

@@ -8,32 +8,53 @@
 
 namespace gatework {
 
-CrossEntropyLoss::CrossEntropyLoss(Backend& backend)
-    : backend_(backend), d_logits_(backend), pending_(backend) {}
+CrossEntropyLoss::CrossEntropyLoss(Backend& backend, std::span<const float> class_weights,
+                                   Index voters)
+    : backend_(backend),
+      voters_(voters),
+      class_weights_(backend),
+      d_logits_(backend),
+      pending_(backend) {
+  if (class_weights.empty()) return;
+  class_weights_.resize(1, std::ssize(class_weights));
+  class_weights_.upload(class_weights);
+}
 
-ConstMatrix CrossEntropyLoss::add(ConstMatrix logits, const Batch& batch) {
-  const Batch::List labels = batch.labels();
-  if (std::ssize(labels.host) != logits.rows) {
+void check_labels(std::span<const std::int32_t> labels, Index examples, Index classes,
+                  Index class_weights) {
+  if (std::ssize(labels) != examples) {
     throw Error(fmt::format("cross-entropy needs a label for each of {} rows of logits, and has {}",
-                            logits.rows, labels.host.size()));
+                            examples, labels.size()));
   }
-  for (const std::int32_t label : labels.host) {
-    if (label >= 0 && label < classes_of(logits.columns)) continue;
-    throw Error(fmt::format("the label {} is outside the network's classes, 0 to {}", label,
-                            classes_of(logits.columns) - 1));
+  if (class_weights != 0 && class_weights != classes) {
+    throw Error(fmt::format("there are {} class weights for {} classes", class_weights, classes));
   }
-  if (pending_rows_ + logits.rows > pending_.rows()) {
+  for (const std::int32_t label : labels) {
+    if (label >= 0 && label < classes) continue;
+    throw Error(
+        fmt::format("the label {} is outside the network's classes, 0 to {}", label, classes - 1));
+  }
+}
+
+ConstMatrix CrossEntropyLoss::add(ConstMatrix logits, const Batch& batch, Index whole) {
+  const Index columns = logits.columns / voters_;
+  check_labels(batch.labels().host, logits.rows, classes_of(columns), class_weights_.columns());
+  if (pending_rows_ + voters_ * logits.rows > pending_.rows()) {
     collect();
-    pending_.resize(std::max<Index>(logits.rows, 4096), 2);
+    pending_.resize(std::max<Index>(voters_ * logits.rows, 4096), 2);
     host_scores_.resize(pending_.rows() * 2);
   }
-  backend_.cross_entropy({.logits = logits,
-                          .labels = labels.device,
-                          .gradient_scale = 1.0F / static_cast<float>(logits.rows),
-                          .d_logits = d_logits_.resize(logits.rows, logits.columns),
-                          .scores = pending_.view().row_range(pending_rows_, logits.rows)});
-  pending_rows_ += logits.rows;
-  return d_logits_.view();
+  const Matrix d_logits = d_logits_.resize(logits.rows, logits.columns);
+  for (Index first = 0; first < logits.columns; first += columns) {
+    backend_.cross_entropy({.logits = logits.column_range(first, columns),
+                            .labels = batch.labels().device,
+                            .class_weights = class_weights_.view().data,
+                            .gradient_scale = 1.0F / std::max(whole, logits.rows),
+                            .d_logits = d_logits.column_range(first, columns),
+                            .scores = pending_.view().row_range(pending_rows_, logits.rows)});
+    pending_rows_ += logits.rows;
+  }
+  return d_logits;
 }
 
 void CrossEntropyLoss::collect() {
@@ -50,7 +71,7 @@ void CrossEntropyLoss::collect() {
 Score CrossEntropyLoss::score() {
   collect();
   const double count = std::max<Index>(totals_.examples, 1);
-  return {totals_.examples, totals_.loss / count, totals_.accuracy / count};
+  return {totals_.examples / voters_, totals_.loss / count, totals_.accuracy / count};
 }
 
 void CrossEntropyLoss::reset() {

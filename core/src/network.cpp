@@ -1,108 +1,127 @@
+// Running a network. Building one is in network_building.cpp.
 #include "gatework/core/network.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "gatework/core/layers/embedding.hpp"
 #include "gatework/kernels/error.hpp"
 
 namespace gatework {
 
-Network::Network(Backend& backend, Input input)
-    : input_(input), parameters_(backend), batch_(backend, input) {}
-
-Site Network::next_site(std::string_view kind) {
-  const auto same_kind = [kind](const Stage& stage) {
-    return stage.name.substr(0, stage.name.find_last_not_of("0123456789") + 1) == kind;
-  };
-  std::string name = fmt::format("{}{}", kind, std::ranges::count_if(stages_, same_kind) + 1);
-  const bool gets_bare_tokens = output().width == 0;
-  if (gets_bare_tokens != (kind == Embedding::kind)) {
-    throw Error(fmt::format(
-        "{} cannot go there: a network that reads tokens has one embedding, as its first layer",
-        name));
+void Network::check_inputs(Dataset examples) const {
+  const auto is_whole = [&](const Examples& input) { return input.size() == examples.size(); };
+  if (examples.inputs().size() != batches_.size() ||
+      !std::ranges::all_of(examples.inputs(), is_whole)) {
+    throw Error(fmt::format("the network has {} inputs, and needs as many examples for each",
+                            batches_.size()));
   }
-  return {.name = std::move(name),
-          .number = static_cast<std::uint32_t>(stages_.size()),
-          .input = output(),
-          .vocabulary = input_.vocabulary,
-          .parameters = parameters_};
 }
 
-void Network::append(const Site& site, std::unique_ptr<Layer> layer) {
-  const auto is_trainable = [](const Parameter& any) { return any.settings().trainable; };
-  const bool needs_gradient = input_.features > 0 || std::ranges::any_of(parameters_, is_trainable);
-  stages_.push_back(
-      {site.name, std::move(layer), needs_gradient, Tensor(backend()), Tensor(backend())});
-}
-
-void Network::load(const Examples& examples, std::span<const std::int32_t> chosen) {
+void Network::load(Dataset examples, std::span<const std::int32_t> chosen) {
   pass_ = {};
-  batch_.load(examples, chosen);
+  check_inputs(examples);
+  for (std::size_t input = 0; input < batches_.size(); ++input) {
+    batches_[input].load(examples.inputs()[input], chosen);
+  }
+}
+
+std::span<const std::int32_t> Network::first_that_fit(Dataset examples,
+                                                      std::span<const std::int32_t> chosen,
+                                                      Index budget) const {
+  check_inputs(examples);
+  std::size_t count = 0;
+  for (; count < chosen.size(); ++count) {
+    for (std::size_t input = 0; input < batches_.size(); ++input) {
+      if (!batches_[input].input().bag) budget -= examples.inputs()[input].length(chosen[count]);
+    }
+    if (budget < 0 && count > 0) break;
+  }
+  return chosen.first(count);
 }
 
 ConstMatrix Network::forward(Pass pass) {
+  if (branches_.size() > 1) throw Error("the network's branches must end in join() or vote()");
   for (const Parameter& parameter : parameters_) {
     if (parameter.version() > 0) continue;
     throw Error(fmt::format("{} has no values yet; call parameters().initialise(seed) first",
                             parameter.name()));
   }
   pass_ = {};
-  ConstMatrix x = batch_.features();
   for (Stage& stage : stages_) {
-    const Shape shape = stage.layer->output();
-    const Matrix y = stage.y.resize(batch_.count(shape.rows), shape.width);
-    stage.layer->forward({.batch = batch_, .pass = pass, .x = x, .y = y});
-    x = y;
+    const Batch& batch = batches_[stage.sources.front().input];
+    const Matrix y = stage.y.resize(batch.count(stage.shape.rows), stage.shape.width);
+    Index column = 0;
+    for (const Source source : stage.sources) {
+      const ConstMatrix x = values_of(source);
+      if (stage.layer) {
+        stage.layer->forward({.batch = batch, .pass = pass, .x = x, .y = y});
+      } else {
+        backend().copy(x, y.column_range(std::exchange(column, column + x.columns), x.columns));
+      }
+    }
   }
   pass_ = pass;
-  return x;
+  return values_of(branches_.front());
 }
 
 ConstMatrix Network::backward(ConstMatrix d_output) {
   // An LSTM overwrites its record of the forward pass, so each can be followed only once.
   const Pass pass = std::exchange(pass_, {});
   if (!pass.training) throw Error("backward() must follow a forward() with `training` set, once");
-  if (d_output.rows != batch_.count(output().rows) || d_output.columns != output().width) {
-    throw Error(fmt::format("the output is {} x {}, but its gradient is {} x {}",
-                            batch_.count(output().rows), output().width, d_output.rows,
-                            d_output.columns));
+  const ConstMatrix output = values_of(branches_.front());
+  if (d_output.rows != output.rows || d_output.columns != output.columns) {
+    throw Error(fmt::format("the output is {} x {}, but its gradient is {} x {}", output.rows,
+                            output.columns, d_output.rows, d_output.columns));
   }
-  ConstMatrix dy = d_output;
-  for (Index at = std::ssize(stages_) - 1; at >= 0 && stages_[at].needs_gradient; --at) {
+  for (Index at = std::ssize(stages_) - 1; at >= 0; --at) {
     Stage& stage = stages_[at];
-    const ConstMatrix x = at == 0 ? batch_.features() : stages_[at - 1].y.view();
-    const bool needs_dx = at == 0 ? input_.features > 0 : stages_[at - 1].needs_gradient;
-    const Matrix dx = needs_dx ? stage.dx.resize(x.rows, x.columns) : Matrix{};
-    stage.layer->backward(
-        {.batch = batch_, .pass = pass, .x = x, .y = stage.y.view(), .dy = dy, .dx = dx});
-    dy = dx;
+    if (!stage.needs_gradient) continue;
+    const ConstMatrix dy = at + 1 == std::ssize(stages_) ? d_output : stage.dy.view();
+    Index column = 0;
+    for (const Source source : stage.sources) {
+      const ConstMatrix x = values_of(source);
+      const Matrix dx = gradient_of(source);
+      if (stage.layer) {
+        stage.layer->backward({batches_[source.input], pass, x, stage.y.view(), dy, dx});
+      } else if (dx.data != nullptr) {
+        backend().copy(dy.column_range(column, x.columns), dx);
+      }
+      column += x.columns;
+    }
   }
-  return input_.features > 0 ? dy : ConstMatrix{};
+  return stages_.empty() ? d_output : d_features_.view();
 }
 
-Shape Network::output() const {
-  if (!stages_.empty()) return stages_.back().layer->output();
-  return {input_.features > 0 ? Rows::positions : Rows::tokens, input_.features};
+ConstMatrix Network::values_of(Source source) const {
+  return source.stage < 0 ? batches_[source.input].features() : stages_[source.stage].y.view();
+}
+
+Matrix Network::gradient_of(Source source) {
+  if (!needs_gradient(source)) return {};
+  const ConstMatrix x = values_of(source);
+  return (source.stage < 0 ? d_features_ : stages_[source.stage].dy).resize(x.rows, x.columns);
+}
+
+Index Network::positions() const {
+  Index sum = 0;
+  for (const Batch& batch : batches_) sum += batch.count(Rows::positions);
+  return sum;
+}
+
+void Network::set_vote_weights(std::vector<float> weights) {
+  const auto is_valid = [](float weight) { return weight > 0 && std::isfinite(weight); };
+  if (weights.size() != vote_weights_.size() || !std::ranges::all_of(weights, is_valid)) {
+    throw Error(fmt::format("the network needs {} vote weights above 0", vote_weights_.size()));
+  }
+  vote_weights_ = std::move(weights);
 }
 
 Schedule Network::schedule() const {
-  const auto is_stepwise = [](const Stage& stage) { return stage.layer->runs_stepwise(); };
+  const auto is_stepwise = [](const Stage& any) { return any.layer && any.layer->runs_stepwise(); };
   return std::ranges::any_of(stages_, is_stepwise) ? Schedule::stepwise : Schedule::fused;
-}
-
-std::vector<LayerSummary> Network::summary() const {
-  std::vector<LayerSummary> layers;
-  for (const Stage& stage : stages_) {
-    layers.push_back({stage.name, stage.layer->describe(), stage.layer->output()});
-    for (const Parameter& parameter : parameters_) {
-      if (parameter.name().starts_with(stage.name + "."))
-        layers.back().parameters += parameter.size();
-    }
-  }
-  return layers;
 }
 
 }  // namespace gatework

@@ -13,6 +13,13 @@
 #include "gatework/kernels/error.hpp"
 
 namespace gatework {
+namespace {
+
+constexpr const char* own_descriptors = "/proc/self/fd";
+
+std::filesystem::path folder_of(const std::filesystem::path& file) { return file.parent_path(); }
+
+}  // namespace
 
 ReplacementFile::ReplacementFile(std::string path) : path_(std::move(path)) {
   std::error_code error;
@@ -26,14 +33,24 @@ ReplacementFile::ReplacementFile(std::string path) : path_(std::move(path)) {
   require(!error && (!exists || access(path_.c_str(), W_OK) == 0));
   temporary_ = std::filesystem::path(target_).replace_filename(
       fmt::format(".gatework-{:08x}.partial", std::random_device()()));
-  descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                     exists ? old.st_mode & 0777 : 0666);
+  const mode_t mode = exists ? old.st_mode & 0777 : 0666;
+  if (access(own_descriptors, X_OK) == 0) {
+    descriptor_ = open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+  }
+  if (descriptor_ >= 0) return;
+  descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   require(descriptor_ >= 0);
+  is_named_ = true;
 }
 
 ReplacementFile::~ReplacementFile() {
   close(descriptor_);
-  if (!temporary_.empty()) unlink(temporary_.c_str());
+  if (is_named_) unlink(temporary_.c_str());
+}
+
+void ReplacementFile::reserve(std::size_t bytes) {
+  errno = posix_fallocate(descriptor_, 0, static_cast<off_t>(bytes));
+  require(errno == 0);
 }
 
 void ReplacementFile::write(std::span<const std::byte> bytes) {
@@ -46,11 +63,14 @@ void ReplacementFile::write(std::span<const std::byte> bytes) {
 
 void ReplacementFile::commit() {
   require(fsync(descriptor_) == 0);
+  const std::string nameless = fmt::format("{}/{}", own_descriptors, descriptor_);
+  require(is_named_ ||
+          linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) == 0);
+  is_named_ = true;
   require(rename(temporary_.c_str(), target_.c_str()) == 0);
-  temporary_.clear();
+  is_named_ = false;
   // Makes the rename itself durable, where the file system can.
-  const int folder =
-      open(std::filesystem::path(target_).parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+  const int folder = open(folder_of(target_).c_str(), O_RDONLY | O_CLOEXEC);
   if (folder >= 0) {
     fsync(folder);
     close(folder);

@@ -11,8 +11,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
+#include "digest.hpp"
 #include "gatework/core/replacement_file.hpp"
 #include "gatework/kernels/error.hpp"
 
@@ -23,51 +23,55 @@ using Json = nlohmann::json;
 
 static_assert(std::endian::native == std::endian::little, "the format is little-endian");
 constexpr std::size_t prefix_size = sizeof(std::uint64_t);
+constexpr std::size_t hash_size = sizeof(XXH128_canonical_t);
 constexpr const char* checksum_name = "checksum";
 constexpr const char* metadata_name = "__metadata__";
-
-std::vector<Index> shape_of(const Parameter& parameter) {
-  return {parameter.settings().rows, parameter.settings().columns};
-}
 
 // The file of a ReplacementFile, with a running hash.
 class HashedOutput {
  public:
-  explicit HashedOutput(const std::string& path) : file_(path) { XXH3_128bits_reset(hash_.get()); }
+  explicit HashedOutput(const std::string& path) : file_(path) {}
 
   template <class T>
   void write(std::span<const T> values) {
-    XXH3_128bits_update(hash_.get(), values.data(), values.size_bytes());
+    digest_.add(values);
     file_.write(std::as_bytes(values));
   }
 
+  // In pieces that stay in the cache while they are copied, hashed and written.
+  void write(const Tensor& tensor) {
+    const Index piece = std::max<Index>(1, (64 << 10) / tensor.columns());
+    for (Index first = 0; first < tensor.rows(); first += piece) {
+      const Index rows = std::min(piece, tensor.rows() - first);
+      write<float>(download(tensor.backend(), tensor.view().row_range(first, rows)));
+    }
+  }
+
   void finish_with_hash() {
-    XXH128_canonical_t digest;
-    XXH128_canonicalFromHash(&digest, XXH3_128bits_digest(hash_.get()));
-    file_.write(std::as_bytes(std::span(digest.digest)));
+    const XXH128_canonical_t hash = digest_.bytes();
+    file_.write(std::as_bytes(std::span(hash.digest)));
     file_.commit();
   }
 
  private:
   ReplacementFile file_;
-  std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> hash_{XXH3_createState(),
-                                                                 XXH3_freeState};
+  Digest digest_;
 };
 
 bool ends_with_own_hash(std::span<const char> file) {
-  XXH128_canonical_t digest;
-  if (file.size() < sizeof digest) return false;
-  XXH128_canonicalFromHash(&digest, XXH3_128bits(file.data(), file.size() - sizeof digest));
-  return std::memcmp(&digest, file.last(sizeof digest).data(), sizeof digest) == 0;
+  if (file.size() < hash_size) return false;
+  Digest digest;
+  digest.add(file.first(file.size() - hash_size));
+  return std::memcmp(digest.bytes().digest, file.last(hash_size).data(), hash_size) == 0;
 }
 
 }  // namespace
 
 void SafetensorsWriter::add(const Parameters& parameters) {
-  for (const Parameter& parameter : parameters) parameters_.push_back(&parameter);
+  for (const Parameter& parameter : parameters) add(parameter.name(), parameter.values());
 }
 
-void SafetensorsWriter::write(const std::string& path) const {
+std::pair<std::string, Index> SafetensorsWriter::lay_out() const {
   Json header = {{metadata_name, metadata_}};
   Index end = 0;
   const auto list = [&](const std::string& name, const char* type, const std::vector<Index>& shape,
@@ -76,20 +80,33 @@ void SafetensorsWriter::write(const std::string& path) const {
     end += bytes;
   };
   // Floats first, after a header padded with spaces, so that they are aligned.
-  for (const Parameter* parameter : parameters_) {
-    list(parameter->name(), "F32", shape_of(*parameter), parameter->size() * sizeof(float));
+  for (const auto& [name, tensor] : tensors_) {
+    list(name, "F32", {tensor->rows(), tensor->columns()},
+         tensor->rows() * tensor->columns() * sizeof(float));
+  }
+  for (const auto& [name, values] : floats_) {
+    list(name, "F32", {std::ssize(values)}, values.size_bytes());
   }
   for (const auto& [name, text] : texts_) list(name, "U8", {std::ssize(text)}, std::ssize(text));
-  list(checksum_name, "U8", {sizeof(XXH128_canonical_t)}, sizeof(XXH128_canonical_t));
-  std::string header_text = header.dump();
-  header_text.resize(divide_up(std::ssize(header_text), 8) * 8, ' ');
-  const std::uint64_t header_size = header_text.size();
+  list(checksum_name, "U8", {hash_size}, hash_size);
+  std::string text = header.dump(-1, ' ', false, Json::error_handler_t::replace);
+  text.resize(divide_up(std::ssize(text), 8) * 8, ' ');
+  return {text, end};
+}
 
+Index SafetensorsWriter::size() const {
+  const auto [header, data_size] = lay_out();
+  return prefix_size + header.size() + data_size;
+}
+
+void SafetensorsWriter::write(const std::string& path) const {
+  const std::string header = lay_out().first;
+  const std::uint64_t header_size = header.size();
   HashedOutput output(path);
   output.write(std::span(&header_size, 1));
-  output.write<char>(header_text);
-  for (const Parameter* parameter : parameters_)
-    output.write<float>(parameter->values().download());
+  output.write<char>(header);
+  for (const auto& [name, tensor] : tensors_) output.write(*tensor);
+  for (const auto& [name, values] : floats_) output.write(values);
   for (const auto& [name, text] : texts_) output.write<char>(text);
   output.finish_with_hash();
 }
@@ -193,15 +210,17 @@ std::span<const float> SafetensorsFile::floats(const std::string& name) const {
   return {reinterpret_cast<const float*>(bytes.data()), bytes.size() / sizeof(float)};
 }
 
-void SafetensorsFile::load(Parameters& parameters) const {
-  for (Parameter& parameter : parameters) {
-    const std::vector<Index>& shape = entry(parameter.name(), "F32").shape;
-    if (shape != shape_of(parameter)) {
-      fail(fmt::format("{} is {}, where the network needs {}", parameter.name(),
-                       fmt::join(shape, " x "), fmt::join(shape_of(parameter), " x ")));
-    }
-    parameter.change().upload(floats(parameter.name()));
+void SafetensorsFile::load(const std::string& name, Tensor& tensor) const {
+  const std::vector<Index>& shape = entry(name, "F32").shape;
+  if (shape != std::vector{tensor.rows(), tensor.columns()}) {
+    fail(fmt::format("{} is {}, where the network needs {} x {}", name, fmt::join(shape, " x "),
+                     tensor.rows(), tensor.columns()));
   }
+  tensor.upload(floats(name));
+}
+
+void SafetensorsFile::load(Parameters& parameters) const {
+  for (Parameter& parameter : parameters) load(parameter.name(), parameter.change());
 }
 
 void SafetensorsFile::fail(std::string_view problem) const {

@@ -24,6 +24,17 @@ void run_gate_kernel(Stream& stream, const Job& job, const StepState& state) {
   });
 }
 
+// By bisection: the last run that starts at or before the row.
+GATEWORK_INLINE Index find_run(const DropoutMask& mask, Index row) {
+  if (mask.offsets == nullptr) return row;
+  Range runs = {0, mask.runs};
+  while (runs.size() > 1) {
+    const Index middle = runs.begin + runs.size() / 2;
+    (mask.offsets[middle] <= row ? runs.begin : runs.end) = middle;
+  }
+  return runs.begin;
+}
+
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(const BackendSettings& settings)
@@ -85,6 +96,19 @@ class CudaBackend final : public Backend {
     if (d_bias != nullptr) add_rows(stream_, dy, d_bias, scratch_);
   }
 
+  void copy(ConstMatrix from, Matrix to) override {
+    for_each_element(stream_, to.rows, to.columns, [=] __device__(Index row, Column column) {
+      column.store(to.row(row), column.load(from.row(row)));
+    });
+  }
+
+  void blend(ConstMatrix from, float share, Matrix to) override {
+    for_each_element(stream_, to.rows, to.columns, [=] __device__(Index row, Column column) {
+      column.store(to.row(row),
+                   maths::blend(column.load(to.row(row)), column.load(from.row(row)), share));
+    });
+  }
+
   void gather_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) override {
     for_each_element(stream_, to.rows, to.columns, [=] __device__(Index row, Column column) {
       column.store(to.row(row), column.load(from.row(rows[row])));
@@ -115,10 +139,16 @@ class CudaBackend final : public Backend {
   }
 
   void dropout(const DropoutMask& mask, ConstMatrix x, Matrix y) override {
-    for_each_element(stream_, x.rows, divide_up(x.columns, 4),
-                     [=] __device__(Index row, Column quad) {
-                       maths::dropout_quad(mask, x, y, row, quad.number);
-                     });
+    for_each_element(stream_, x.rows, x.columns, [=] __device__(Index row, Column column) {
+      const Index run = find_run(mask, row);
+      const std::uint64_t number = (row - mask.first_row(run)) * x.columns + column.number;
+      const auto [a, b, c, d] =
+          maths::dropout_draw(mask, run, number / maths::values_per_draw).word;
+      const std::uint64_t word =
+          number % 8 < 4 ? (number % 4 < 2 ? a : b) : (number % 4 < 2 ? c : d);
+      const float factor = maths::DropoutFactor(mask.rate)(word >> number % 2 * 16);
+      column.store(y.row(row), column.load(x.row(row)) * factor);
+    });
   }
 
   void pool(const Pooling& job, Matrix y) override {

@@ -52,7 +52,9 @@ void add_squares(Stream& stream, ConstMatrix matrix, RowList rows, float* total,
 
 void sum_row_groups(Stream& stream, ConstMatrix from, RowGroups groups, Matrix to) {
   for_each_element(stream, to.rows, to.columns, [=] __device__(Index group, Column column) {
-    const auto member = [&](Index at) { return column.load(from.row(groups.members[at])); };
+    const auto member = [&](Index at) {
+      return groups.weight(at) * column.load(from.row(groups.members[at]));
+    };
     column.store(to.row(group), sum_over({groups.starts[group], groups.starts[group + 1]}, member));
   });
 }

@@ -55,19 +55,18 @@ std::size_t changeable_prefix(std::string_view text) {
   return size;
 }
 
-// Where the character that ends at `end` starts.
-std::size_t start_before(std::string_view text, std::size_t end) {
-  std::size_t start = end - 1;
-  while (start > 0 && is_continuation(text[start])) --start;
-  return start;
-}
-
 }  // namespace
 
 Character first_character(std::string_view text) {
   std::int32_t code = -1;
   const auto size = utf8proc_iterate(bytes_of(text), std::ssize(text), &code);
   return size > 0 ? Character{code, static_cast<std::size_t>(size)} : Character{};
+}
+
+std::size_t start_before(std::string_view text, std::size_t end) {
+  std::size_t start = end - 1;
+  while (start > 0 && is_continuation(text[start])) --start;
+  return start;
 }
 
 char* write_character(std::int32_t code, char* out) {
@@ -102,6 +101,35 @@ std::size_t valid_prefix(std::string_view text) {
     size += next.size;
   }
   return size;
+}
+
+bool is_word(std::string_view token) {
+  const char category = *utf8proc_category_string(first_character(token).code);
+  return category == 'L' || category == 'N';
+}
+
+bool is_punctuation(std::string_view token) {
+  return *utf8proc_category_string(first_character(token).code) == 'P';
+}
+
+std::string lower(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const auto [code, size] = first_character(text);
+    if (code < 0) refuse_invalid(text);
+    char bytes[4];
+    result.append(bytes, write_character(utf8proc_tolower(code), bytes));
+    text.remove_prefix(size);
+  }
+  return result;
+}
+
+void find_characters(std::string_view text, std::vector<std::size_t>& starts) {
+  starts.clear();
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (!is_continuation(text[at])) starts.push_back(at);
+  }
+  starts.push_back(text.size());
 }
 
 std::string_view trim(std::string_view text) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gatework::unicode {
 
@@ -14,6 +15,8 @@ struct Character {
 
 // `text` must not be empty.
 Character first_character(std::string_view text);
+// Where the character that ends at `end` starts.
+std::size_t start_before(std::string_view text, std::size_t end);
 // Needs room for four bytes. Returns the end of what it wrote.
 char* write_character(std::int32_t code, char* out);
 
@@ -23,6 +26,14 @@ bool is_space(std::int32_t code);
 // The number of leading bytes that are ASCII, and that are whole, valid characters.
 std::size_t ascii_prefix(std::string_view text);
 std::size_t valid_prefix(std::string_view text);
+
+// Whether it starts with a letter or a digit; and whether with a punctuation mark.
+bool is_word(std::string_view token);
+bool is_punctuation(std::string_view token);
+
+std::string lower(std::string_view text);
+// Where each character starts, and then the text's end.
+void find_characters(std::string_view text, std::vector<std::size_t>& starts);
 
 std::string_view trim(std::string_view text);
 

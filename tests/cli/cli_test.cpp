@@ -6,15 +6,15 @@ namespace gatework::test {
 namespace {
 
 const std::string train_small =
-    "train \"$SAMPLE\" -o m --set embedding1.width=16 --set lstm1.hidden=24 ";
+    "train \"$SAMPLE\" -o m --recipe bilstm --set embedding1.width=16 --set lstm1.hidden=24 ";
 
 TEST_CASE_FIXTURE(Program, "the quick start trains, says that it means nothing, and predicts") {
-  const Outcome training = succeed("train \"$SAMPLE\" --epochs 8 -o m");
-  check_mentions(training.err, {"300 rows read", "epoch 8/8", "fused", "means nothing"});
+  const Outcome training = succeed("train \"$SAMPLE\" -o m");
+  check_mentions(training.err, {"300 rows read", "epoch 1/", "fused", "means nothing"});
   check_mentions(training.out, {"test accuracy", "precision", "actual \\ predicted"});
   CHECK_EQ(training.err.find('\r'), std::string::npos);
   CHECK(succeed("predict m --input 'Secret miracle cure'").out.starts_with("fake\t"));
-  check_mentions(succeed("info m").out, {"bilstm", "lstm1", "263,168"});
+  check_mentions(succeed("info m").out, {"default", "lstm1", "148,224"});
 }
 
 TEST_CASE_FIXTURE(Program, "train and eval report their fields as JSON") {
@@ -31,7 +31,10 @@ TEST_CASE_FIXTURE(Program, "train and eval report their fields as JSON") {
   CHECK_EQ(confusion[0][0] + confusion[0][1], 150);
   CHECK_EQ(scores["accuracy"], (confusion[0][0] + confusion[1][1]) / 300.0);
   CHECK_EQ(scores["rows"]["used"], 300);
-  CHECK(scores["macro_f1"].is_number());
+  CHECK_EQ(scores["majority_rate"], 0.5);
+  CHECK_LE(scores["accuracy_interval"][0], scores["accuracy"]);
+  for (const char* key : {"macro_f1", "auc", "log_loss", "calibration_error"})
+    CHECK(scores[key].is_number());
 }
 
 TEST_CASE_FIXTURE(Program, "fractions of 0 turn splits off, and given files take their place") {
@@ -45,7 +48,7 @@ TEST_CASE_FIXTURE(Program, "fractions of 0 turn splits off, and given files take
 
 TEST_CASE_FIXTURE(Program, "the model file has the same bits on 1, 2 and 5 threads") {
   const auto model = [&](const std::string& flags) {
-    succeed("train \"$SAMPLE\" -o m " + flags);
+    succeed("train \"$SAMPLE\" -o m --epochs 2 " + flags);
     return read_file(folder.path("m"));
   };
   const std::string alone = model("--threads 1");
@@ -113,7 +116,8 @@ TEST_CASE_FIXTURE(Program, "a printed recipe trains the same model as the built-
   succeed("recipes bilstm >bilstm.toml");
   succeed(train_small);
   const std::string built_in = read_file(folder.path("m"));
-  succeed(train_small + "--recipe bilstm.toml");
+  succeed("train \"$SAMPLE\" -o m --recipe bilstm.toml" +
+          train_small.substr(train_small.find(" --set")));
   CHECK((read_file(folder.path("m")) == built_in));
 }
 
@@ -140,10 +144,10 @@ TEST_CASE_FIXTURE(Program, "info describes the machine") {
 
 TEST_CASE("bilstm learns ISOT's titles from real files" * doctest::skip(!has_real_data())) {
   Program program;
-  const Json result = program.json(
-      fmt::format("train '{}' -o m --epochs 1 --set lstm1.hidden=16 --set embedding1.width=16 "
-                  "--test '{}'",
-                  real_data("isot-titles/train.csv"), real_data("isot-titles/test.csv")));
+  const Json result = program.json(fmt::format(
+      "train '{}' -o m --recipe bilstm --epochs 1 --set lstm1.hidden=16 --set embedding1.width=16 "
+      "--test '{}'",
+      real_data("isot-titles/train.csv"), real_data("isot-titles/test.csv")));
   CHECK_EQ(result["rows"]["read"], 30'947);
   CHECK_GT(result["test"]["accuracy"].get<double>(), 0.9);
 }

@@ -27,11 +27,17 @@ struct Program {
   std::string environment = "CUDA_VISIBLE_DEVICES=";  // hides any real card
 
   // `arguments` go through the shell, where $SAMPLE is the project's sample data.
+  [[nodiscard]] std::string shell_line(const std::string& before,
+                                       const std::string& arguments) const {
+    return fmt::format("cd '{}' && SAMPLE='{}' && {} '{}' {}", folder.path(""),
+                       source_file("data/sample.csv"), before, built_file("gatework"), arguments);
+  }
+
   Outcome run(const std::string& arguments) {
-    const int status = std::system(
-        fmt::format("cd '{}' && SAMPLE='{}' && {{ {} '{}' {}; }} >.out 2>.err", folder.path(""),
-                    source_file("data/sample.csv"), environment, built_file("gatework"), arguments)
-            .c_str());
+    const int status =
+        std::system(fmt::format("{{ {}; }} >'{}' 2>'{}'", shell_line(environment, arguments),
+                                folder.path(".out"), folder.path(".err"))
+                        .c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(folder.path(".out")),
             read_file(folder.path(".err"))};
   }

@@ -1,4 +1,5 @@
 // Every layer's backward pass against finite differences of its forward pass.
+#include <array>
 #include <functional>
 
 #include <doctest/doctest.h>
@@ -35,6 +36,14 @@ void check_slopes(Random& random, const std::vector<float>& start,
   loss_at(start);
 }
 
+void check_parameters(Random& random, Network& network, const std::function<double()>& loss) {
+  for (Parameter& parameter : network.parameters()) {
+    INFO(parameter.name());
+    check_slopes(random, parameter.values().download(), parameter.gradient().download(),
+                 [&](const auto& values) { return parameter.change().upload(values), loss(); });
+  }
+}
+
 using Prepare = std::function<void(RandomExamples&)>;
 
 void check_gradients(Input input, const std::function<void(Network&)>& build,
@@ -52,11 +61,7 @@ void check_gradients(Input input, const std::function<void(Network&)>& build,
     const auto d_features = backward(network, dy);
     const auto loss = [&] { return dot(forward(network, examples, training), dy); };
 
-    for (Parameter& parameter : network.parameters()) {
-      INFO(parameter.name());
-      check_slopes(random, parameter.values().download(), parameter.gradient().download(),
-                   [&](const auto& values) { return parameter.change().upload(values), loss(); });
-    }
+    check_parameters(random, network, loss);
     if (input.features == 0) return;
     check_slopes(random, std::vector(examples.features), d_features,
                  [&](const auto& values) { return examples.features = values, loss(); });
@@ -95,6 +100,43 @@ TEST_CASE("an LSTM's gradients match finite differences") {
   }
 }
 
+TEST_CASE("an LSTM's gradients match finite differences under recurrent dropout") {
+  for (const bool all_steps : {false, true}) check_layer<Lstm>({19, true, all_steps, 0.4F});
+}
+
+TEST_CASE("gradients match finite differences through pieces, joined branches, a bag and a vote") {
+  Random random(6);
+  Lexicon lexicon;
+  for (int token = 0; token < 6; ++token) lexicon.add(std::array{token % 2, token / 2, 3});
+  const RandomExamples first(random, {.vocabulary = 6}, {3, 0, 7});
+  const RandomExamples second(random, {.vocabulary = 6}, {0, 2, 5});
+  const std::vector<float> weights = draw(random, 7);
+  const std::vector<Examples> inputs = {{first.offsets, first.tokens, {}, {}, &lexicon},
+                                        second,
+                                        {second.offsets, second.tokens, weights}};
+  for_each_backend([&](Backend& backend) {
+    Network network(backend, {.vocabulary = 4});
+    network.add<Embedding>({.width = 18, .range = 0.5F});
+    network.add<FeatureDropout>({.rate = 0.2F});
+    network.add<Lstm>({.hidden = 3});
+    network.add_input({.vocabulary = 6});
+    network.add<Embedding>({.width = 3, .range = 0.5F});
+    network.add<Mean>();
+    network.join();
+    network.add<Dense>({.units = 2});
+    network.add_input({.vocabulary = 6, .bag = true});
+    network.add<Embedding>({.width = 2});
+    network.vote();
+    network.parameters().initialise(1);
+    const auto dy = draw(random, 3 * 4);
+    network.load(inputs, first.all);
+    const auto loss = [&] { return dot(download(backend, network.forward(training)), dy); };
+    loss();
+    backward(network, dy);
+    check_parameters(random, network, loss);
+  });
+}
+
 TEST_CASE("an embedding's gradient matches finite differences, with tokens repeated") {
   check_gradients({.vocabulary = 6}, [](Network& network) {
     network.add<Embedding>({.width = 18});
@@ -115,7 +157,8 @@ TEST_CASE("gradients match finite differences through a stack of layers") {
   });
 }
 
-TEST_CASE("cross-entropy's gradient matches finite differences") {
+TEST_CASE("cross-entropy's gradient matches finite differences, with class weights") {
+  const std::array class_weights = {0.5F, 2.0F, 1.0F, 3.0F, 1.0F};
   for (const int columns : {1, 2, 5}) {
     for_each_backend([&](Backend& backend) {
       Random random(8);
@@ -124,7 +167,7 @@ TEST_CASE("cross-entropy's gradient matches finite differences") {
       Batch batch(backend, {.features = 1});
       batch.load(examples, examples.all);
       Tensor logits(backend, 9, columns);
-      CrossEntropyLoss loss(backend);
+      CrossEntropyLoss loss(backend, std::span(class_weights).first(classes_of(columns)));
       const std::vector<float> start = draw(random, 9 * columns, 3);
       logits.upload(start);
       const std::vector<float> gradient = download(backend, loss.add(logits.view(), batch));

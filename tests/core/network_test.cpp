@@ -4,7 +4,6 @@
 #include <doctest/doctest.h>
 
 #include "gatework/core/inference.hpp"
-#include "gatework/core/metrics.hpp"
 #include "gatework/core/trainer.hpp"
 #include "gatework/kernels/devices.hpp"
 #include "support/backends.hpp"
@@ -108,7 +107,7 @@ TEST_CASE_FIXTURE(Fixture, "examples that do not suit the network are refused") 
   examples.labels[3] = 2;
   check_refusal([&] { evaluate(network, examples); }, {"label 2"});
   examples.tokens[13] = 10;
-  check_refusal([&] { evaluate(network, examples); }, {"example 1", "token 10"});
+  check_refusal([&] { evaluate(network, examples); }, {"token 10", "vocabulary of 10"});
   examples.offsets[1] = 1'000'000;
   check_refusal([&] { evaluate(network, examples); }, {"example 0", "offsets"});
 }
@@ -128,37 +127,45 @@ TEST_CASE("pooling gives each sequence's mean or maximum, and a tie's gradient t
   });
 }
 
-TEST_CASE("clipping scales all gradients by their joint norm, and only when it is too large") {
-  for_each_backend([](Backend& backend) {
-    for (const auto& [limit, scale] : {std::pair{6.5, 0.5}, {20.0, 1.0}}) {
-      Parameters parameters(backend);
-      Parameter& dense = parameters.add({.rows = 100, .columns = 25});
-      Parameter& table = parameters.add({.rows = 3, .columns = 1, .sparse = true});
-      parameters.initialise(1);
-      dense.gradient().upload(std::vector(2500, 0.1F));  // norms of 5 and 12 make 13
-      table.gradient().upload(std::array{0.0F, 12.0F, 0.0F});
-      table.touch(std::array{1});
-      // With no memory and an epsilon of 1, a step is -g / (|g| + 1).
-      Adam(parameters,
-           {.learning_rate = 1, .beta1 = 0, .beta2 = 0, .epsilon = 1, .clip_norm = limit})
-          .step();
-      const auto step = [factor = scale](double g) { return -g * factor / (g * factor + 1); };
-      CHECK_LT(largest_error(dense.values().download(), std::vector(2500, step(0.1))), 1e-6);
-      CHECK_LT(largest_error(table.values().download(), std::array{0.0, step(12), 0.0}), 1e-6);
-    }
-  });
+TEST_CASE_FIXTURE(Fixture, "branches that cannot be joined or vote are refused") {
+  network.add<Embedding>({.width = 4});
+  check_refusal([&] { network.join(); }, {"join1", "one vector"});
+  network.add<Mean>();
+  check_refusal([&] { network.add<FeatureDropout>({0.1F}); }, {"feature_dropout1", "before"});
+  network.add_input({.vocabulary = 10, .bag = true});
+  network.add<Embedding>({.width = 3});
+  network.parameters().initialise(1);
+  check_refusal([&] { network.forward(); }, {"join()"});
+  check_refusal([&] { network.vote(); }, {"as many logits"});
+  network.add<Dense>({.units = 4});
+  network.vote();
+  check_refusal([&] { network.add<Relu>(); }, {"relu1", "vote"});
+  check_refusal([&] { evaluate(network, examples); }, {"2 inputs"});
+  check_refusal([&] { evaluate(network, std::vector<Examples>(2, examples)); }, {"weight"});
+  check_refusal([&] { network.set_vote_weights({1, -1}); }, {"above 0"});
 }
 
-TEST_CASE("precision, recall and F1 match a case worked by hand") {
-  ConfusionMatrix confusion(4);  // class 2 is never predicted, and class 3 never occurs
-  for (const auto& [actual, predicted] : {std::pair{0, 0}, {0, 0}, {0, 1}, {1, 1}, {2, 1}}) {
-    confusion.add(actual, predicted);
-  }
-  const ClassMetrics one = confusion.of_class(1);
-  const std::array found = {confusion.accuracy(), one.precision,
-                            one.recall,           one.f1,
-                            confusion.macro_f1(), confusion.of_class(2).precision};
-  CHECK_LT(largest_error(found, std::array{0.6, 1 / 3.0, 1.0, 0.5, 1.3 / 3, 0.0}), 1e-12);
+TEST_CASE("an embedding sums a token's pieces, and a bag's weighted tokens") {
+  Lexicon lexicon;
+  lexicon.add(std::array{0, 2});
+  lexicon.add({});
+  lexicon.add(std::array{2, 2, 1});
+  const std::vector<std::int64_t> offsets = {0, 3, 3, 4};
+  const std::vector<std::int32_t> tokens = {2, 1, 0, 2};
+  const std::vector<float> weights = {0.5, 2, -1, 3};
+  for_each_backend([&](Backend& backend) {
+    const auto embed = [&](bool bag, const Examples& examples) {
+      Network network(backend, {.vocabulary = 3, .bag = bag});
+      network.add<Embedding>({.width = 1});
+      if (!bag) network.add<Spread>();
+      network.parameters()["embedding1.table"].change().upload(std::array{1.0F, 10.0F, 100.0F});
+      network.load(examples, std::array{0, 1, 2});
+      return download(backend, network.forward());
+    };
+    CHECK((embed(false, {offsets, tokens, {}, {}, &lexicon}) ==
+           std::vector<float>{210, 0, 101, 210}));
+    CHECK((embed(true, {offsets, tokens, weights}) == std::vector<float>{69, 0, 300}));
+  });
 }
 
 }  // namespace

@@ -11,10 +11,6 @@
 namespace gatework::test {
 namespace {
 
-std::vector<std::int32_t> integers(std::span<const float> values) {
-  return {values.begin(), values.end()};
-}
-
 template <class HiddenActivation>
 void check_against(const std::string& name, bool bidirectional, int logits, AdamSettings settings) {
   const SafetensorsFile golden(source_file("tests/golden/" + name + ".safetensors"));

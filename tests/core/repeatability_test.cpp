@@ -73,13 +73,15 @@ TEST_CASE("prediction matches a training pass when the cache overflows or the we
   });
 }
 
-TEST_CASE("dropout removes its share, keeps the mean, and masks an example the same in any batch") {
+void check_dropout(Index width, const std::vector<int>& lengths) {
   Random random(5);
-  RandomExamples examples(random, {.features = 101}, {40, 60});
+  RandomExamples examples(random, {.features = width}, lengths);
   std::ranges::fill(examples.features, 3);
+  // The first example's first eight values, from the generator itself.
+  const maths::FourWords first_draw = maths::philox({{0, 0, 0, training.step}}, training.seed, 0);
   std::vector<float> first_mask;
   for_each_backend([&](Backend& backend) {
-    Network network(backend, {.features = 101});
+    Network network(backend, {.features = width});
     network.add<Dropout>({.rate = 0.25F});
     CHECK((forward(network, examples, {}) == examples.features));
 
@@ -87,13 +89,60 @@ TEST_CASE("dropout removes its share, keeps the mean, and masks an example the s
     const auto dropped = std::ranges::count(y, 0.0F);
     CHECK_EQ(dropped + std::ranges::count(y, 4.0F), std::ssize(y));
     CHECK_LT(std::abs(dropped - 2525), 4 * 44);  // four standard deviations
+    for (int at = 0; at < 8; ++at) {
+      CHECK_EQ(y[at] == 0, (first_draw.word[at / 2] >> at % 2 * 16 & 0xFFFF) < 0x4000);
+    }
     if (first_mask.empty()) first_mask = y;
     CHECK((y == first_mask));
     CHECK((y != forward(network, examples, {.training = true, .seed = 3, .step = 5})));
 
-    network.load(examples, std::array{1});
+    network.load(examples, std::array{2});
     CHECK(std::ranges::equal(download(backend, network.forward(training)),
-                             std::span(y).subspan(40 * 101)));
+                             std::span(y).subspan(lengths[0] * width)));
+  });
+}
+
+TEST_CASE("dropout removes its share, keeps the mean, and masks an example the same in any batch") {
+  check_dropout(101, {40, 0, 60});
+  check_dropout(5, {1001, 0, 1019});
+}
+
+TEST_CASE("recurrent dropout hides or doubles the state for a whole sequence, in training only") {
+  Random random(1);
+  RandomExamples examples(random, {.features = 1}, std::vector(40, 3));
+  std::ranges::fill(examples.features, 1);
+  for_each_backend([&](Backend& backend) {
+    const auto outputs = [&](float rate, float recurrent_weight, Pass pass) {
+      Network network(backend, {.features = 1});
+      network.add<Lstm>({.hidden = 1, .recurrent_dropout = rate});
+      network.parameters().initialise(1);
+      network.parameters()["lstm1.recurrent_weights"].change().upload(
+          std::vector(4, recurrent_weight));
+      return forward(network, examples, pass);
+    };
+    const std::vector<float> y = outputs(0.5F, 1, training);
+    const auto hidden = std::ranges::count(y, outputs(0, 0, training).front());
+    CHECK_EQ(hidden + std::ranges::count(y, outputs(0, 2, training).front()), 40);
+    CHECK((hidden > 8 && hidden < 32));
+    CHECK((outputs(0.5F, 1, {}) == outputs(0, 1, {})));
+  });
+}
+
+TEST_CASE("the projection cache does not confuse the tokens of two lexicons") {
+  Random random(1);
+  const RandomExamples examples(random, {.vocabulary = 1}, {2});
+  for_each_backend([&](Backend& backend) {
+    Network network(backend, {.vocabulary = 2});
+    network.add<Embedding>({.width = 2});
+    network.add<Lstm>({.hidden = 2});
+    network.parameters().initialise(1);
+    for (const int piece : {0, 1}) {
+      Lexicon lexicon;
+      lexicon.add(std::array{piece});
+      network.load(Examples{examples.offsets, examples.tokens, {}, {}, &lexicon}, examples.all);
+      const std::vector<float> predicted = download(backend, network.forward());
+      CHECK_LT(largest_error(predicted, download(backend, network.forward(training))), 1e-7);
+    }
   });
 }
 

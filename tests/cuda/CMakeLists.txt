@@ -25,3 +25,6 @@ foreach(suite kernels core)
       ENVIRONMENT GATEWORK_TEST_DEVICE=cuda SKIP_RETURN_CODE 77)
   endif()
 endforeach()
+add_test(NAME recipes_on_emulated_cuda COMMAND nlp_tests --test-case=*Keras*)
+set_tests_properties(recipes_on_emulated_cuda PROPERTIES ENVIRONMENT
+  "GATEWORK_TEST_DEVICE=cuda;GATEWORK_CUDA_MODULE=$<TARGET_FILE:emulated_cuda>")

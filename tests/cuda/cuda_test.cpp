@@ -10,7 +10,8 @@ namespace {
 
 const std::string emulated = "GATEWORK_CUDA_MODULE=" + built_file("libemulated_cuda.so");
 const std::string train_small =
-    "train \"$SAMPLE\" -o m --set embedding1.width=8 --set lstm1.hidden=12 --epochs 1 ";
+    "train \"$SAMPLE\" -o m --set embedding1.width=8 --set lstm1.hidden=12 --epochs 1 "
+    "--set ngrams.max_rows=2000 ";
 const std::string predict = "predict m --input 'Council budget vote' ";
 
 double chance_of_fake(const Json& prediction) { return prediction["probabilities"]["fake"]; }

@@ -6,11 +6,15 @@ gatework_tests(nlp
   corpus_test.cpp
   delimited_test.cpp
   examples_test.cpp
+  exploration_test.cpp
   formats_test.cpp
+  keras_test.cpp
   printable_test.cpp
   real_data_test.cpp
   recipe_test.cpp
   round_trip_test.cpp
   split_test.cpp
-  tokenizer_test.cpp)
+  tokenizer_test.cpp
+  training_data_test.cpp
+  word_vectors_test.cpp)
 target_link_libraries(nlp_tests PRIVATE gatework::nlp nlohmann_json::nlohmann_json PkgConfig::archive)

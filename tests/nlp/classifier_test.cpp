@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 #include <sys/resource.h>
 
 #include "gatework/kernels/devices.hpp"
@@ -37,7 +38,7 @@ struct Trained {
   std::unique_ptr<Backend> backend = make_backend();
   TrainingData data = read_training_data(
       {.train = {rows}, .options = {.text = {"story"}, .label = "kind"}}, small_recipe());
-  Classifier classifier = Classifier::create(small_recipe(), data, *backend);
+  Classifier classifier = Classifier::create(data, *backend);
   std::string model = folder.path("model.safetensors");
 
   Trained() {
@@ -52,9 +53,82 @@ TEST_CASE_FIXTURE(Trained, "a model gives the same scores and the same file afte
   CHECK_EQ(loaded.classes().at(prediction.label), "sport");
   CHECK_EQ(largest_error(prediction.probabilities, predict(classifier, "late goal").probabilities),
            0);
-  CHECK_EQ(loaded.evaluate({rows}, {}).confusion.accuracy(), 1);  // by the columns that it keeps
+  CHECK_EQ(loaded.evaluate({rows}, {}).confusion().accuracy(), 1);  // by the columns that it keeps
   loaded.save(folder.path("again"));
   CHECK((read_file(folder.path("again")) == read_file(model)));
+}
+
+TEST_CASE("every recipe scores a text alike in training, alone, in a file and after loading") {
+  ScratchFolder folder;
+  const std::string sample = source_file("data/sample.csv");
+  const auto backend = make_backend();
+  for (const BuiltInRecipe& built_in : built_in_recipes()) {
+    INFO(built_in.name);
+    const std::vector<std::string> changes = {"training.epochs=1", "text.max_tokens=9",
+                                              "text.strip=[Tt]he"};
+    const TrainingData data = read_training_data({.train = {sample}, .test = {sample}},
+                                                 load_recipe(std::string(built_in.name), changes));
+    Classifier trained = Classifier::create(data, *backend);
+    trained.train_and_save(data, folder.path("m"), false);
+    Classifier loaded = Classifier::load(folder.path("m"), *backend);
+    std::vector<float> alone;
+    ExampleReader reader({sample}, {}, ReadPurpose::predict);
+    while (const Example* row = reader.next())
+      alone.push_back(loaded.predict(row->texts).probabilities[0]);
+    std::vector<float> in_file;
+    trained.predict({sample}, {},
+                    [&](const Prediction& one) { in_file.push_back(one.probabilities[0]); });
+    CHECK_LT(largest_error(alone, in_file), 1e-6);
+    CHECK_LT(std::abs(trained.evaluate(data.test).outcomes().log_loss() -
+                      loaded.evaluate({sample}, {}).outcomes().log_loss()),
+             1e-6);
+    CHECK_EQ(predict(loaded, "budget").probabilities,
+             loaded.predict(std::array<std::string_view, 2>{"", "budget"}).probabilities);
+  }
+}
+
+TEST_CASE("the default recipe learns many classes in a script without spaces") {
+  const std::vector<std::string> signs = {"雨", "雪", "風", "雲", "晴"};
+  Random random(1);
+  std::string table = "text,label\n";
+  for (int row = 0; row < 300; ++row) {
+    for (int at = 0; at < 6; ++at)
+      table += at == row % 6 ? signs[row % 5] : std::array{"今", "天", "大", "有"}[random.below(4)];
+    table += "。," + std::to_string(row % 5) + "\n";
+  }
+  ScratchFolder folder;
+  const auto backend = make_backend();
+  const std::vector<std::string> changes = {"lstm1.hidden=8", "embedding1.width=8",
+                                            "training.epochs=6"};
+  const TrainingData data = read_training_data({.train = {folder.write("a.csv", table)}},
+                                               load_recipe("default", changes));
+  Classifier classifier = Classifier::create(data, *backend);
+  classifier.train(data);
+  CHECK_EQ(classifier.evaluate(data.test).confusion().accuracy(), 1);
+  CHECK(predict(classifier, "слово。").uninformed);
+}
+
+TEST_CASE("an evaluation keeps its surest mistakes, and warns of reversed or lopsided answers") {
+  const auto evaluate = [](auto chance_of_second) {
+    Evaluation evaluation({"fake", "real"});
+    for (int row = 0; row < 100; ++row) {
+      const float p = chance_of_second(row % 2, row / 1000.0F);
+      const Passage passage = {std::to_string(row)};
+      evaluation.add({{1 - p, p}, p > 0.5 ? 1 : 0}, row % 2, &passage);
+    }
+    return evaluation;
+  };
+  CHECK(evaluate([](int label, float drift) { return 0.1F + 0.7F * label + drift; })
+            .warnings()
+            .empty());
+  const Evaluation reversed =
+      evaluate([](int label, float drift) { return 0.8F - 0.7F * label + drift; });
+  check_mentions(reversed.warnings().at(0), {"reversed", "100.0%", "--label-map"});
+  const Evaluation lopsided = evaluate([](int /*label*/, float drift) { return 0.8F + drift; });
+  check_mentions(lopsided.warnings().at(0), {"lopsided", "100% are 'real'", "50%"});
+  REQUIRE_EQ(lopsided.mistakes().size(), 20);
+  CHECK_EQ(lopsided.mistakes().front().passage.place, "98");
+  CHECK_EQ(lopsided.mistakes().back().passage.place, "60");
 }
 
 TEST_CASE_FIXTURE(Trained, "a text with no known word gets the training rows' class shares") {
@@ -137,15 +211,18 @@ TEST_CASE_FIXTURE(Trained, "saving keeps a link and a private mode, and replaces
   check_refusal([&] { classifier.save(folder.path("no/such")); }, {"no/such", "No such file"});
 }
 
-// The expected scores are PyTorch's, on the file's weights.
-TEST_CASE("a model of format version 1 opens and gives its scores") {
+// The expected scores are from tests/golden/score_model.py.
+TEST_CASE("models of format version 1 open and give their scores") {
   const auto backend = make_backend();
-  Classifier classifier =
-      Classifier::load(source_file("tests/golden/format_1.safetensors"), *backend);
-  CHECK((classifier.classes() == std::vector<std::string>{"fake", "real"}));
-  const std::array scores = {predict(classifier, "Council approves the budget").probabilities[1],
-                             predict(classifier, "Secret miracle cure, they say").probabilities[1]};
-  CHECK_LT(largest_error(scores, std::array{0.6196359, 0.2489826}), 1e-6);
+  const std::array<std::string_view, 2> texts = {"Council approves the 2031 BUDGET",
+                                                 "Secret miracle cure works, officials say"};
+  for (const auto& [name, chance_of_real] :
+       {std::pair{"default", 0.42530145}, {"average", 0.17825569}}) {
+    Classifier classifier = Classifier::load(
+        source_file(fmt::format("tests/golden/format_1_{}.safetensors", name)), *backend);
+    CHECK((classifier.classes() == std::vector<std::string>{"fake", "real"}));
+    CHECK_LT(std::abs(classifier.predict(texts).probabilities[1] - chance_of_real), 1e-6);
+  }
 }
 
 }  // namespace

@@ -11,47 +11,47 @@ namespace {
 using Ids = std::vector<std::int32_t>;
 using Numbers = std::vector<std::int64_t>;
 
-const TextRules rules{.stop_words = {"the"}, .max_tokens = 4};
-
 Corpus parse(const std::string& rows, const ReadOptions& options = {},
              ReadPurpose purpose = ReadPurpose::train) {
   ScratchFolder folder;
   ExampleReader examples({folder.write("news.csv", "text,label\n" + rows)}, options, purpose);
-  return read_corpus(examples, Tokenizer(rules));
+  Tokenizer tokenizer({.stop_words = {"the"}, .max_tokens = 3});
+  return read_corpus(examples, tokenizer);
 }
 
-TEST_CASE("a corpus sorts its classes and counts its cut rows") {
+TEST_CASE("a corpus sorts its classes, and keeps one token past the limit") {
   const Corpus corpus = parse("a b c d e,real\nthe,fake\na,real\n");
   CHECK(corpus.classes == Strings{"fake", "real"});
-  CHECK(corpus.rows.labels == Ids{1, 0, 1});
-  CHECK(corpus.rows.offsets == Numbers{0, 4, 4, 5});
-  CHECK(corpus.cut_rows == 1);
+  CHECK(corpus.labels == Ids{1, 0, 1});
+  CHECK(corpus.columns.at(0).offsets == Numbers{0, 4, 4, 5});
 }
 
-TEST_CASE("the vocabulary comes from the given rows, most frequent first and then in order") {
-  const Corpus corpus = parse("z y the z,real\nheld held held,fake\nx,fake\n");
-  CHECK(build_vocabulary(corpus, Numbers{0, 2}).words() == Strings{"z", "x", "y"});
-}
-
-TEST_CASE("training and prediction encode a text alike") {
-  const Corpus corpus = parse("a b,real\nnew the b new a a,fake\n");
-  const Vocabulary vocabulary = build_vocabulary(corpus, Numbers{0});
-  const EncodedRows encoded = encode_rows(corpus, Numbers{1, 0}, vocabulary);
-  CHECK(encoded.tokens == Ids{1, 0, 0, 1});
-  CHECK(encoded.offsets == Numbers{0, 2, 4});
-  CHECK(encoded.labels == Ids{0, 1});
-
-  const std::string_view text = "new the b new a a";
-  Ids predicted;
-  Tokenizer(rules).encode({&text, 1}, vocabulary, predicted);
-  CHECK(predicted == Ids{1, 0});
+TEST_CASE("columns that are read apart are matched to the model's by name, then by kind") {
+  ScratchFolder folder;
+  const auto texts_of = [&](const std::string& table, const Strings& chosen = {}) {
+    ExampleReader reader(
+        {folder.write("a.csv", table)},
+        {.text = chosen, .model = {.text = {"text", "title"}, .separate_columns = true}},
+        ReadPurpose::predict);
+    const Example& example = *reader.next();
+    return Strings(example.texts.begin(), example.texts.end());
+  };
+  CHECK(texts_of("Title,text\nt,b\n") == Strings{"b", "t"});
+  CHECK(texts_of("headline,body\nt,b\n") == Strings{"b", "t"});
+  CHECK(texts_of("headline\nt\n") == Strings{"", "t"});
+  CHECK(texts_of("tweet\nb\n") == Strings{"b", ""});
+  check_refusal(
+      [&] {
+        texts_of("a,b,c\n1,2,3\n", {"a", "b", "c"});
+      },
+      {"'c'", "reads only", "--text"});
 }
 
 TEST_CASE("a test file keeps the training classes, and its overlap ignores case and spacing") {
   const Corpus train = parse("Café  au lait,real\n12 kites,fake\nheld out,fake\n");
   const Corpus test = parse("CAFE\u0301\u00A0au lait,real\n13 kites,real\nheld out,real\n",
                             {.model = {.classes = train.classes}}, ReadPurpose::eval);
-  CHECK(test.rows.labels == Ids{1, 1, 1});
+  CHECK(test.labels == Ids{1, 1, 1});
   CHECK(count_overlap(train, Numbers{0, 1}, test) == 1);
   CHECK(count_overlap(train, all_rows(train), test) == 2);
 }
@@ -73,14 +73,15 @@ TEST_CASE("a rare label beside large classes stops training, unless it may be sk
   ScratchFolder folder;
   ExampleReader examples({folder.write("news.csv", "text,label\n" + rows)}, {.skip_bad_rows = true},
                          ReadPurpose::train);
-  const Corpus corpus = read_corpus(examples, Tokenizer(rules));
+  Tokenizer tokenizer({});
+  const Corpus corpus = read_corpus(examples, tokenizer);
   CHECK(corpus.classes == Strings{"fake", "real"});
-  CHECK(corpus.rows.labels.front() == 1);
-  CHECK(corpus.rows.tokens.size() == 200);
+  CHECK(corpus.labels.front() == 1);
+  CHECK(corpus.columns.at(0).tokens.size() == 200);
   CHECK(corpus.hashes.size() == 200);
-  CHECK(corpus.cut_rows == 0);
-  CHECK(examples.counts().rare_label == 2);
-  CHECK(examples.counts().used() == 200);
+  CHECK(corpus.facts.columns().at(0).numbers == std::vector<float>(200, 1));
+  CHECK(examples.report().rows.rare_label == 2);
+  CHECK(examples.report().rows.used() == 200);
 }
 
 }  // namespace

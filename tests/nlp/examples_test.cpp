@@ -22,7 +22,7 @@ Reading read_sources(const Strings& sources, const ReadOptions& options, ReadPur
     rows.emplace_back(example->texts.begin(), example->texts.end());
     if (example->label >= 0) rows.back().push_back(reader.classes()[example->label]);
   }
-  return {rows, reader.counts(), reader.columns(), reader.warnings()};
+  return {rows, reader.report().rows, reader.report().columns, reader.report().warnings};
 }
 
 Reading parse(std::string_view contents, const ReadOptions& options = {},

@@ -15,8 +15,8 @@ std::int64_t count_rows(const Strings& sources, const ReadOptions& options = {})
   ExampleReader reader(sources, options, ReadPurpose::eval);
   std::int64_t rows = 0;
   while (reader.next() != nullptr) ++rows;
-  CHECK(reader.counts().read == rows);
-  CHECK(reader.warnings().empty());
+  CHECK(reader.report().rows.read == rows);
+  CHECK(reader.report().warnings.empty());
   return rows;
 }
 

@@ -22,12 +22,43 @@ TEST_CASE("the bilstm recipe has its published settings") {
   CHECK_EQ(recipe.training.batch_size, 64);
   CHECK_EQ(recipe.training.epochs, 2);
   CHECK_EQ(recipe.training.adam.epsilon, 1e-7);
+}
 
+// As Keras counts them, layer by layer.
+TEST_CASE("the published recipes have their numbers of parameters") {
   const auto backend = make_backend();
-  Network network(*backend, {.vocabulary = 1000});
-  add_layers(recipe, 2, network);
-  // As Keras counts them: the embedding, the two LSTMs, and the two dense layers.
-  CHECK_EQ(network.parameters().count(), 128'000 + 263'168 + 32'896 + 129);
+  const auto count = [&](const char* name, std::vector<Index> vocabularies) {
+    return build_network(load_recipe(name), {std::move(vocabularies)}, *backend)
+        ->parameters()
+        .count();
+  };
+  CHECK_EQ(count("bilstm", {1000}), 128'000 + 263'168 + 32'896 + 129);
+  CHECK_EQ(count("stacked-lstm", {1000}), 100'000 + 117'248 + 131'584 + 66'048 + 131'328 + 257);
+  CHECK_EQ(count("average", {2000}), 6000 + 128 + 66);
+  CHECK_EQ(count("average", {2000, 2000}), 2 * (6000 + 128) + 2080 + 66);
+}
+
+TEST_CASE("layers in an impossible order are refused by name") {
+  const auto backend = make_backend();
+  const auto refuses = [&](const std::vector<std::string>& kinds,
+                           std::initializer_list<std::string> words) {
+    std::string toml = embedding;
+    for (const std::string& kind : kinds) toml += "[[layers]]\nkind = \"" + kind + "\"\n";
+    check_refusal([&] { build_network(parse_recipe(toml, "r"), {{5, 5}}, *backend); }, words);
+  };
+  refuses({"join"}, {"join1", "one vector"});
+  refuses({"mean", "join", "join"}, {"join2"});
+  refuses({"mean", "join", "maximum"}, {"maximum1", "sequence"});
+}
+
+TEST_CASE("lists keep any text through writing and reading, and --set adds to them") {
+  const std::vector<std::string> patterns = {R"(\("it's\))", "a\nb", "[\"x\"]"};
+  const Recipe recipe = changed({"text.strip=" + patterns[0], "text.strip=" + patterns[1],
+                                 "text.strip=" + patterns[2], "text.tokens=unpunctuated"});
+  const Recipe copy = parse_recipe(format_recipe(recipe), "copy");
+  CHECK((copy.text.strip == patterns));
+  CHECK((copy.text.tokens == TokenKind::unpunctuated));
+  check_refusal([] { changed({"text.tokens=words"}); }, {"tokens", "words_and_marks"});
 }
 
 TEST_CASE("a recipe with changes is written and read back with the same values") {

@@ -16,10 +16,10 @@ using Numbers = std::vector<std::int64_t>;
 Corpus corpus_of(const Numbers& class_sizes, std::size_t distinct_texts = SIZE_MAX) {
   Corpus corpus;
   for (const std::int64_t size : class_sizes) {
-    corpus.rows.labels.insert(corpus.rows.labels.end(), size, std::ssize(corpus.classes));
+    corpus.labels.insert(corpus.labels.end(), size, std::ssize(corpus.classes));
     corpus.classes.emplace_back();
   }
-  for (std::int64_t row = 0; row < corpus.rows.size(); ++row) {
+  for (std::int64_t row = 0; row < corpus.size(); ++row) {
     corpus.hashes.push_back(row % distinct_texts);
   }
   return corpus;
@@ -27,7 +27,7 @@ Corpus corpus_of(const Numbers& class_sizes, std::size_t distinct_texts = SIZE_M
 
 Numbers class_sizes(const Corpus& corpus, const Numbers& rows) {
   Numbers sizes(corpus.classes.size());
-  for (const std::int64_t row : rows) ++sizes[corpus.rows.labels[row]];
+  for (const std::int64_t row : rows) ++sizes[corpus.labels[row]];
   return sizes;
 }
 
@@ -66,6 +66,29 @@ TEST_CASE("equal texts stay on one side, even under different labels") {
     texts += hashes.size();
   }
   CHECK(texts == 70);
+}
+
+TEST_CASE("groups stay on one side, and so do groups that share a text") {
+  Corpus corpus = corpus_of({200, 200}, 390);  // the first ten rows' texts come again at the end
+  for (std::int64_t row = 0; row < 400; ++row) corpus.groups.push_back(1 + row / 5);
+  for (const std::uint64_t seed : {1, 2, 3, 4, 5}) {
+    const CorpusSplit split = split_corpus(corpus, {0.3, 0.3, seed});
+    std::size_t groups = 0;
+    std::size_t texts = 0;
+    for (const Numbers& part : {split.train, split.valid, split.test}) {
+      std::set<std::uint64_t> own_groups;
+      std::set<std::uint64_t> own_texts;
+      for (const std::int64_t row : part) {
+        own_groups.insert(corpus.groups[row]);
+        own_texts.insert(corpus.hashes[row]);
+      }
+      groups += own_groups.size();
+      texts += own_texts.size();
+    }
+    CHECK(groups == 80);
+    CHECK(texts == 390);
+    CHECK(class_sizes(corpus, split.test) == Numbers{60, 60});
+  }
 }
 
 TEST_CASE("every class keeps a training row") {

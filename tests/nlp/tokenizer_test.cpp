@@ -6,6 +6,7 @@
 
 #include <doctest/doctest.h>
 
+#include "gatework/nlp/recipe.hpp"
 #include "gatework/nlp/stop_words.hpp"
 #include "nlp/tables.hpp"
 #include "support/errors.hpp"
@@ -13,11 +14,46 @@
 namespace gatework::test {
 namespace {
 
-using Ids = std::vector<std::int32_t>;
-using Texts = std::vector<std::string_view>;
-
 Strings words(std::string_view text, const TextRules& rules = {}) {
-  return Tokenizer(rules).tokenize({&text, 1}).words;
+  return Tokenizer(rules).tokenize(text);
+}
+
+Strings words_for(const std::string& recipe, std::string_view text) {
+  return words(text, load_recipe(recipe).text);
+}
+
+TEST_CASE("each built-in recipe follows its published token rules") {
+  const std::string text = "The U.S. Senator's 2nd e-mail: $5 «café» 🪁 internationalisation!";
+  CHECK(words_for("bilstm", text) == Strings{"senator", "mail", "café"});
+  CHECK(words_for("stacked-lstm", "A" + text.substr(8)) ==
+        Strings{"senators", "2nd", "email", "5", "café", "internationalisation"});
+  CHECK(words_for("average", "A" + text.substr(8)) ==
+        Strings{"senators", "2nd", "email", "5", "café", "🪁", "internationalisation"});
+  CHECK(words_for("default", text) ==
+        Strings{"the", "u",    ".", "s", ".", "senator", "'",    "s", "2nd", "e",
+                "-",   "mail", ":", "$", "5", "«",       "café", "»", "🪁",  "internationalisation",
+                "!"});
+}
+
+TEST_CASE("a script without spaces has a token for each character, with its marks") {
+  const TextRules rules = {.tokens = TokenKind::words_and_marks};
+  CHECK(words("5G網絡です。ที่นี่ 한국어 हिन्दी", rules) ==
+        Strings{"5g", "網", "絡", "で", "す", "。", "ที่", "นี่", "한국어", "हिन्दी"});
+  CHECK(words(std::string("soft\u00ADware a\0b \u2764\uFE0F", 21), rules) ==
+        Strings{"software", "a", "b", "\u2764"});
+  CHECK(words(std::string(5000, '!'), rules).size() == 5000);
+}
+
+TEST_CASE("stripping leaves a space for each match, and dropping ignores case") {
+  CHECK(words("OSLO (Reuters) - up(AP)on", {.strip = {R"(^\p{Lu}+ )", R"(\(\w+\))"}}) ==
+        Strings{"up", "on"});
+  CHECK(words("axxé b", {.strip = {"x*", R"(\b)"}}) == Strings{"a", "é", "b"});
+  CHECK(words("aéb", {.strip = {R"(a\C)"}}) == Strings{"b"});
+  CHECK(words("U.S. Getty. GETTY!", {.tokens = TokenKind::words_and_marks,
+                                     .lowercase = false,
+                                     .drop_words = {"getty", "u.s.", "!"}}) ==
+        Strings{".", ".", "."});
+  check_refusal([] { words("", {.strip = {"(Reuters"}}); }, {"'(Reuters'", "missing )"});
 }
 
 TEST_CASE("a token is a run of letters in any script") {
@@ -69,19 +105,8 @@ TEST_CASE("stop words are tokenized like the text") {
         Strings{"kite", "fly"});
 }
 
-TEST_CASE("the token limit spans the columns, and only a token left out makes a cut") {
-  const Tokenizer tokenizer({.stop_words = {"the"}, .max_tokens = 3});
-  const TokenizedText longer = tokenizer.tokenize(Texts{"a the b", "c d"});
-  CHECK(longer.words == Strings{"a", "b", "c"});
-  CHECK(longer.cut);
-  CHECK_FALSE(tokenizer.tokenize(Texts{"a b", "c the"}).cut);
-}
-
-TEST_CASE("encoding appends known words, and unknown ones count towards the limit") {
-  const Tokenizer tokenizer({.stop_words = {"the"}, .max_tokens = 3});
-  Ids ids = {7};
-  CHECK(tokenizer.encode(Texts{"the b unknown a b"}, Vocabulary(Strings{"a", "b"}), ids));
-  CHECK(ids == Ids{7, 1, 0});
+TEST_CASE("the token limit counts the tokens that are kept") {
+  CHECK(words("a the b c d", {.stop_words = {"the"}, .max_tokens = 3}) == Strings{"a", "b", "c"});
 }
 
 TEST_CASE("impossible rules and invalid text are refused") {

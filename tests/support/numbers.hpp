@@ -18,6 +18,11 @@ inline std::vector<float> draw(Random& random, Index count, float limit = 1) {
   return values;
 }
 
+// Golden files hold everything as floats.
+inline std::vector<std::int32_t> integers(std::span<const float> values) {
+  return {values.begin(), values.end()};
+}
+
 // The largest difference between elements. It is infinite for a NaN or for unequal sizes.
 template <class Actual, class Expected>
 double largest_error(const Actual& actual, const Expected& expected) {
@@ -59,6 +64,9 @@ struct RandomExamples {
   }
 
   operator Examples() const { return {offsets, tokens, features, labels}; }
+  operator Dataset() const { return view = *this; }
+
+  mutable Examples view;
 };
 
 // From 0 to `longest`.

@@ -14,22 +14,28 @@ Dropout::Dropout(const Site& site, Settings settings)
   }
 }
 
+FeatureDropout::FeatureDropout(const Site& site, Settings settings) : Dropout(site, settings) {
+  if (site.input.rows == Rows::tokens) return;
+  throw Error(site.name +
+              " works on tokens' vectors, so it must come before any LSTM, pooling or "
+              "ordinary dropout");
+}
+
 std::string Dropout::describe() const { return fmt::format("rate {}", rate_); }
 
 // The mask is not stored: the backward pass draws the same one again.
-DropoutMask Dropout::mask(const Batch& batch, Pass pass) const {
-  return {.rate = pass.training ? rate_ : 0,
-          .seed = pass.seed,
-          .step = pass.step,
-          .layer = number_,
-          .owner = batch.owners(shape_.rows).device,
-          .position = shape_.rows == Rows::positions ? batch.places().device : nullptr};
-}
-
-void Dropout::forward(const Forward& at) { backend_.dropout(mask(at.batch, at.pass), at.x, at.y); }
-
-void Dropout::backward(const Backward& at) {
-  backend_.dropout(mask(at.batch, at.pass), at.dy, at.dx);
+void Dropout::apply(const Batch& batch, Pass pass, ConstMatrix from, Matrix to) {
+  if (!pass.training || rate_ == 0) return backend_.copy(from, to);
+  const Batch::List owners = shape_.rows == Rows::tokens ? batch.tokens() : batch.examples();
+  backend_.dropout(
+      {.rate = rate_,
+       .seed = pass.seed,
+       .step = pass.step,
+       .layer = number_,
+       .runs = std::ssize(owners.host),
+       .owners = owners.device,
+       .offsets = shape_.rows == Rows::positions ? batch.sequences().offsets : nullptr},
+      from, to);
 }
 
 }  // namespace gatework

@@ -1,30 +1,45 @@
+// With the sparse matrix S of Batch::Lookup:    y = S table      d_table += S^T dy
 #include "gatework/core/layers/embedding.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gatework {
 
 Embedding::Embedding(const Site& site, Settings settings)
     : backend_(site.backend()),
+      rows_(site.input.rows),
       table_(site.add({.name = "table",
                        .rows = site.vocabulary,
                        .columns = settings.width,
-                       .initialiser = uniform(0.05F),
+                       .initialiser = settings.range > 0 ? uniform(settings.range) : zeros(),
                        .trainable = settings.trainable,
-                       .sparse = true})) {}
+                       .sparse = true,
+                       .pace = settings.pace})),
+      d_used_(backend_) {}
 
 std::string Embedding::describe() const {
   const Parameter::Settings& table = table_.settings();
-  return fmt::format("{} tokens{}", table.rows, table.trainable ? "" : ", frozen");
+  return fmt::format("{} rows{}", fmt::group_digits(table.rows), table.trainable ? "" : ", frozen");
 }
 
 void Embedding::forward(const Forward& at) {
-  backend_.gather_rows(table_.values().view(), at.batch.tokens().device, at.y);
+  const Batch::Lookup lookup = at.batch.lookup();
+  if (lookup.rows.starts == nullptr) {
+    backend_.gather_rows(table_.values().view(), lookup.used.device, at.y);
+  } else {
+    backend_.sum_row_groups(table_.values().view(), lookup.rows, at.y);
+  }
 }
 
 void Embedding::backward(const Backward& at) {
-  backend_.scatter_add_rows(at.dy, at.batch.tokens().device, table_.gradient().view());
-  table_.touch(at.batch.tokens().host);
+  const Batch::Lookup lookup = at.batch.lookup();
+  ConstMatrix d_used = at.dy;
+  if (lookup.rows.starts != nullptr) {
+    d_used = d_used_.resize(std::ssize(lookup.used.host), at.dy.columns);
+    backend_.sum_row_groups(at.dy, lookup.columns, d_used_.view());
+  }
+  backend_.scatter_add_rows(d_used, lookup.used.device, table_.gradient().view());
+  table_.touch(lookup.used.host);
 }
 
 }  // namespace gatework

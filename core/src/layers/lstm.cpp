@@ -5,6 +5,9 @@
 //
 // Only h[t-1] U has to wait for the step before. Everything else, forward and backward, is one
 // large product over all positions at once.
+//
+// Recurrent dropout puts m * h[t-1] in place of h[t-1], with one mask m for all of a sequence's
+// steps.
 #include "gatework/core/layers/lstm.hpp"
 
 #include <algorithm>
@@ -30,6 +33,7 @@ Lstm::Lstm(const Site& site, Settings settings)
       hidden_(settings.hidden),
       directions_(settings.bidirectional ? 2 : 1),
       all_steps_(settings.all_steps),
+      dropout_rate_(settings.recurrent_dropout),
       by_token_(site.sequence_input().rows == Rows::tokens),
       input_{.backend = backend_,
              .weights = site.add({.name = "input_weights",
@@ -47,6 +51,9 @@ Lstm::Lstm(const Site& site, Settings settings)
       h_prev_(backend_),
       c_prev_(backend_),
       token_gates_(backend_),
+      dropout_({site.name, site.number, {Rows::sequences}, 0, site.parameters}, {dropout_rate_}),
+      ones_(backend_),
+      mask_(backend_),
       cache_(site.parameters, site.vocabulary),
       scratch_(backend_) {}
 
@@ -57,11 +64,22 @@ void Lstm::forward(const Forward& at) {
     tape = {.gates = gates_.resize(positions, input_.outputs()),
             .h_prev = h_prev_.resize(positions, at.y.columns),
             .c_prev = c_prev_.resize(positions, at.y.columns)};
+    if (dropout_rate_ > 0) draw_mask(at);
   }
   const Projection projection = project(at);
   if (!all_steps_) backend_.zero(at.y);  // the final state of an empty sequence
   backend_.lstm_forward({recurrence(at.batch, tape), projection.rows, projection.row_of, at.y},
                         scratch_);
+}
+
+void Lstm::draw_mask(const Forward& at) {
+  const Matrix mask = mask_.resize(at.batch.count(Rows::sequences), at.y.columns);
+  if (ones_.rows() == 0) {
+    ones_.resize(1, mask.columns);
+    ones_.upload(std::vector(mask.columns, 1.0F));
+  }
+  const ConstMatrix ones = {ones_.view().data, mask.rows, mask.columns, 0};
+  dropout_.forward({.batch = at.batch, .pass = at.pass, .x = ones, .y = mask});
 }
 
 // x W + b. After an embedding it depends on the token alone, so each distinct token is projected
@@ -77,13 +95,13 @@ Projection Lstm::project(const Forward& at) {
 void Lstm::backward(const Backward& at) {
   // 1. From each sequence's last step to its first, replace the recorded gates with da:
   //
-  //      dh[t]          = dy[t] + da[t+1] U^T
+  //      dh[t]          = dy[t] + m * (da[t+1] U^T)
   //      da[t], dc[t-1] = cell_backward(gates[t], c[t-1], dh[t], dc[t])
   const LstmTape tape = {gates_.view(), h_prev_.view(), c_prev_.view()};
   backend_.lstm_backward({recurrence(at.batch, tape), at.dy}, scratch_);
   ConstMatrix da = tape.gates;
 
-  // 2. Every step used the same U, so its gradient is a sum over them:  dU += h[t-1]^T da[t]
+  // 2. Every step used the same U, so its gradient is a sum over them:  dU += (m * h[t-1])^T da[t]
   const Index hidden = hidden_;
   for (Index direction = 0; direction < directions_; ++direction) {
     backend_.add_gradients(tape.h_prev.column_range(direction * hidden, hidden),
@@ -107,7 +125,8 @@ Recurrence Lstm::recurrence(const Batch& batch, LstmTape tape) {
           .directions = directions_,
           .all_steps = all_steps_,
           .weights = recurrent_.weights(),
-          .tape = tape};
+          .tape = tape,
+          .mask = tape.gates.data == nullptr ? Matrix{} : mask_.view()};
 }
 
 Shape Lstm::output() const {
@@ -115,7 +134,8 @@ Shape Lstm::output() const {
 }
 
 std::string Lstm::describe() const {
-  return fmt::format("{} hidden{}", hidden_, directions_ == 2 ? ", bidirectional" : "");
+  return fmt::format("{} hidden{}{}", hidden_, directions_ == 2 ? ", bidirectional" : "",
+                     dropout_rate_ > 0 ? fmt::format(", dropout {}", dropout_rate_) : "");
 }
 
 bool Lstm::runs_stepwise() const { return backend_.schedule(hidden_) == Schedule::stepwise; }

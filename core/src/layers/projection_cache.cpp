@@ -17,11 +17,13 @@ Projection ProjectionCache::project(const Affine& affine, const Batch& batch, Co
   const std::span<const std::int32_t> tokens = batch.tokens().host;
   const Index capacity = std::min<Index>(vocabulary_, budget / (affine.outputs() * sizeof(float)));
   const Index rare = std::ranges::count_if(tokens, [=](Index token) { return token >= capacity; });
-  if (table_.rows() < capacity + rare || version_ != parameters_.version()) {
+  if (table_.rows() < capacity + rare || version_ != parameters_.version() ||
+      lexicon_ != batch.lexicon()) {
     table_.resize(std::max(table_.rows(), capacity + 2 * rare + capacity / 4), affine.outputs());
     kept_row_.assign(capacity, -1);
     kept_ = 0;
     version_ = parameters_.version();
+    lexicon_ = batch.lexicon();
   }
 
   // Tokens that are not in the table get the rows after its end, those worth keeping first.

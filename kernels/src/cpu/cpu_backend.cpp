@@ -1,4 +1,5 @@
 // The CPU's Backend, with its kernels that work a row at a time.
+#include "cpu/dropout.hpp"
 #include "cpu/fused_lstm.hpp"
 #include "cpu/host_backend.hpp"
 #include "cpu/products.hpp"
@@ -6,7 +7,6 @@
 #include "gatework/kernels/maths/adam.hpp"
 #include "gatework/kernels/maths/cross_entropy.hpp"
 #include "gatework/kernels/maths/lstm_step.hpp"
-#include "gatework/kernels/maths/philox.hpp"
 #include "gatework/kernels/maths/pooling.hpp"
 
 namespace gatework::GATEWORK_ISA {
@@ -14,6 +14,37 @@ namespace {
 
 // Rows picked by an index are far apart, so kernels ask for each this many rows early.
 constexpr Index rows_ahead = 4;
+
+// One group's sum, in a register.
+void sum_narrow_rows(ConstMatrix from, const RowGroups& groups, Index group, Matrix to) {
+  const Lanes lanes(0, to.columns);
+  Vector sum(0.0F);
+  for (Index member = groups.starts[group]; member < groups.starts[group + 1]; ++member) {
+    sum = maths::multiply_add(Vector(groups.weight(member)),
+                              lanes.load(from.row(groups.members[member])), sum);
+  }
+  lanes.store(to.row(group), sum);
+}
+
+// The same, a whole row at a time.
+void sum_wide_rows(ConstMatrix from, const RowGroups& groups, Index group, Matrix to) {
+  const Range members = {groups.starts[group], groups.starts[group + 1]};
+  float* sum = to.row(group);
+  if (members.size() == 0) std::fill_n(sum, to.columns, 0.0F);
+  for (Index member = members.begin; member < members.end; ++member) {
+    const bool first = member == members.begin;
+    const Vector weight(groups.weight(member));
+    const float* row = from.row(groups.members[member]);
+    const float* next_row = from.row(groups.members[std::min(member + 1, groups.size - 1)]);
+    const float* next_sum = to.row(std::min(group + 1, to.rows - 1));
+    for_each_lanes({0, to.columns}, [&](Lanes lanes) {
+      lanes.prefetch(next_row);
+      if (first) lanes.prefetch(next_sum);
+      const Vector so_far = first ? Vector(0.0F) : lanes.load(sum);
+      lanes.store(sum, maths::multiply_add(weight, lanes.load(row), so_far));
+    });
+  }
+}
 
 class CpuBackend final : public HostBackend {
  public:
@@ -49,8 +80,20 @@ class CpuBackend final : public HostBackend {
     eigen::add_gradients(team_, x, dy, d_weights, d_bias);
   }
 
+  void copy(ConstMatrix from, Matrix to) override {
+    for_each_pair(from, to, [](Vector value, Vector /*old*/) { return value; });
+  }
+
+  void blend(ConstMatrix from, float share, Matrix to) override {
+    for_each_pair(from, to,
+                  [share](Vector value, Vector old) { return maths::blend(old, value, share); });
+  }
+
   void gather_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) override {
-    team_.for_each_row(to.rows, to.rows * to.columns, [&](Index row) {
+    team_.for_each_row(to.rows, to.rows * to.columns, [=](Index row) {
+      if (to.columns < vector_size)
+        return Lanes(0, to.columns)
+            .store(to.row(row), Lanes(0, to.columns).load(from.row(rows[row])));
       if (row + rows_ahead < to.rows) prefetch_row(from.row(rows[row + rows_ahead]), to.columns);
       copy_row(from.row(rows[row]), to.columns, to.row(row));
     });
@@ -64,21 +107,9 @@ class CpuBackend final : public HostBackend {
   }
 
   void sum_row_groups(ConstMatrix from, RowGroups groups, Matrix to) override {
-    team_.for_each_row(to.rows, from.rows * from.columns, [&](Index group) {
-      const Range members = {groups.starts[group], groups.starts[group + 1]};
-      float* sum = to.row(group);
-      for (Index member = members.begin; member < members.end; ++member) {
-        const bool first = member == members.begin;
-        const float* row = from.row(groups.members[member]);
-        const float* next_row = from.row(groups.members[std::min(member + 1, from.rows - 1)]);
-        const float* next_sum = to.row(std::min(group + 1, to.rows - 1));
-        for_each_lanes({0, to.columns}, [&](Lanes lanes) {
-          lanes.prefetch(next_row);
-          if (first) lanes.prefetch(next_sum);
-          lanes.store(sum, first ? lanes.load(row) : lanes.load(sum) + lanes.load(row));
-        });
-      }
-    });
+    const auto sum = to.columns <= vector_size ? sum_narrow_rows : sum_wide_rows;
+    team_.for_each_row(to.rows, groups.size * std::max(to.columns, vector_size),
+                       [&](Index group) { sum(from, groups, group, to); });
   }
 
   void activate(Activation function, ConstMatrix x, Matrix y) override {
@@ -94,9 +125,7 @@ class CpuBackend final : public HostBackend {
   }
 
   void dropout(const DropoutMask& mask, ConstMatrix x, Matrix y) override {
-    team_.for_each_row(x.rows, 8 * x.rows * x.columns, [&](Index row) {
-      for (Index quad = 0; 4 * quad < x.columns; ++quad) maths::dropout_quad(mask, x, y, row, quad);
-    });
+    run_dropout(team_, mask, x, y);
   }
 
   void pool(const Pooling& job, Matrix y) override {
@@ -179,6 +208,21 @@ class CpuBackend final : public HostBackend {
     team_.for_each_row(result.rows, result.rows * result.columns, [&](Index row) {
       for_each_lanes({0, result.columns},
                      [&](Lanes lanes) { lanes.store(result.row(row), compute(row, lanes)); });
+    });
+  }
+
+  // to = combine(from, to) throughout. Narrow rows with no gaps are taken many at a time.
+  template <class Combine>
+  void for_each_pair(ConstMatrix from, Matrix to, Combine combine) {
+    const bool has_no_gaps = from.stride == to.columns && to.stride == to.columns;
+    const Index height = has_no_gaps ? divide_up(1024, to.columns) : 1;
+    team_.for_each_row(divide_up(to.rows, height), to.rows * to.columns, [&](Index block) {
+      const float* source = from.row(block * height);
+      float* target = to.row(block * height);
+      for_each_lanes({0, std::min(height, to.rows - block * height) * to.columns},
+                     [&](Lanes lanes) {
+                       lanes.store(target, combine(lanes.load(source), lanes.load(target)));
+                     });
     });
   }
 

@@ -42,9 +42,13 @@ GATEWORK_INLINE void for_each_block(const Panels& panels, const Share& share, In
     const Index direction = next < per_direction ? 0 : 1;
     const Index first = next - direction * per_direction;
     const Index count = std::min({most_panels, per_direction - first, share.panels.end - next});
+    // Blocks are whole tiles, as evenly as they can be.
     const Index parts = divide_up(slots.size(), block_rows);
     for (Index part = 0; part < parts; ++part) {
-      visit(Block{time, direction, slots.part(part, parts), {first, first + count}});
+      const Range tiles = Range{0, divide_up(slots.size(), tile_rows)}.part(part, parts);
+      const Range own = {slots.begin + tiles.begin * tile_rows,
+                         std::min(slots.begin + tiles.end * tile_rows, slots.end)};
+      visit(Block{time, direction, own, {first, first + count}});
     }
     next += count;
   }

@@ -18,19 +18,21 @@ HostBackend::~HostBackend() = default;
 Device HostBackend::device() const { return Device::cpu; }
 
 void* HostBackend::allocate(std::size_t bytes) {
-  // Kernels hop between rows that lie far apart. Huge pages spare them most TLB misses.
+  // Kernels hop between rows that lie far apart. Huge pages spare them most TLB misses. They
+  // also spread weights evenly over the second-level cache, so even a part of one is worth having.
   constexpr std::size_t huge_page = 2 << 20;
-  const bool large = bytes >= huge_page;
+  const bool large = bytes >= huge_page / 8;
+  const std::size_t size = large ? std::max(bytes, huge_page) : bytes;
   void* data = nullptr;
   // Linux would promise more memory than it has, and kill the process when it is touched.
-  if (bytes > limit_ - in_use_ || posix_memalign(&data, large ? huge_page : 64, bytes) != 0) {
+  if (bytes > limit_ - in_use_ || posix_memalign(&data, large ? huge_page : 64, size) != 0) {
     throw Error(fmt::format(
         "not enough memory for {} MiB more, with {} MiB of {} in use; lower the batch size, the "
         "token limit or the layers' sizes",
         bytes >> 20, in_use_ >> 20, limit_ >> 20));
   }
 #ifdef MADV_HUGEPAGE
-  if (large) madvise(data, bytes, MADV_HUGEPAGE);
+  if (large) madvise(data, size, MADV_HUGEPAGE);
 #endif
   in_use_ += bytes;
   return data;

@@ -52,6 +52,9 @@ class Lanes {
 struct StreamingLanes {
   Index first;
 
+  [[nodiscard]] GATEWORK_INLINE Vector load(const float* row) const {
+    return Vector::load_unaligned(row + first);
+  }
   GATEWORK_INLINE void store(float* row, Vector value) const { stream(row + first, value); }
 };
 

@@ -85,7 +85,8 @@ struct Team {
     const Index tasks = std::min<Index>(rows, team.threads == 1 ? 1 : 8 * team.threads);
     team.for_each_task(tasks, [&](Index task) {
       const Range part = Range{0, rows}.part(task, tasks);
-      for (Index row = part.begin; row < part.end; ++row) work(row);
+      const Work own = work;  // so that what it holds can stay in registers
+      for (Index row = part.begin; row < part.end; ++row) own(row);
     });
   }
 };

@@ -14,6 +14,11 @@ template <int Rows, int Vectors>
   const float* left[Rows];
 #pragma GCC unroll 8
   for (int r = 0; r < Rows; ++r) left[r] = product.left[first + r];
+  if (product.start.stride != 0) {  // it is added last, and would be waited for then
+#pragma GCC unroll 8
+    for (int r = 0; r < Rows; ++r)
+      prefetch_row(product.start.row(first + r), Vectors * vector_size);
+  }
   Index at = product.left_offset;
   const float* right = product.right.data;
   const auto add_term = [&]() __attribute__((always_inline)) {

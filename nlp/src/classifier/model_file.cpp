@@ -32,6 +32,8 @@ std::string join_lines(const std::vector<std::string>& lines) {
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
+std::string vocabulary_name(std::size_t column) { return fmt::format("vocabulary{}", column + 1); }
+
 void check_format(const SafetensorsFile& file) {
   if (file.metadata("format") != format_name) {
     throw Error(fmt::format("{} is a safetensors file, but not a gatework model", file.path()));
@@ -62,6 +64,45 @@ void read_data_entry(const SafetensorsFile& file, ModelDescription& model) {
   }
 }
 
+void read_dictionary(const SafetensorsFile& file, ModelDescription& model) {
+  model.schema.separate_columns = model.recipe.separates_columns();
+  if (model.schema.text.empty()) file.fail("it names no text column");
+  for (std::size_t at = 0; at < (model.schema.separate_columns ? model.schema.text.size() : 1);
+       ++at) {
+    Vocabulary& vocabulary = model.dictionary.vocabularies.emplace_back();
+    for_each_line(file.text(vocabulary_name(at)), [&](std::string_view word) {
+      const std::int32_t next_id = vocabulary.size();
+      if (vocabulary.add(word) != next_id) file.fail("its vocabulary lists a word twice");
+    });
+  }
+  if (!model.recipe.ngrams.enabled) return;
+  const std::span<const float> idf = file.floats("idf");
+  if (idf.empty()) file.fail("its table of n-grams is empty");
+  model.dictionary.idf.assign(idf.begin(), idf.end());
+}
+
+SafetensorsWriter contents_of(const Classifier& classifier) {
+  const ModelDescription& model = classifier.description();
+  const Json data = {{"text_columns", model.schema.text},
+                     {"label_column", model.schema.label},
+                     {"label_map", model.schema.label_map},
+                     {"classes", model.schema.classes},
+                     {"class_rows", model.class_rows}};
+  SafetensorsWriter writer;
+  writer.set_metadata("format", format_name);
+  writer.set_metadata("format_version", format_version);
+  writer.set_metadata("recipe", format_recipe(model.recipe));
+  writer.set_metadata("data", data.dump());
+  for (std::size_t at = 0; at < model.dictionary.vocabularies.size(); ++at) {
+    writer.add_text(vocabulary_name(at), join_lines(model.dictionary.vocabularies[at].words()));
+  }
+  writer.add_text("stop_words", join_lines(model.recipe.text.stop_words));
+  if (model.recipe.ngrams.enabled) writer.add_floats("idf", model.dictionary.idf);
+  writer.add_floats("vote_weights", classifier.network().vote_weights());
+  writer.add(classifier.network().parameters());
+  return writer;
+}
+
 // Whole or damaged.
 bool may_be_a_model(const std::string& path) {
   try {
@@ -83,23 +124,11 @@ void Classifier::check_destination(const std::string& path) {
   }
 }
 
+Index Classifier::file_size() const { return contents_of(*this).size(); }
+
 void Classifier::save(const std::string& path) const {
   check_destination(path);
-  const ModelDescription& model = description_;
-  const Json data = {{"text_columns", model.schema.text},
-                     {"label_column", model.schema.label},
-                     {"label_map", model.schema.label_map},
-                     {"classes", model.schema.classes},
-                     {"class_rows", model.class_rows}};
-  SafetensorsWriter writer;
-  writer.set_metadata("format", format_name);
-  writer.set_metadata("format_version", format_version);
-  writer.set_metadata("recipe", format_recipe(model.recipe));
-  writer.set_metadata("data", data.dump());
-  writer.add_text("vocabulary", join_lines(model.vocabulary.words()));
-  writer.add_text("stop_words", join_lines(model.recipe.text.stop_words));
-  writer.add(network_->parameters());
-  writer.write(path);
+  contents_of(*this).write(path);
 }
 
 Classifier Classifier::load(const std::string& path, Backend& backend) {
@@ -109,12 +138,11 @@ Classifier Classifier::load(const std::string& path, Backend& backend) {
   read_data_entry(file, model);
   for_each_line(file.text("stop_words"),
                 [&](std::string_view word) { model.recipe.text.stop_words.emplace_back(word); });
-  for_each_line(file.text("vocabulary"), [&](std::string_view word) {
-    const std::int32_t next_id = model.vocabulary.size();
-    if (model.vocabulary.add(word) != next_id) file.fail("its vocabulary lists a word twice");
-  });
+  read_dictionary(file, model);
   Classifier classifier(std::move(model), backend);
   file.load(classifier.network_->parameters());
+  const std::span<const float> votes = file.floats("vote_weights");
+  classifier.network_->set_vote_weights({votes.begin(), votes.end()});
   return classifier;
 }
 

@@ -8,21 +8,39 @@
 #include "corpus/text_hash.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/nlp/printable.hpp"
+#include "unicode.hpp"
 
 namespace gatework {
 namespace {
 
 void drop_rows_of(std::span<const std::int32_t> dropped, Corpus& corpus) {
-  EncodedRows rows;
-  std::vector<std::uint64_t> hashes;
-  for (std::int64_t row = 0; row < corpus.rows.size(); ++row) {
-    if (std::ranges::binary_search(dropped, corpus.rows.labels[row])) continue;
-    std::ranges::copy(corpus.rows.row(row), std::back_inserter(rows.tokens));
-    rows.close_row(corpus.rows.labels[row]);
-    hashes.push_back(corpus.hashes[row]);
+  std::vector<std::int64_t> kept = all_rows(corpus);
+  std::erase_if(kept,
+                [&](auto row) { return std::ranges::binary_search(dropped, corpus.labels[row]); });
+  const auto thin = [&kept](auto& list) {
+    std::remove_reference_t<decltype(list)> left;
+    for (const std::int64_t row : kept) {
+      if (row < std::ssize(list)) left.push_back(std::move(list[row]));
+    }
+    list = std::move(left);
+  };
+  for (TokenRows& column : corpus.columns) {
+    TokenRows left;
+    for (const std::int64_t row : kept) {
+      std::ranges::copy(column.row(row), std::back_inserter(left.tokens));
+      left.close_row();
+    }
+    column = std::move(left);
   }
-  corpus.rows = std::move(rows);
-  corpus.hashes = std::move(hashes);
+  thin(corpus.labels);
+  thin(corpus.hashes);
+  thin(corpus.groups);
+  thin(corpus.passages);
+  for (RowFacts::Column& column : corpus.facts.columns()) {
+    thin(column.numbers);
+    thin(column.capitals);
+    thin(column.values);
+  }
 }
 
 // Renumbers the classes by name, without the dropped ones.
@@ -30,40 +48,69 @@ void sort_classes(std::span<const std::int32_t> dropped, Corpus& corpus) {
   const std::vector<std::string> names = corpus.classes;
   for (const std::int32_t label : dropped) std::erase(corpus.classes, names[label]);
   std::ranges::sort(corpus.classes);
-  for (std::int32_t& label : corpus.rows.labels) {
+  for (std::int32_t& label : corpus.labels) {
     label = std::ranges::lower_bound(corpus.classes, names[label]) - corpus.classes.begin();
   }
 }
 
 }  // namespace
 
-Corpus read_corpus(ExampleReader& examples, const Tokenizer& tokenizer) {
-  Corpus corpus{.words = tokenizer.stop_words()};
-  std::vector<std::int32_t> labels_of_cut_rows;
+void Corpus::add(const Example& example, Tokenizer& tokenizer, bool apart) {
+  columns.resize(apart ? example.texts.size() : 1);
+  thread_local std::vector<std::int32_t> tokens;
+  tokens.clear();
+  for (std::size_t at = 0; at < example.texts.size(); ++at) {
+    const std::string_view text = tokenizer.strip(example.texts[at]);
+    tokenizer.append(text, tokens);
+    if (at < example.fields.size()) facts.add_text(size(), example.fields[at].column, text);
+    if (!apart && at + 1 < example.texts.size()) continue;
+    TokenRows& column = columns[apart ? at : 0];
+    column.tokens.insert(column.tokens.end(), tokens.begin(), tokens.end());
+    column.close_row();
+    tokens.clear();
+  }
+  for (const Example::Field& field : example.fields) {
+    if (!field.is_text) facts.add_other(size(), field.column, field.value);
+  }
+  labels.push_back(example.label);
+}
+
+Passage passage_of(const Example& example) {
+  constexpr std::size_t longest = 280;  // bytes
+  Passage passage = {.place = fmt::format("{}:{}", example.file, example.line)};
+  std::string& start = passage.text;
+  for (const std::string_view text : example.texts) {
+    if (!start.empty() && !text.empty()) start += " | ";
+    start += text.substr(0, longest + 1);
+  }
+  if (start.size() <= longest) return passage;
+  start.resize(unicode::valid_prefix(std::string_view(start).substr(0, longest)));
+  start += "…";
+  return passage;
+}
+
+Corpus read_corpus(ExampleReader& examples, Tokenizer& tokenizer, bool keep_passages) {
+  Corpus corpus;
   std::string scratch;
   while (const Example* example = examples.next()) {
-    if (tokenizer.encode_adding(example->texts, corpus.words, corpus.rows.tokens)) {
-      labels_of_cut_rows.push_back(example->label);
-    }
-    corpus.rows.close_row(example->label);
+    corpus.add(*example, tokenizer, examples.separates_columns());
     corpus.hashes.push_back(hash_text(example->texts, scratch));
+    corpus.groups.push_back(example->group.empty() ? 0 : hash_text({&example->group, 1}, scratch));
+    if (keep_passages) corpus.passages.push_back(passage_of(*example));
   }
   examples.require_usable_rows();
   corpus.classes = examples.classes();
+  if (examples.purpose() == ReadPurpose::eval) return corpus;
 
-  if (examples.purpose() == ReadPurpose::train) {
-    const std::vector<std::int32_t> rare = examples.reject_rare_labels();
-    if (!rare.empty()) drop_rows_of(rare, corpus);
-    for (const std::int32_t label : rare) std::erase(labels_of_cut_rows, label);
-    sort_classes(rare, corpus);
-    if (corpus.classes.size() < 2) {
-      throw Error(fmt::format(
-          "{}: every row has the label {}, and training needs at least two classes; check "
-          "--label, or add rows of another class",
-          examples.file_names(), excerpt(corpus.classes.front())));
-    }
+  const std::vector<std::int32_t> rare = examples.reject_rare_labels();
+  if (!rare.empty()) drop_rows_of(rare, corpus);
+  sort_classes(rare, corpus);
+  if (corpus.classes.size() < 2 && examples.purpose() == ReadPurpose::train) {
+    throw Error(fmt::format(
+        "{}: every row has the label {}, and training needs at least two classes; check "
+        "--label, or add rows of another class",
+        examples.file_names(), excerpt(corpus.classes.front())));
   }
-  corpus.cut_rows = std::ssize(labels_of_cut_rows);
   return corpus;
 }
 
@@ -77,42 +124,8 @@ std::int64_t count_overlap(const Corpus& corpus, std::span<const std::int64_t> r
       other.hashes, [&](std::uint64_t hash) { return std::ranges::binary_search(hashes, hash); });
 }
 
-Vocabulary build_vocabulary(const Corpus& corpus, std::span<const std::int64_t> rows) {
-  std::vector<std::int64_t> counts(corpus.words.size());
-  for (const std::int64_t row : rows) {
-    for (const std::int32_t id : corpus.rows.row(row)) ++counts[id];
-  }
-  std::vector<std::pair<std::int64_t, std::string_view>> ranking;
-  for (std::int32_t id = 0; id < corpus.words.size(); ++id) {
-    if (counts[id] > 0) ranking.emplace_back(-counts[id], corpus.words.word(id));
-  }
-  std::ranges::sort(ranking);
-  Vocabulary vocabulary;
-  for (const auto& [rank, word] : ranking) vocabulary.add(word);
-  return vocabulary;
-}
-
-EncodedRows encode_rows(const Corpus& corpus, std::span<const std::int64_t> rows,
-                        const Vocabulary& vocabulary) {
-  std::vector<std::int32_t> new_ids(corpus.words.size());
-  for (std::int32_t id = 0; id < corpus.words.size(); ++id) {
-    new_ids[id] = vocabulary.find(corpus.words.word(id));
-  }
-  std::size_t most_tokens = 0;
-  for (const std::int64_t row : rows) most_tokens += corpus.rows.row(row).size();
-  EncodedRows encoded;
-  encoded.tokens.reserve(most_tokens);
-  for (const std::int64_t row : rows) {
-    for (const std::int32_t id : corpus.rows.row(row)) {
-      if (new_ids[id] != Vocabulary::unknown) encoded.tokens.push_back(new_ids[id]);
-    }
-    encoded.close_row(corpus.rows.labels[row]);
-  }
-  return encoded;
-}
-
 std::vector<std::int64_t> all_rows(const Corpus& corpus) {
-  std::vector<std::int64_t> rows(corpus.rows.size());
+  std::vector<std::int64_t> rows(corpus.size());
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
 }

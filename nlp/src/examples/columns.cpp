@@ -55,6 +55,12 @@ std::optional<std::size_t> find_first_of(const TableReader& table, const Names& 
   return std::nullopt;
 }
 
+bool is_title(const std::string& name) {
+  return std::ranges::count(title_names, unicode::fold(name)) > 0;
+}
+
+}  // namespace
+
 std::size_t find_requested(const TableReader& table, const std::string& name,
                            std::string_view flag) {
   if (const auto column = find_column(table, name)) return *column;
@@ -65,7 +71,31 @@ std::size_t find_requested(const TableReader& table, const std::string& name,
                      table.columns().size()));
 }
 
-}  // namespace
+std::size_t DataSchema::body_column() const {
+  const auto body = std::ranges::find_if_not(text, is_title);
+  return body == text.end() ? 0 : body - text.begin();
+}
+
+std::vector<std::size_t> match_columns(const ChosenColumns& given, const Names& wanted) {
+  if (given.text.size() > wanted.size()) {
+    throw Error(
+        fmt::format("{}: the text is in {}, but the model reads only {}; choose with --text",
+                    given.file, excerpts(given.text), excerpts(wanted)));
+  }
+  std::vector<std::size_t> places(given.text.size(), wanted.size());
+  const auto match_by = [&](auto are_alike) {
+    for (std::size_t from = 0; from < places.size(); ++from) {
+      for (std::size_t to = 0; to < wanted.size() && places[from] == wanted.size(); ++to) {
+        if (std::ranges::count(places, to) > 0) continue;
+        if (are_alike(given.text[from], wanted[to])) places[from] = to;
+      }
+    }
+  };
+  match_by([](const auto& a, const auto& b) { return unicode::fold(a) == unicode::fold(b); });
+  match_by([](const auto& a, const auto& b) { return is_title(a) == is_title(b); });
+  match_by([](const auto& /*a*/, const auto& /*b*/) { return true; });
+  return places;
+}
 
 Names expected_text_columns(const ReadOptions& options) {
   Names names = options.text;

@@ -12,8 +12,15 @@ namespace gatework {
 // The names that a text column may have under these options.
 std::vector<std::string> expected_text_columns(const ReadOptions& options);
 
-// Both throw, and list the table's columns, when there is no clear choice.
+// Which of the `wanted` columns each given one stands for: by name, else a title for a title and a
+// body for a body, else in order. Throws if there are too many.
+std::vector<std::size_t> match_columns(const ChosenColumns& given,
+                                       const std::vector<std::string>& wanted);
+
+// These throw, and list the table's columns, when there is no clear choice.
 std::vector<std::size_t> choose_text_columns(const TableReader& table, const ReadOptions& options);
+std::size_t find_requested(const TableReader& table, const std::string& name,
+                           std::string_view flag);
 std::size_t choose_label_column(const TableReader& table, const ReadOptions& options);
 
 }  // namespace gatework

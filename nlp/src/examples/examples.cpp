@@ -49,22 +49,23 @@ struct ExampleReader::State {
   std::unique_ptr<Source> source;
   BrokenRows broken;
   Example example;
-  RowCounts counts;
-  std::vector<ChosenColumns> columns;
-  std::vector<std::string> warnings;
+  ReadReport report;
 
   bool open_next_source() {
-    if (columns.size() == arguments.size()) return false;
-    source = std::make_unique<Source>(arguments[columns.size()], options, purpose);
-    columns.push_back(source->chosen());
+    if (report.columns.size() == arguments.size()) return false;
+    source = std::make_unique<Source>(arguments[report.columns.size()], options, purpose);
+    report.columns.push_back(source->chosen());
+    if (options.model.separate_columns && options.model.text.empty()) {
+      options.model.text = source->chosen().text;
+    }
     broken = {};
     return true;
   }
 
   void close_source() {
-    if (broken.any()) warnings.push_back(broken.describe() + " (skipped)");
-    std::ranges::copy(source->table().warnings(), std::back_inserter(warnings));
-    columns.back() = source->chosen();
+    if (broken.any()) report.warnings.push_back(broken.describe() + " (skipped)");
+    std::ranges::copy(source->table().warnings(), std::back_inserter(report.warnings));
+    report.columns.back() = source->chosen();
     source.reset();
   }
 
@@ -83,27 +84,29 @@ struct ExampleReader::State {
   // Either fills `example` or counts the row as skipped.
   bool accept(const TableRow& row) {
     const std::string& file = source->table().name();
-    ++counts.read;
+    ++report.rows.read;
     if (!row.fault.empty()) {
       broken.add(file, row);
       if (!options.skip_bad_rows) refuse_broken_rows();
-      ++counts.broken;
+      ++report.rows.broken;
       return false;
     }
     example = {.texts = source->texts(row), .file = file, .line = row.line};
     if (purpose == ReadPurpose::predict) return true;
 
     const auto is_blank = [](std::string_view text) { return text.empty(); };
-    if (purpose == ReadPurpose::train && std::ranges::all_of(example.texts, is_blank)) {
-      ++counts.blank_text;
+    if (purpose != ReadPurpose::eval && std::ranges::all_of(example.texts, is_blank)) {
+      ++report.rows.blank_text;
       return false;
     }
     const std::string_view label = source->label(row);
     if (is_blank(label)) {
-      ++counts.blank_label;
+      ++report.rows.blank_label;
       return false;
     }
     example.label = labels.count(label, file, row.line);
+    example.group = source->group(row);
+    example.fields = source->fields(row);
     return true;
   }
 };
@@ -131,20 +134,24 @@ std::vector<std::int32_t> ExampleReader::reject_rare_labels() {
   std::vector<std::int32_t> rare = labels.rare_classes();
   std::vector<std::string> reports;
   for (const std::int32_t label : rare) {
-    state_->counts.rare_label += labels.rows_of(label);
     if (reports.size() < most_listed) reports.push_back(labels.describe_rare(label));
   }
-  if (!rare.empty() && !state_->options.skip_bad_rows) {
+  const bool skips = state_->options.skip_bad_rows;
+  if (!rare.empty() && !skips && purpose() == ReadPurpose::train) {
     throw Error(fmt::format(
         "{}; correct it, merge it into a class with --label-map, or pass --skip-bad-rows",
         fmt::join(reports, "\n")));
   }
-  for (const std::string& report : reports) state_->warnings.push_back(report + " (skipped)");
+  for (const std::string& report : reports) {
+    state_->report.warnings.push_back(skips ? report + " (skipped)" : report);
+  }
+  if (!skips) return {};
+  for (const std::int32_t label : rare) state_->report.rows.rare_label += labels.rows_of(label);
   return rare;
 }
 
 void ExampleReader::require_usable_rows() const {
-  const RowCounts& rows = counts();
+  const RowCounts& rows = report().rows;
   if (rows.read == 0) throw Error(file_names() + ": there are no rows of data");
   if (rows.used() > 0) return;
   throw Error(fmt::format(
@@ -155,14 +162,13 @@ void ExampleReader::require_usable_rows() const {
 
 std::string ExampleReader::file_names() const {
   std::vector<std::string_view> names;
-  for (const ChosenColumns& source : columns()) names.emplace_back(source.file);
+  for (const ChosenColumns& source : report().columns) names.emplace_back(source.file);
   return fmt::to_string(fmt::join(names, ", "));
 }
 
 ReadPurpose ExampleReader::purpose() const { return state_->purpose; }
-const RowCounts& ExampleReader::counts() const { return state_->counts; }
-const std::vector<ChosenColumns>& ExampleReader::columns() const { return state_->columns; }
+bool ExampleReader::separates_columns() const { return state_->options.model.separate_columns; }
+const ReadReport& ExampleReader::report() const { return state_->report; }
 const std::vector<std::string>& ExampleReader::classes() const { return state_->labels.classes(); }
-const std::vector<std::string>& ExampleReader::warnings() const { return state_->warnings; }
 
 }  // namespace gatework

@@ -50,6 +50,9 @@ Source::Source(const std::string& argument, const ReadOptions& options, ReadPurp
   if (known_columns_ == 0) return;  // an empty file
   choose_texts();
   if (needs_label_column_) choose_label();
+  if (!options.split_by.empty()) {
+    group_column_ = find_requested(*table_, options.split_by, "--split-by");
+  }
 }
 
 const TableRow* Source::next() {
@@ -59,9 +62,9 @@ const TableRow* Source::next() {
 }
 
 std::span<const std::string_view> Source::texts(const TableRow& row) {
-  for (std::size_t index = 0; index < texts_.size(); ++index) {
+  for (std::size_t index = 0; index < places_.size(); ++index) {
     const std::string_view field = unicode::trim(row.fields[text_columns_[index]]);
-    texts_[index] = unicode::to_nfc(field, normalised_[index]);
+    texts_[places_[index]] = unicode::to_nfc(field, normalised_[index]);
   }
   return texts_;
 }
@@ -78,6 +81,23 @@ std::string_view Source::label(const TableRow& row) const {
   return label;
 }
 
+std::string_view Source::group(const TableRow& row) const {
+  return options_.split_by.empty() ? "" : unicode::trim(row.fields[group_column_]);
+}
+
+std::span<const Example::Field> Source::fields(const TableRow& row) {
+  fields_.assign(texts_.size(), {.is_text = true});
+  for (std::size_t index = 0; index < places_.size(); ++index) {
+    fields_[places_[index]] = {chosen_.text[index], texts_[places_[index]], true};
+  }
+  for (std::size_t column = 0; column < row.fields.size(); ++column) {
+    const bool is_label = needs_label_column_ && column == label_column_;
+    if (is_label || std::ranges::count(text_columns_, column) > 0) continue;
+    fields_.push_back({table_->columns()[column], unicode::trim(row.fields[column]), false});
+  }
+  return fields_;
+}
+
 // A title or a body may first appear in a later JSON object.
 void Source::consider_new_columns() {
   for (; known_columns_ < table_->columns().size(); ++known_columns_) {
@@ -92,12 +112,15 @@ void Source::choose_texts() {
   std::vector<std::size_t> columns = choose_text_columns(*table_, options_);
   if (columns.size() <= text_columns_.size()) return;
   text_columns_ = std::move(columns);
-  texts_.resize(text_columns_.size());
   normalised_.resize(text_columns_.size());
   chosen_.text.clear();
   for (const std::size_t column : text_columns_) {
     chosen_.text.emplace_back(unicode::trim(table_->columns()[column]));
   }
+  const DataSchema& model = options_.model;
+  const auto& wanted = model.separate_columns && !model.text.empty() ? model.text : chosen_.text;
+  places_ = match_columns(chosen_, wanted);
+  texts_.assign(wanted.size(), {});
 }
 
 void Source::choose_label() {

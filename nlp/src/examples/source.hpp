@@ -19,9 +19,12 @@ class Source {
 
   const TableRow* next();
 
-  // Of a row that is not broken. Both are trimmed, and valid until the next row.
+  // Of a row that is not broken. All are trimmed, and valid until the next row.
   std::span<const std::string_view> texts(const TableRow& row);
   [[nodiscard]] std::string_view label(const TableRow& row) const;
+  [[nodiscard]] std::string_view group(const TableRow& row) const;
+  // After `texts`.
+  std::span<const Example::Field> fields(const TableRow& row);
 
   [[nodiscard]] const TableReader& table() const { return *table_; }
   [[nodiscard]] const ChosenColumns& chosen() const { return chosen_; }
@@ -38,11 +41,14 @@ class Source {
   std::unique_ptr<TableReader> table_;
   std::size_t known_columns_ = 0;
   std::vector<std::size_t> text_columns_;
+  std::vector<std::size_t> places_;  // of those in `texts_`
   std::size_t label_column_ = 0;
+  std::size_t group_column_ = 0;
   std::string numbered_label_header_;  // the header's word for a label column chosen by number
   ChosenColumns chosen_;
   std::vector<std::string_view> texts_;
   std::vector<std::string> normalised_;
+  std::vector<Example::Field> fields_;
 };
 
 }  // namespace gatework

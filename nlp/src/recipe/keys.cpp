@@ -14,19 +14,28 @@ constexpr double max_int = std::numeric_limits<int>::max();
 Key size_key(std::string_view name, int& value) { return {name, &value, 1, 1'000'000, true}; }
 
 std::vector<Key> keys_of(Embedding::Settings& layer) {
-  return {size_key("width", layer.width), {"trainable", &layer.trainable}};
+  return {size_key("width", layer.width),
+          {"trainable", &layer.trainable},
+          {"range", &layer.range, 0, 1000},
+          {"rate_factor", &layer.pace.rate_factor, 0, 1e6},
+          {"epsilon", &layer.pace.epsilon, 0, 1}};
 }
 
 std::vector<Key> keys_of(Lstm::Settings& layer) {
   return {size_key("hidden", layer.hidden),
           {"bidirectional", &layer.bidirectional},
-          {"all_steps", &layer.all_steps}};
+          {"all_steps", &layer.all_steps},
+          {"recurrent_dropout", &layer.recurrent_dropout, 0, 0.99}};
 }
 
 std::vector<Key> keys_of(Dense::Settings& layer) { return {size_key("units", layer.units)}; }
 
 std::vector<Key> keys_of(Dropout::Settings& layer) {
   return {{"rate", &layer.rate, 0, 0.99, true}};
+}
+
+std::vector<Key> keys_of(Join::Settings& layer) {
+  return {{"only_if_several", &layer.only_if_several}};
 }
 
 template <class Settings>
@@ -36,14 +45,35 @@ std::vector<Key> keys_of(Settings& /*layer*/) {
 }
 
 std::vector<Key> text_keys(Recipe& recipe) {
-  return {{"lowercase", &recipe.text.lowercase},
+  return {{"tokens", &recipe.text.tokens},
+          {"lowercase", &recipe.text.lowercase},
           {"min_length", &recipe.text.min_length, 1, max_int},
           {"max_length", &recipe.text.max_length, 1, max_int},
           {"stop_words", &recipe.stop_list},
+          {"drop_words", &recipe.text.drop_words},
+          {"strip", &recipe.text.strip},
           {"max_tokens", &recipe.text.max_tokens, 1, max_int}};
 }
 
-std::vector<Key> training_keys(TrainingSettings& training) {
+std::vector<Key> keys_of(VocabularyRules& rules) {
+  return {{"max_words", &rules.max_words, 2, max_int},
+          {"min_count", &rules.min_count, 1, max_int},
+          {"unknown_token", &rules.unknown_token},
+          {"token_features", &rules.token_features},
+          {"vector_words", &rules.vector_words, 0, max_int}};
+}
+
+std::vector<Key> keys_of(NgramRules& rules) {
+  return {{"enabled", &rules.enabled},
+          {"characters", &rules.characters, 0, 16},
+          {"layers_vote", &rules.layers_vote, 1e-3, 1e3},
+          {"max_rows", &rules.max_rows, 16, 1 << 28},
+          {"rate_factor", &rules.pace.rate_factor, 0, 1e6},
+          {"epsilon", &rules.pace.epsilon, 0, 1}};
+}
+
+std::vector<Key> training_keys(Recipe& recipe) {
+  TrainingSettings& training = recipe.training;
   return {{"epochs", &training.epochs, 1, max_int},
           {"batch_size", &training.batch_size, 1, max_int},
           {"seed", &training.seed, 0, std::numeric_limits<std::uint32_t>::max()},
@@ -53,7 +83,16 @@ std::vector<Key> training_keys(TrainingSettings& training) {
           {"epsilon", &training.adam.epsilon, 1e-30, 1},
           {"epsilon_after_correction", &training.adam.epsilon_after_correction},
           {"update_all_rows", &training.adam.update_all_rows},
-          {"clip_norm", &training.adam.clip_norm, 0, 1e15}};
+          {"clip_norm", &training.adam.clip_norm, 0, 1e15},
+          {"weight_decay", &training.adam.weight_decay, 0, 1000},
+          {"learning_rate_decay", &training.learning_rate_decay, 1e-3, 1},
+          {"class_weights", &recipe.class_weights},
+          {"always_softmax", &recipe.always_softmax},
+          {"averaging", &training.averaging, 0, 1},
+          {"patience", &training.patience, 0, max_int},
+          {"min_steps", &training.min_steps, 0, max_int},
+          {"calibrate", &training.calibrate},
+          {"max_batch_tokens", &training.max_batch_tokens, 1, max_int}};
 }
 
 }  // namespace
@@ -61,7 +100,8 @@ std::vector<Key> training_keys(TrainingSettings& training) {
 std::vector<Section> sections_of(Recipe& recipe) {
   std::vector<Section> sections = {
       {.keys = {{"name", &recipe.name}, {"description", &recipe.description}}},
-      {.name = "text", .keys = text_keys(recipe)}};
+      {.name = "text", .keys = text_keys(recipe)},
+      {.name = "vocabulary", .keys = keys_of(recipe.vocabulary)}};
   std::map<std::string_view, int> met;
   for (LayerRecipe& layer : recipe.layers) {
     const std::string_view kind = kind_of(layer);
@@ -70,7 +110,8 @@ std::vector<Section> sections_of(Recipe& recipe) {
          .kind = kind,
          .keys = std::visit([](auto& use) { return keys_of(use.settings); }, layer)});
   }
-  sections.push_back({.name = "training", .keys = training_keys(recipe.training)});
+  sections.push_back({.name = "ngrams", .keys = keys_of(recipe.ngrams)});
+  sections.push_back({.name = "training", .keys = training_keys(recipe)});
   return sections;
 }
 

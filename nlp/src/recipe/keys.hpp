@@ -13,7 +13,9 @@ namespace gatework {
 
 struct Key {
   std::string_view name;
-  std::variant<bool*, int*, std::uint32_t*, float*, double*, std::string*> value;
+  std::variant<bool*, int*, std::uint32_t*, float*, double*, std::string*, TokenKind*,
+               std::vector<std::string>*>
+      value;
   // For numbers.
   double lowest = 0;
   double highest = 0;
@@ -22,7 +24,7 @@ struct Key {
 
 // One table of the TOML.
 struct Section {
-  std::string name;       // "text", "training", or a layer's, such as "lstm1"; empty at the top
+  std::string name;       // such as "text", or a layer's, such as "lstm1"; empty at the top
   std::string_view kind;  // of a layer
   std::vector<Key> keys;
 };

@@ -35,6 +35,19 @@ Recipe read_recipe_file(const std::filesystem::path& path) {
   return recipe;
 }
 
+bool is_join(const LayerRecipe& layer) { return std::holds_alternative<Use<Join>>(layer); }
+
+void add_layers(std::span<const LayerRecipe> layers, Network& network) {
+  const auto add = [&]<class Layer>(const Use<Layer>& use) {
+    if constexpr (std::is_same_v<Layer, Join>) {
+      throw Error("join2 has nothing left to join; a recipe has at most one");
+    } else {
+      network.add<Layer>(use.settings);
+    }
+  };
+  for (const LayerRecipe& layer : layers) std::visit(add, layer);
+}
+
 }  // namespace
 
 std::span<const BuiltInRecipe> built_in_recipes() { return built_in; }
@@ -67,13 +80,44 @@ Recipe load_recipe(const std::string& name_or_path, std::span<const std::string>
   return recipe;
 }
 
-void add_layers(const Recipe& recipe, Index classes, Network& network) {
-  for (const LayerRecipe& layer : recipe.layers) {
-    std::visit([&]<class Layer>(const Use<Layer>& use) { network.add<Layer>(use.settings); },
-               layer);
+bool Recipe::separates_columns() const { return std::ranges::any_of(layers, is_join); }
+
+Embedding::Settings* Recipe::embedding() {
+  auto* first = layers.empty() ? nullptr : std::get_if<Use<Embedding>>(layers.data());
+  return first == nullptr ? nullptr : &first->settings;
+}
+
+TextRules Recipe::reading_rules() const {
+  TextRules rules = text;
+  if (vocabulary.token_features) rules.lowercase = false;
+  if (ngrams.enabled) rules.max_tokens = unlimited;
+  return rules;
+}
+
+std::unique_ptr<Network> build_network(const Recipe& recipe, const NetworkSizes& sizes,
+                                       Backend& backend) {
+  auto network = std::make_unique<Network>(backend, Input{.vocabulary = sizes.vocabularies.at(0)});
+  const auto join = std::ranges::find_if(recipe.layers, is_join);
+  for (std::size_t branch = 0; branch < sizes.vocabularies.size(); ++branch) {
+    if (branch > 0) network->add_input({.vocabulary = sizes.vocabularies[branch]});
+    add_layers({recipe.layers.begin(), join}, *network);
   }
-  network.add<Dense>({.units = static_cast<int>(logits_for(classes))});
-  class_count(network);
+  const bool several = sizes.vocabularies.size() > 1;
+  if (join != recipe.layers.end() &&
+      (several || !std::get<Use<Join>>(*join).settings.only_if_several)) {
+    network->join();
+    add_layers({join + 1, recipe.layers.end()}, *network);
+  }
+  const int logits = static_cast<int>(recipe.logits(sizes.classes));
+  network->add<Dense>({.units = logits});
+  class_count(*network);
+  if (recipe.ngrams.enabled) {
+    network->add_input({.vocabulary = sizes.ngram_rows, .bag = true});
+    network->add<Embedding>({.width = logits, .range = 0, .pace = recipe.ngrams.pace});
+    network->vote();
+    network->set_vote_weights({recipe.ngrams.layers_vote, 1});
+  }
+  return network;
 }
 
 }  // namespace gatework

@@ -15,6 +15,9 @@ namespace gatework {
 namespace {
 
 constexpr std::size_t max_layers = 256;
+constexpr std::string_view tables[] = {"text", "vocabulary", "layers", "ngrams", "training"};
+
+using Strings = std::vector<std::string>;
 
 [[noreturn]] void refuse(std::string_view where, std::string_view problem) {
   throw Error(fmt::format("{}: {}", where, problem));
@@ -43,6 +46,20 @@ void assign(const Key& key, const toml::node& node, std::string_view where, T& t
   }
 }
 
+void assign(const Key& key, const toml::node& node, std::string_view where, TokenKind& target) {
+  const auto* found = std::ranges::find(token_kind_names, node.value_or(std::string_view()));
+  if (found == token_kind_names.end()) {
+    refuse(where, fmt::format("{} must be one of {}", key.name, fmt::join(token_kind_names, ", ")));
+  }
+  target = static_cast<TokenKind>(found - token_kind_names.begin());
+}
+
+// Adds one entry, or an array of them.
+void assign(const Key& key, const toml::node& node, std::string_view where, Strings& target) {
+  if (!node.is_array()) return assign(key, node, where, target.emplace_back());
+  for (const toml::node& entry : *node.as_array()) assign(key, entry, where, target.emplace_back());
+}
+
 void assign(const Key& key, const toml::node& node, std::string_view where) {
   std::visit([&](auto* target) { assign(key, node, where, *target); }, key.value);
 }
@@ -53,7 +70,8 @@ const Key& find_key(const Section& section, std::string_view name, std::string_v
     if (key.name == name) return key;
     names.push_back(key.name);
   }
-  if (section.name.empty()) names.insert(names.end(), {"[text]", "[[layers]]", "[training]"});
+  if (section.name.empty())
+    names.insert(names.end(), {"[text]", "[vocabulary]", "[[layers]]", "[ngrams]", "[training]"});
   if (names.empty()) names.emplace_back("none");
   refuse(where, fmt::format("{} has no key {}; it has {}",
                             section.name.empty() ? "a recipe" : section.name, excerpt(name),
@@ -64,9 +82,8 @@ void read_section(const toml::node& node, const Section& section) {
   const toml::table* table = node.as_table();
   if (table == nullptr) refuse(place(node.source()), section.name + " must be a [table]");
   for (const auto& [name, value] : *table) {
-    const bool read_elsewhere = section.name.empty()
-                                    ? name == "text" || name == "layers" || name == "training"
-                                    : name == "kind" && !section.kind.empty();
+    const bool read_elsewhere = section.name.empty() ? std::ranges::count(tables, name.str()) > 0
+                                                     : name == "kind" && !section.kind.empty();
     const std::string where = place(name.source());
     if (!read_elsewhere) assign(find_key(section, name, where), value, where);
   }
@@ -87,11 +104,21 @@ LayerRecipe choose_layer(const toml::node& node) {
                                            fmt::join(kinds, ", "), excerpt(kind)));
 }
 
+std::string quote(std::string_view text) {
+  return (std::ostringstream() << toml::value(std::string(text))).str();
+}
+
 std::string format_value(const Key& key) {
   return std::visit(
       []<class T>(T* value) {
         if constexpr (std::is_same_v<T, std::string>) {
-          return (std::ostringstream() << toml::value(*value)).str();
+          return quote(*value);
+        } else if constexpr (std::is_same_v<T, TokenKind>) {
+          return quote(token_kind_names[static_cast<int>(*value)]);
+        } else if constexpr (std::is_same_v<T, Strings>) {
+          Strings entries;
+          std::ranges::transform(*value, std::back_inserter(entries), quote);
+          return fmt::format("[{}]", fmt::join(entries, ", "));
         } else {
           return fmt::format("{}", *value);
         }
@@ -161,7 +188,8 @@ void apply_change(std::string_view change, Recipe& recipe) {
   // A shell removes quotes, so text needs none.
   toml::table parsed{{"value", value}};
   try {
-    if (!std::holds_alternative<std::string*>(key.value)) parsed = toml::parse("value = " + value);
+    const auto is_number = []<class T>(T* /*target*/) { return std::is_arithmetic_v<T>; };
+    if (std::visit(is_number, key.value)) parsed = toml::parse("value = " + value);
   } catch (const toml::parse_error&) {
     refuse(where, excerpt(value) + " is not a number such as 0.5 or 1e-3, nor true or false");
   }

@@ -1,5 +1,5 @@
 // A loop that asks of each byte whether it is a letter mispredicts a branch or two at every word.
-// So this works in passes that hardly branch: blank out all but the letters, find the edges of
+// So this works in passes that hardly branch: put zero bytes between the tokens, find the edges of
 // the runs 64 bytes at a time, and keep the runs of the right length.
 #include "tokens/words.hpp"
 
@@ -16,18 +16,29 @@ namespace {
 
 constexpr std::size_t block_size = 64;
 
-char* keep_ascii_letters(std::string_view text, bool lowercase, char* out) {
-  const unsigned char case_bit = lowercase ? 0x20 : 0;
-  return std::transform(text.begin(), text.end(), out, [case_bit](unsigned char byte) {
-    const bool letter = static_cast<unsigned char>((byte | 0x20) - 'a') < 26;
-    return static_cast<char>(letter ? byte | case_bit : 0);
-  });
+// Chinese, Japanese, Thai, Lao, Burmese and Khmer.
+bool is_written_without_spaces(std::int32_t code) {
+  constexpr std::pair<std::int32_t, std::int32_t> ranges[] = {
+      {0x0E00, 0x0EFF}, {0x1000, 0x109F}, {0x1780, 0x17FF}, {0x3005, 0x30FF},  {0x31F0, 0x31FF},
+      {0x3400, 0x9FFF}, {0xF900, 0xFAFF}, {0xFF66, 0xFF9F}, {0x20000, 0x3FFFF}};
+  return code >= ranges[0].first && std::ranges::any_of(ranges, [code](auto range) {
+           return code >= range.first && code <= range.second;
+         });
 }
 
-bool is_part_of_word(std::int32_t code, bool inside_word) {
-  const utf8proc_category_t category = utf8proc_category(code);
-  if (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) return true;
-  return inside_word && category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_ME;
+enum class Role { part, alone, space, deleted };
+
+// Of any character but a combining mark.
+Role role_of(std::int32_t code, TokenKind kind) {
+  const char category = *utf8proc_category_string(code);
+  if (kind == TokenKind::letters) return category == 'L' ? Role::part : Role::space;
+  if (category == 'L') return is_written_without_spaces(code) ? Role::alone : Role::part;
+  if (category == 'N') return Role::part;
+  if (unicode::is_space(code) || code < ' ') return Role::space;
+  if (category == 'C' && utf8proc_category(code) != UTF8PROC_CATEGORY_CN) return Role::deleted;
+  if (kind == TokenKind::words_and_marks) return Role::alone;
+  const bool kept = kind == TokenKind::unpunctuated && category != 'P' && code >= 0x80;
+  return kept ? Role::part : Role::deleted;
 }
 
 // Bit i says whether byte i of the block is not zero.
@@ -47,8 +58,28 @@ std::uint64_t nonzero_bytes(const char* block) {
 
 }  // namespace
 
-std::span<const std::string_view> WordFinder::find(std::string_view text, const TextRules& rules) {
-  keep_letters(unicode::to_nfc(text, normalised_), rules.lowercase);
+WordFinder::WordFinder(const TextRules& rules)
+    : kind_(rules.tokens),
+      lowercase_(rules.lowercase),
+      min_length_(rules.min_length),
+      max_length_(rules.max_length) {
+  for (std::int32_t code = 0; code < 128; ++code) {
+    ascii_[code].size = rewrite(code, ascii_[code].bytes) - ascii_[code].bytes;
+  }
+}
+
+char* WordFinder::rewrite(std::int32_t code, char* out) const {
+  const Role role = role_of(code, kind_);
+  if (role == Role::deleted) return out;
+  if (role != Role::part) *out++ = 0;
+  if (role == Role::space) return out;
+  out = unicode::write_character(lowercase_ ? utf8proc_tolower(code) : code, out);
+  if (role == Role::alone) *out++ = 0;
+  return out;
+}
+
+std::span<const std::string_view> WordFinder::find(std::string_view text) {
+  keep_letters(unicode::to_nfc(text, normalised_));
   find_edges();
   words_.resize(std::max(words_.size(), edges_.size() / 2));
   std::size_t count = 0;
@@ -57,32 +88,42 @@ std::span<const std::string_view> WordFinder::find(std::string_view text, const 
     std::ptrdiff_t length = std::ssize(word);
     if (!ascii_only_) length -= std::ranges::count_if(word, unicode::is_continuation);
     words_[count] = word;
-    count +=
-        static_cast<int>(length >= rules.min_length) & static_cast<int>(length <= rules.max_length);
+    count += static_cast<int>(length >= min_length_) & static_cast<int>(length <= max_length_);
   }
   return {words_.data(), count};
 }
 
-void WordFinder::keep_letters(std::string_view text, bool lowercase) {
-  // Lower case can take three bytes for two, and a block of zeros closes the last word.
-  letters_.resize(std::max(letters_.size(), text.size() + text.size() / 2 + block_size));
+void WordFinder::keep_letters(std::string_view text) {
+  // A byte may become three, and a block of zeros closes the last word.
+  letters_.resize(std::max(letters_.size(), 3 * text.size() + 2 * block_size));
   char* const start = letters_.data();
   char* out = start;
+  char* end_of_letter = nullptr;  // while a combining mark would belong to it
   ascii_only_ = true;
   while (!text.empty()) {
     const std::size_t ascii = unicode::ascii_prefix(text);
-    out = keep_ascii_letters(text.substr(0, ascii), lowercase, out);
+    for (const unsigned char byte : text.substr(0, ascii)) {
+      const Rewrite rewritten = ascii_[byte];
+      std::memcpy(out, &rewritten, sizeof rewritten);
+      out += rewritten.size;
+    }
+    if (ascii > 0) end_of_letter = out > start && out[-1] != 0 ? out : nullptr;
     text.remove_prefix(ascii);
     if (text.empty()) break;
 
     const auto [code, size] = unicode::first_character(text);
     text.remove_prefix(size);
-    if (is_part_of_word(code, out > start && out[-1] != 0)) {
-      out = unicode::write_character(lowercase ? utf8proc_tolower(code) : code, out);
-      ascii_only_ = false;
-    } else {
-      *out++ = 0;
+    const char category = *utf8proc_category_string(code);
+    char* const before = out;
+    if (category != 'M') {
+      out = rewrite(code, out);
+      end_of_letter = category != 'L' ? nullptr : out - (out[-1] == 0 ? 1 : 0);
+    } else if (end_of_letter != nullptr) {
+      const bool stands_alone = end_of_letter != out;
+      out = end_of_letter = unicode::write_character(code, end_of_letter);
+      if (stands_alone) *out++ = 0;
     }
+    if (out - before > 1) ascii_only_ = false;
   }
   size_ = out - start;
   std::fill_n(out, block_size, 0);

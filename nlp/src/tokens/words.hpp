@@ -1,6 +1,7 @@
-// Finds the runs of letters in a text.
+// Finds the tokens in a text.
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,15 +14,30 @@ namespace gatework {
 // Keeps its buffers from text to text, so it soon stops allocating.
 class WordFinder {
  public:
-  // Applies the rules' case and lengths. The words are valid until the next call.
-  std::span<const std::string_view> find(std::string_view text, const TextRules& rules);
+  // Applies the rules' kind of token, case and lengths.
+  explicit WordFinder(const TextRules& rules);
+
+  // The words are valid until the next call.
+  std::span<const std::string_view> find(std::string_view text);
 
  private:
-  void keep_letters(std::string_view text, bool lowercase);
+  // What is written in place of an ASCII character.
+  struct Rewrite {
+    char bytes[3];
+    unsigned char size;
+  };
+
+  char* rewrite(std::int32_t code, char* out) const;
+  void keep_letters(std::string_view text);
   void find_edges();
 
+  TokenKind kind_;
+  bool lowercase_;
+  int min_length_;
+  int max_length_;
+  std::array<Rewrite, 128> ascii_ = {};
   std::string normalised_;
-  std::string letters_;  // the text with a zero byte in place of everything but letters
+  std::string letters_;  // the tokens, with zero bytes between them
   std::size_t size_ = 0;
   bool ascii_only_ = true;
   std::vector<std::size_t> edges_;  // where words start and end in `letters_`, in turn

@@ -19,6 +19,8 @@ struct AdamSettings {
   bool update_all_rows = false;
   // All gradients together are scaled down to at most this Euclidean norm. 0 turns that off.
   double clip_norm = 0;
+  // AdamW: a step also takes learning_rate * weight_decay of each value that it moves.
+  double weight_decay = 0;
 };
 
 class Adam {
@@ -28,6 +30,11 @@ class Adam {
 
   // Applies the gradients and clears them.
   void step();
+  void set_learning_rate(double rate) { settings_.learning_rate = rate; }
+
+  // All that it remembers, for a checkpoint to save or to put back.
+  [[nodiscard]] std::vector<Tensor*> moments();
+  void set_steps_taken(Index steps) { steps_ = steps; }
 
  private:
   struct Moments {
@@ -38,7 +45,7 @@ class Adam {
     RowList rows;  // to update in this step
   };
 
-  [[nodiscard]] AdamCoefficients coefficients() const;
+  [[nodiscard]] AdamCoefficients coefficients(const Parameter& parameter) const;
 
   Backend& backend_;
   AdamSettings settings_;

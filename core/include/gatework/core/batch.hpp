@@ -1,4 +1,4 @@
-// The examples of one step, with the indices that kernels need, on the device.
+// The examples of one step, for one input, with the indices that kernels need, on the device.
 #pragma once
 
 #include <cstdint>
@@ -27,37 +27,56 @@ class Batch {
     const std::int32_t* device = nullptr;
   };
 
+  // An embedding as a sparse matrix S times its table. S has a row for each distinct token, or in a
+  // bag for each sequence.
+  struct Lookup {
+    RowGroups rows;     // S; none if each token is simply its own row of the table
+    List used;          // the rows of the table that it reads
+    RowGroups columns;  // S transposed, with a group for each of those
+  };
+
   Batch(Backend& backend, Input input);
 
   // Takes the `chosen` examples, in that order. Throws if they do not suit the Input.
   void load(const Examples& examples, std::span<const std::int32_t> chosen);
 
+  [[nodiscard]] Input input() const { return input_; }
+  // A bag has only sequences.
   [[nodiscard]] Index count(Rows rows) const;
   [[nodiscard]] Sequences sequences() const;
+  // The number of each sequence's example.
+  [[nodiscard]] List examples() const { return list(chosen_); }
   // One for each sequence, or empty.
   [[nodiscard]] List labels() const { return list(labels_); }
   // [positions x features], for a network that reads numbers.
   [[nodiscard]] ConstMatrix features() const { return features_.view(); }
 
   // The token of each of the Rows::tokens; which of those each position has; and the reverse.
-  [[nodiscard]] List tokens() const { return list(tokens_); }
-  [[nodiscard]] List token_rows() const { return list(token_rows_); }
-  [[nodiscard]] RowGroups positions_by_token() const {
-    return {list(group_starts_).device, list(group_members_).device};
-  }
-
-  // For each row of sequences or positions, the number of its example; for each position, its
-  // place in that example. Neither depends on what else is in the batch.
-  [[nodiscard]] List owners(Rows rows) const {
-    return list(rows == Rows::sequences ? chosen_ : owners_);
-  }
-  [[nodiscard]] List places() const { return list(places_); }
+  [[nodiscard]] List tokens() const { return list(by_token_.values); }
+  [[nodiscard]] List token_rows() const { return list(by_token_.group_of); }
+  [[nodiscard]] RowGroups positions_by_token() const;
+  [[nodiscard]] Lookup lookup() const;
+  // The identity of the tokens' lexicon, or 0.
+  [[nodiscard]] std::uint64_t lexicon() const { return lexicon_; }
 
  private:
+  // The places of a list, gathered by the value that they hold.
+  struct Groups {
+    Range values;    // of each group, as first met
+    Range group_of;  // each place
+    Range starts;    // of the groups in `members`
+    Range members;
+  };
+
   void check(const Examples& examples, std::span<const std::int32_t> chosen) const;
   void list_sequences(const Examples& examples, std::span<const std::int32_t> chosen);
   void list_tokens(const Examples& examples, std::span<const std::int32_t> chosen);
-  void load_features(const Examples& examples, std::span<const std::int32_t> chosen);
+  void list_pieces(const Lexicon& lexicon);
+  void list_bags(const Examples& examples, std::span<const std::int32_t> chosen);
+  void transpose_lookup();
+  void gather_numbers(const Examples& examples, std::span<const std::int32_t> chosen, Index width);
+  Range append_tokens(const Examples& examples, std::span<const std::int32_t> chosen);
+  Groups group(Range list, Index limit, const char* what);
 
   // All the lists are ranges of one array, which goes to the device in one transfer.
   Range append(Index size);
@@ -66,13 +85,16 @@ class Batch {
 
   Backend& backend_;
   Input input_;
+  std::uint64_t lexicon_ = 0;
   std::vector<std::int32_t> lists_;
   Buffer device_buffer_;
   const std::int32_t* device_lists_ = nullptr;
-  Range chosen_, labels_, offsets_, order_, lengths_, owners_, places_;
-  Range token_rows_, group_members_, tokens_, group_starts_;
-  std::vector<std::int32_t> row_of_token_;  // all -1 between batches
-  std::vector<float> host_features_;
+  Range chosen_, labels_, offsets_, order_, lengths_;
+  Groups by_token_;
+  Range lookup_starts_, lookup_members_;
+  Groups by_table_row_;
+  std::vector<std::int32_t> group_of_value_;  // all -1 between calls
+  std::vector<float> numbers_;                // features; or a bag's weights, then S transposed's
   Tensor features_;
 };
 

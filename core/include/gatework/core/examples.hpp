@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
+#include "gatework/core/lexicon.hpp"
 #include "gatework/kernels/view.hpp"
 
 namespace gatework {
@@ -12,19 +14,38 @@ namespace gatework {
 struct Input {
   Index vocabulary = 0;  // tokens are below this. Prediction is faster if frequent ones are low
   Index features = 0;
+  // The tokens have weights and no order, and their embedding is one weighted sum for each example.
+  bool bag = false;
 };
 
 // A view of sequences laid end to end, with no padding. An empty sequence is legal.
 struct Examples {
   std::span<const std::int64_t> offsets;  // example e is positions offsets[e] to offsets[e + 1]
   std::span<const std::int32_t> tokens;   // one for each position
-  std::span<const float> features;        // or Input::features for each position
+  std::span<const float> features;        // or Input::features for each; in a bag, its weight
   std::span<const std::int32_t> labels;   // a class for each example; not needed to predict
+  // If there is one, tokens are its entries, and it is their pieces that Input::vocabulary counts.
+  const Lexicon* lexicon = nullptr;
 
   [[nodiscard]] Index size() const { return offsets.empty() ? 0 : std::ssize(offsets) - 1; }
   [[nodiscard]] Index length(Index example) const {
     return offsets[example + 1] - offsets[example];
   }
+};
+
+// A view of the same examples for each of a network's inputs. The first one has the labels.
+class Dataset {
+ public:
+  Dataset() = default;
+  Dataset(const Examples& only) : inputs_(&only, 1) {}
+  Dataset(const std::vector<Examples>& inputs) : inputs_(inputs) {}
+
+  [[nodiscard]] std::span<const Examples> inputs() const { return inputs_; }
+  [[nodiscard]] Index size() const { return inputs_.empty() ? 0 : inputs_.front().size(); }
+  [[nodiscard]] std::span<const std::int32_t> labels() const { return inputs_.front().labels; }
+
+ private:
+  std::span<const Examples> inputs_;
 };
 
 }  // namespace gatework

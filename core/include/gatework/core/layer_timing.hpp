@@ -2,6 +2,7 @@
 // many inputs as hidden units, and every output and gradient is computed.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "gatework/core/network.hpp"
@@ -13,6 +14,7 @@ struct LayerShape {
   int hidden = 0;
 
   [[nodiscard]] Index tokens() const;
+  [[nodiscard]] Index mean_length() const { return std::llround(1.0 * tokens() / lengths.size()); }
   [[nodiscard]] bool is_ragged() const;
   // Of the three matrix products for each token. The gates' own arithmetic is not counted.
   [[nodiscard]] double operations() const { return 48.0 * hidden * hidden * tokens(); }

@@ -5,8 +5,11 @@
 //   network.add<Lstm>({.hidden = 64, .bidirectional = true});
 //   network.add<Dense>({.units = 1});
 //   network.parameters().initialise(seed);
+//
+// A network may have several inputs, each with a branch of layers, which `join` or `vote` unites.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <span>
 #include <string>
@@ -22,6 +25,8 @@ struct LayerSummary {
   std::string description;
   Shape output;
   Index parameters = 0;
+  Index input = 0;             // the first of the network's inputs that it depends on
+  std::vector<Index> sources;  // the layers that feed it; none if that input does
 };
 
 class Network {
@@ -31,50 +36,86 @@ class Network {
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
 
-  // Throws if the layer cannot follow the one before it.
+  // Adds to the newest branch. Throws if the layer cannot follow the one before it.
   template <class NewLayer>
   void add(typename NewLayer::Settings settings = {}) {
     if constexpr (!NewLayer::reads_token_rows) {
-      if (!stages_.empty() && output().rows == Rows::tokens) add<Spread>();
+      if (output().width > 0 && output().rows == Rows::tokens) add<Spread>();
     }
     const Site site = next_site(NewLayer::kind);
-    append(site, std::make_unique<NewLayer>(site, settings));
+    append(site.name, std::make_unique<NewLayer>(site, settings));
   }
+  // Starts a new branch.
+  void add_input(Input input);
+  // Sets the branches' outputs side by side, as one branch. Each must have a row for a sequence.
+  void join();
+  // Ends the network by joining branches that each give logits of their own. Each such voter is
+  // trained on its own loss, and a prediction is the weighted sum of their logits.
+  void vote();
 
   // Makes the `chosen` examples the current batch, and sends it to the device.
-  void load(const Examples& examples, std::span<const std::int32_t> chosen);
+  void load(Dataset examples, std::span<const std::int32_t> chosen);
+  // The first of the `chosen` examples, and as many more as fit in `budget` positions.
+  [[nodiscard]] std::span<const std::int32_t> first_that_fit(Dataset examples,
+                                                             std::span<const std::int32_t> chosen,
+                                                             Index budget) const;
   // Runs the current batch. The result is on the device, and lasts until the next call.
   ConstMatrix forward(Pass pass = {});
   // After a training pass, and given the loss's gradient at its output, adds to the gradients of
-  // the parameters. A network that reads features returns the gradient at those.
+  // the parameters. If the first input is of features, it returns the gradient at those.
   ConstMatrix backward(ConstMatrix d_output);
 
   [[nodiscard]] Backend& backend() const { return parameters_.backend(); }
   [[nodiscard]] Parameters& parameters() { return parameters_; }
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
-  [[nodiscard]] const Batch& batch() const { return batch_; }
-  [[nodiscard]] Shape output() const;
+  // The first input's, which has the labels.
+  [[nodiscard]] const Batch& batch() const { return batches_.front(); }
+  // In the current batch, over all inputs. Bags have none.
+  [[nodiscard]] Index positions() const;
+  // Of the newest branch.
+  [[nodiscard]] Shape output() const { return shape_of(branches_.back()); }
+  // One for each voter. A lone voter's is the inverse of its temperature.
+  [[nodiscard]] const std::vector<float>& vote_weights() const { return vote_weights_; }
+  void set_vote_weights(std::vector<float> weights);
   // `fused` only if every recurrent layer runs that way.
   [[nodiscard]] Schedule schedule() const;
   [[nodiscard]] std::vector<LayerSummary> summary() const;
 
  private:
-  struct Stage {
-    std::string name;
-    std::unique_ptr<Layer> layer;
-    bool needs_gradient;  // at its output, for its own parameters or for something before it
-    Tensor y;
-    Tensor dx;
+  // The output of a stage, or else an input as it is.
+  struct Source {
+    Index input = 0;
+    Index stage = -1;
   };
 
-  Site next_site(std::string_view kind);
-  void append(const Site& site, std::unique_ptr<Layer> layer);
+  struct Stage {
+    std::string name;
+    std::unique_ptr<Layer> layer;  // none in a join
+    std::vector<Source> sources;
+    Shape shape;
+    bool needs_gradient;  // at its output, for its own parameters or for something before it
+    Tensor y;
+    Tensor dy;  // written by the stage that reads y
+  };
 
-  Input input_;
+  [[nodiscard]] std::string next_name(std::string_view kind) const;
+  Site next_site(std::string_view kind);
+  void append(const std::string& name, std::unique_ptr<Layer> layer);
+  void append_join(std::string_view kind);
+  void check_inputs(Dataset examples) const;
+  [[nodiscard]] Shape shape_of(Source source) const;
+  [[nodiscard]] ConstMatrix values_of(Source source) const;
+  [[nodiscard]] bool needs_gradient(Source source) const;
+  // Room for the gradient at a source, or none if nothing needs it.
+  Matrix gradient_of(Source source);
+
   Parameters parameters_;
-  Batch batch_;
-  Pass pass_;
+  std::deque<Batch> batches_;  // one for each input
   std::vector<Stage> stages_;
+  std::vector<Source> branches_;  // where each has got to
+  std::vector<float> vote_weights_ = {1};
+  Tensor d_features_;
+  Pass pass_;
 };
 
 }  // namespace gatework

@@ -12,6 +12,14 @@
 
 namespace gatework {
 
+// How one parameter's updates differ from the optimiser's own.
+struct Pace {
+  float rate_factor = 1;
+  // In place of the optimiser's, unless it is 0. Adam moves a row as far for one faint gradient as
+  // for a strong one; an epsilon above the faint ones keeps rare rows from learning noise.
+  float epsilon = 0;
+};
+
 class Parameter {
  public:
   struct Settings {
@@ -21,6 +29,7 @@ class Parameter {
     Initialiser initialiser = zeros();
     bool trainable = true;
     bool sparse = false;  // a batch gives a gradient to only the rows that it `touch`es
+    Pace pace;
   };
 
   Parameter(Backend& backend, Settings settings);

@@ -8,6 +8,7 @@
 namespace gatework {
 
 // The bytes go to a temporary file beside the target, which is removed unless `commit` is called.
+// Where the file system allows, that has no name until then, so not even SIGKILL leaves it behind.
 class ReplacementFile {
  public:
   explicit ReplacementFile(std::string path);
@@ -15,6 +16,8 @@ class ReplacementFile {
   ReplacementFile& operator=(const ReplacementFile&) = delete;
   ~ReplacementFile();
 
+  // Takes disk space now, and holds it while this lives.
+  void reserve(std::size_t bytes);
   void write(std::span<const std::byte> bytes);
   // Syncs the new contents to the disk, then renames them into place.
   void commit();
@@ -25,6 +28,7 @@ class ReplacementFile {
   std::string path_;
   std::string target_;  // the same, with symbolic links followed
   std::string temporary_;
+  bool is_named_ = false;
   int descriptor_ = -1;
 };
 

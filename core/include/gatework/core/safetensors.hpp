@@ -20,17 +20,28 @@ class SafetensorsWriter {
   }
   // Stored as a tensor of bytes.
   void add_text(const std::string& name, std::string text) { texts_[name] = std::move(text); }
-  // They are read when the file is written.
+  // These are read when the file is written.
+  void add(const std::string& name, const Tensor& tensor) { tensors_.emplace_back(name, &tensor); }
   void add(const Parameters& parameters);
+  void add_floats(const std::string& name, std::span<const float> values) {
+    floats_[name] = values;
+  }
+
+  // Of the file, in bytes.
+  [[nodiscard]] Index size() const;
 
   // Ends the file with a tensor named "checksum": the XXH3-128 hash of every byte before it.
   // A failure leaves what was at `path` as it was.
   void write(const std::string& path) const;
 
  private:
+  // The header, and the size of the data after it.
+  [[nodiscard]] std::pair<std::string, Index> lay_out() const;
+
   std::map<std::string, std::string> metadata_;
+  std::vector<std::pair<std::string, const Tensor*>> tensors_;
+  std::map<std::string, std::span<const float>> floats_;
   std::map<std::string, std::string> texts_;
-  std::vector<const Parameter*> parameters_;
 };
 
 // Every accessor throws an Error that names the file if it does not hold what is asked for.
@@ -48,7 +59,8 @@ class SafetensorsFile {
   [[nodiscard]] std::string metadata(const std::string& key) const;
   [[nodiscard]] std::string_view text(const std::string& name) const;
   [[nodiscard]] std::span<const float> floats(const std::string& name) const;
-  // Sets each parameter from the tensor of its name, which must have its shape.
+  // Fills a tensor, or each parameter, from the one of its name, which must have its shape.
+  void load(const std::string& name, Tensor& tensor) const;
   void load(Parameters& parameters) const;
 
   [[noreturn]] void fail(std::string_view problem) const;

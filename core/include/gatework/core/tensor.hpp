@@ -18,6 +18,7 @@ class Tensor {
   // The values are lost. It allocates only to grow past its largest size so far.
   Matrix resize(Index rows, Index columns);
 
+  [[nodiscard]] Backend& backend() const { return *backend_; }
   [[nodiscard]] Index rows() const { return view_.rows; }
   [[nodiscard]] Index columns() const { return view_.columns; }
   [[nodiscard]] Matrix view() { return view_; }

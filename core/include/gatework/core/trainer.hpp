@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "gatework/core/adam.hpp"
@@ -15,7 +16,22 @@ struct TrainingSettings {
   int epochs = 1;
   int batch_size = 32;
   AdamSettings adam;
-  std::uint32_t seed = 1;  // for the order of the examples, and for dropout
+  std::uint32_t seed = 1;            // for the order of the examples, and for dropout
+  double learning_rate_decay = 1;    // the rate is multiplied by this after each epoch
+  std::vector<float> class_weights;  // on each class's loss; none means 1
+  // If not 0, the result is a running average of the weights, which looks back over about this
+  // share of the steps so far.
+  double averaging = 0;
+  // A batch with more positions is run in parts whose gradients are summed, which bounds memory.
+  int max_batch_tokens = 32'768;
+
+  // These need validation examples.
+  // If not 0, training ends this many epochs after its best one, and goes back to that.
+  int patience = 0;
+  // An epoch that ends before this many steps is not taken for the best. A small data set has short
+  // epochs, and few validation examples to judge them by.
+  int min_steps = 0;
+  bool calibrate = true;  // fits the network's vote weights, starting from those that it has
 };
 
 // An epoch, whole or so far.
@@ -24,19 +40,38 @@ struct EpochReport {
   Score training;       // as each batch was met, with dropout on
   Index positions = 0;  // trained on
   double seconds = 0;   // spent on that
+  // Of the network as it would be if training ended here: averaged, and with these vote weights.
   std::optional<Score> validation;
+  std::vector<float> vote_weights;
 };
 
-// Either may be empty, and may throw to stop the training.
+// The epoch whose weights a finished run keeps.
+const EpochReport& kept_epoch(std::span<const EpochReport> history,
+                              const TrainingSettings& settings);
+
+// Any may be empty, and may throw to stop the training.
 struct TrainingObserver {
   std::function<void(const EpochReport&)> on_progress;  // a few times a second
-  std::function<void(const EpochReport&)> on_epoch;
+  std::function<void(const EpochReport&)> on_epoch;     // once its checkpoint is written
+  std::function<void(const std::string&)> on_note;
+  std::function<void(const std::string&)> on_warning;
+};
+
+// After each epoch but the last, all of the run's state goes to a file. The caller removes that
+// once the result is safe.
+struct Checkpointing {
+  std::string path;  // none turns it off
+  // Goes on from the file, if there is one, to the same bits as a run that never stopped. The
+  // network must be as it was at the start of that run. Other data or settings are refused.
+  bool resume = false;
+  std::string settings;  // lines that must also be the same, and are quoted if they are not
 };
 
 // Each epoch draws its batches at random. `validation` may be empty. Throws if the loss or a
 // weight stops being a finite number.
-std::vector<EpochReport> train(Network& network, const Examples& training,
-                               const Examples& validation, const TrainingSettings& settings,
-                               const TrainingObserver& observer = {});
+std::vector<EpochReport> train(Network& network, Dataset training, Dataset validation,
+                               const TrainingSettings& settings,
+                               const TrainingObserver& observer = {},
+                               const Checkpointing& checkpointing = {});
 
 }  // namespace gatework

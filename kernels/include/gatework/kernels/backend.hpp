@@ -43,11 +43,14 @@ class Backend : public Memory {
   // dW += x^T dy, and d_bias += the sum of dy's rows unless it is null.
   virtual void add_gradients(ConstMatrix x, ConstMatrix dy, Matrix d_weights, float* d_bias) = 0;
 
+  virtual void copy(ConstMatrix from, Matrix to) = 0;
+  // to += share * (from - to)
+  virtual void blend(ConstMatrix from, float share, Matrix to) = 0;
   // to[r] = from[rows[r]]
   virtual void gather_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) = 0;
   // to[rows[r]] += from[r], where `rows` are distinct
   virtual void scatter_add_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) = 0;
-  // to[g] = the sum of the rows of `from` in group g
+  // to[g] = the weighted sum of the rows of `from` in group g
   virtual void sum_row_groups(ConstMatrix from, RowGroups groups, Matrix to) = 0;
 
   // y = f(x), and dx = dy f'(x) given y. The output may be the input.

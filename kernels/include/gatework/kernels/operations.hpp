@@ -23,10 +23,16 @@ struct Weights {
 };
 
 // For each group, a list of rows: group g is members[starts[g]] up to members[starts[g + 1]].
-// Every row is in one group, and no group is empty.
+// With weights, that is a sparse matrix in compressed rows.
 struct RowGroups {
   const std::int32_t* starts = nullptr;
   const std::int32_t* members = nullptr;
+  Index size = 0;                  // of `members`
+  const float* weights = nullptr;  // for each member; none means 1
+
+  [[nodiscard]] GATEWORK_INLINE float weight(Index member) const {
+    return weights == nullptr ? 1.0F : weights[member];
+  }
 };
 
 // Distinct rows of a matrix.
@@ -56,14 +62,21 @@ struct DropoutMask {
   std::uint32_t seed = 0;
   std::uint32_t step = 0;
   std::uint32_t layer = 0;
-  const std::int32_t* owner = nullptr;     // for each row, the number of its example
-  const std::int32_t* position = nullptr;  // for each row, its place in that example; or none
+  // The rows come in runs, each of one example or one token.
+  Index runs = 0;
+  const std::int32_t* owners = nullptr;   // [runs] the number of that example or token
+  const std::int32_t* offsets = nullptr;  // [runs + 1] their first rows; none if a run is one row
+
+  [[nodiscard]] GATEWORK_INLINE Index first_row(Index run) const {
+    return offsets == nullptr ? run : offsets[run];
+  }
 };
 
 // One logit a row means a sigmoid and binary cross-entropy; more mean softmax.
 struct CrossEntropy {
   ConstMatrix logits;                    // [rows x logits]
   const std::int32_t* labels = nullptr;  // [rows]
+  const float* class_weights = nullptr;  // a row's loss is multiplied by its label's; none means 1
   float gradient_scale = 1;
   Matrix d_logits;  // out: gradient_scale * d(the row's loss) / d(logits)
   Matrix scores;    // out, [rows x 2]: the row's loss, then 1 if its label was the likeliest
@@ -75,6 +88,7 @@ struct AdamCoefficients {
   float mean_gain = 0;    // 1 - beta1
   float square_gain = 0;  // 1 - beta2
   float epsilon = 0;
+  float decay = 0;  // AdamW's: the learning rate times the weight decay
 };
 
 // Four matrices of one shape. The rows that are updated have their gradient set to zero.

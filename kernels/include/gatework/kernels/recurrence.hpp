@@ -37,6 +37,8 @@ struct Recurrence {
   bool all_steps = false;  // the output has a row for each position, or else for each sequence
   Weights weights;         // [D*H x 4H], one direction's below the other's
   LstmTape tape;           // none in a forward pass that no backward pass will follow
+  // Recurrent dropout: [sequences x D*H] factors on h on its way to the next step; or none.
+  ConstMatrix mask;
 };
 
 struct LstmForward : Recurrence {

@@ -25,6 +25,11 @@ struct DataSchema {
   std::string label;              // likewise
   LabelMap label_map;
   std::vector<std::string> classes;  // when there are any, every other label is an error
+  // The model reads each column apart, so an example has a text for each of `text`, in that order.
+  bool separate_columns = false;
+
+  // The column that a lone text stands for: the first that is not a title.
+  [[nodiscard]] std::size_t body_column() const;
 };
 
 struct ReadOptions {
@@ -32,12 +37,14 @@ struct ReadOptions {
   std::string label;              // --label
   LabelMap label_map;             // --label-map
   bool skip_bad_rows = false;     // --skip-bad-rows
+  std::string split_by;           // --split-by: a column, which Example::group then holds
   TableOptions table;
   DataSchema model;  // the flags above win over it
 };
 
 enum class ReadPurpose {
   train,    // skips rows with a blank text or a blank label
+  explore,  // likewise, but one class is enough, and a rare label is only a warning
   eval,     // skips rows with a blank label
   predict,  // reads no labels
 };
@@ -47,6 +54,15 @@ struct Example {
   std::int32_t label = -1;                  // an index into classes(); -1 for predict
   std::string_view file;
   std::int64_t line = 0;
+  std::string_view group;
+
+  struct Field {
+    std::string_view column;
+    std::string_view value;
+    bool is_text;
+  };
+  // Every field but the label, with those of `texts` first. None for predict.
+  std::span<const Field> fields;
 };
 
 struct RowCounts {
@@ -70,6 +86,15 @@ struct ChosenColumns {
   std::string label;  // empty for predict, and for a file that is labelled as a whole
 };
 
+// What happened in reading some sources, for the caller to pass on to the user.
+struct ReadReport {
+  RowCounts rows;
+  std::vector<ChosenColumns> columns;  // one for each source
+  std::vector<std::string> warnings;   // of sources read to their end
+  std::int64_t cut_rows = 0;           // at a recipe's token limit
+  bool rest_is_read = false;           // by its n-grams
+};
+
 class ExampleReader {
  public:
   // Each source is PATH, "-" or LABEL=PATH. They are opened one by one, as next() reaches them.
@@ -88,13 +113,12 @@ class ExampleReader {
   void require_usable_rows() const;
 
   [[nodiscard]] ReadPurpose purpose() const;
+  [[nodiscard]] bool separates_columns() const;
 
   // These describe what has been read so far.
   [[nodiscard]] std::string file_names() const;  // for messages
-  [[nodiscard]] const RowCounts& counts() const;
-  [[nodiscard]] const std::vector<ChosenColumns>& columns() const;  // one for each source
-  [[nodiscard]] const std::vector<std::string>& classes() const;    // the model's, or as first met
-  [[nodiscard]] const std::vector<std::string>& warnings() const;   // of sources read to their end
+  [[nodiscard]] const ReadReport& report() const;
+  [[nodiscard]] const std::vector<std::string>& classes() const;  // the model's, or as first met
 
  private:
   struct State;

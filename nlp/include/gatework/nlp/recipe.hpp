@@ -24,16 +24,58 @@ struct Use {
   typename Layer::Settings settings;
 };
 
-using LayerRecipe = std::variant<Use<Embedding>, Use<Lstm>, Use<Dense>, Use<Dropout>, Use<Relu>,
-                                 Use<Sigmoid>, Use<Tanh>, Use<Mean>, Use<Maximum>>;
+// In a recipe, the layers before a join are made once for each text column, with a vocabulary each.
+struct Join {
+  static constexpr std::string_view kind = "join";
+  struct Settings {
+    bool only_if_several = false;  // with one column, the layers after it are left out
+  };
+};
+
+using LayerRecipe =
+    std::variant<Use<Embedding>, Use<Lstm>, Use<Dense>, Use<Dropout>, Use<FeatureDropout>,
+                 Use<Relu>, Use<Sigmoid>, Use<Tanh>, Use<Mean>, Use<Maximum>, Use<Join>>;
+
+// Which tokens get a row of the embedding. They are counted in the training rows.
+struct VocabularyRules {
+  int max_words = unlimited;  // the most frequent, with the unknown token as one of them
+  int min_count = 1;
+  bool unknown_token = false;  // other tokens share one row, instead of being dropped
+  // A token is the sum of its word, its shape, and its first and its last three characters.
+  bool token_features = false;
+  int vector_words = 0;  // this many words from the top of a file of vectors are kept as well
+};
+
+// A linear voter beside the layers, on TF-IDF weights of the whole text's words, pairs of words and
+// runs of characters.
+struct NgramRules {
+  bool enabled = false;
+  int characters = 3;        // in a run; 0 for none
+  int max_rows = 1 << 20;    // of the table that they are hashed into
+  float layers_vote = 0.3F;  // the weight of the layers' vote beside theirs, before calibration
+  Pace pace = {.rate_factor = 50, .epsilon = 1e-3F};
+};
 
 struct Recipe {
   std::string name;
   std::string description;
   TextRules text;
   std::string stop_list = "none";  // where text.stop_words came from: "none", "english" or a file
+  VocabularyRules vocabulary;
   std::vector<LayerRecipe> layers;
+  NgramRules ngrams;
   TrainingSettings training;
+  std::string class_weights = "none";  // or "balanced", or pairs such as "fake=2,real=1"
+  bool always_softmax = false;         // two classes get two logits, not one
+
+  [[nodiscard]] bool separates_columns() const;
+  [[nodiscard]] Index logits(Index classes) const {
+    return always_softmax ? classes : logits_for(classes);
+  }
+  // Of the first layer; none if that is something else, which no network allows.
+  [[nodiscard]] Embedding::Settings* embedding();
+  // For a Tokenizer: these keep the case or the end of a text where a later stage needs them.
+  [[nodiscard]] TextRules reading_rules() const;
 };
 
 struct BuiltInRecipe {
@@ -46,7 +88,7 @@ std::span<const BuiltInRecipe> built_in_recipes();
 const BuiltInRecipe& built_in_recipe(std::string_view name);
 
 // A built-in recipe or a file, with its stop words read. Each change has the form KEY=VALUE,
-// as in "training.epochs=5" or "lstm1.hidden=64".
+// as in "training.epochs=5" or "lstm1.hidden=64". One that names a list adds an entry to it.
 Recipe load_recipe(const std::string& name_or_path, std::span<const std::string> changes = {});
 
 // From and to TOML, without the list of stop words. Every key is written, so that a later change
@@ -54,7 +96,14 @@ Recipe load_recipe(const std::string& name_or_path, std::span<const std::string>
 Recipe parse_recipe(std::string_view toml, const std::string& origin);
 std::string format_recipe(Recipe recipe);
 
-// Adds the recipe's layers to an empty network, and then the logits for this many classes.
-void add_layers(const Recipe& recipe, Index classes, Network& network);
+struct NetworkSizes {
+  std::vector<Index> vocabularies;  // one for each branch
+  Index ngram_rows = 0;
+  Index classes = 2;
+};
+
+// The recipe's layers, and then the logits. Throws if their order is impossible.
+std::unique_ptr<Network> build_network(const Recipe& recipe, const NetworkSizes& sizes,
+                                       Backend& backend);
 
 }  // namespace gatework

@@ -22,7 +22,8 @@ struct CorpusSplit {
 };
 
 // Holds out each fraction of each class, rounded to the nearest row, so a tiny corpus may get no
-// validation or test rows. Equal texts stay together, and every class keeps a training row.
+// validation or test rows. Every class keeps a training row. Equal texts stay together, and so do
+// the rows of a group; a part is then as near to its fraction as whole groups allow.
 // The result depends on the seed, texts and labels, and not on the platform or the order of rows.
 CorpusSplit split_corpus(const Corpus& corpus, const SplitOptions& options);
 

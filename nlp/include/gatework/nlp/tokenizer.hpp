@@ -1,8 +1,10 @@
-// Turns text into words, or straight into their ids.
+// Turns text into tokens, and numbers each spelling as it is first met.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,50 +14,58 @@
 
 namespace gatework {
 
-// A token is a run of letters in any script, with their combining marks, in NFC.
-struct TextRules {
-  static constexpr int unlimited = std::numeric_limits<int>::max();
+constexpr int unlimited = std::numeric_limits<int>::max();
 
+// What a token is, in any script. Combining marks stay with their letter, and all is in NFC. Except
+// under `letters`, a script that is written without spaces has a token for each character.
+enum class TokenKind {
+  letters,          // a run of letters
+  alphanumeric,     // what lies between spaces, once all but letters and digits are deleted
+  unpunctuated,     // the same, but symbols beyond ASCII, such as emoji, are not deleted
+  words_and_marks,  // a run of letters and digits, or one punctuation mark or symbol
+};
+
+constexpr std::array<std::string_view, 4> token_kind_names = {"letters", "alphanumeric",
+                                                              "unpunctuated", "words_and_marks"};
+
+struct TextRules {
+  TokenKind tokens = TokenKind::letters;
   bool lowercase = true;
   // In characters. Shorter and longer tokens are dropped.
   int min_length = 1;
   int max_length = unlimited;
-  // Entries are tokenized like any text, so "doesn't" drops "doesn" and "t".
+  // Tokens to drop, in any case. Entries are tokenized like text: "doesn't" drops "doesn" and "t".
   std::vector<std::string> stop_words;
+  std::vector<std::string> drop_words;
+  // Regular expressions in RE2's syntax. Before all else, each match gives way to a space.
+  std::vector<std::string> strip;
   // Counts the tokens that the rules above keep, whether or not a vocabulary knows them. Where a
   // text is cut therefore depends on the rules alone, and is the same in training and prediction.
   int max_tokens = unlimited;
 };
 
-struct TokenizedText {
-  std::vector<std::string> words;
-  bool cut = false;  // whether tokens past max_tokens were left out
-};
-
-// `texts` are the columns of one example, which are joined in order; they must be valid UTF-8.
-// Any number of threads may share a tokenizer.
+// Texts must be valid UTF-8. One thread may use a tokenizer at a time.
 class Tokenizer {
  public:
   explicit Tokenizer(TextRules rules);
+  Tokenizer(Tokenizer&& other) noexcept;
+  Tokenizer& operator=(Tokenizer&& other) noexcept;
+  ~Tokenizer();
 
-  [[nodiscard]] TokenizedText tokenize(std::span<const std::string_view> texts) const;
+  // The text without the matches of `strip`, valid until the next call.
+  std::string_view strip(std::string_view text);
+  // Appends the numbers of a stripped text's tokens. It stops once `tokens` holds one more than
+  // max_tokens, which tells the caller that the text is to be cut.
+  void append(std::string_view text, std::vector<std::int32_t>& tokens);
+  // Both of those, as strings and cut to the limit.
+  std::vector<std::string> tokenize(std::string_view text);
 
-  // Appends the ids of the tokens that `vocabulary` knows. Returns whether the text was cut.
-  // The vocabulary must hold no stop words, as is true of one built under the same rules.
-  bool encode(std::span<const std::string_view> texts, const Vocabulary& vocabulary,
-              std::vector<std::int32_t>& ids) const;
-
-  // As encode(), but adds new words to `seen`. That must have begun as a copy of stop_words(), so
-  // that a single lookup both numbers a token and tells whether to drop it.
-  bool encode_adding(std::span<const std::string_view> texts, Vocabulary& seen,
-                     std::vector<std::int32_t>& ids) const;
-
-  [[nodiscard]] const TextRules& rules() const { return rules_; }
-  [[nodiscard]] const Vocabulary& stop_words() const { return stop_words_; }
+  // Every spelling met so far, including dropped ones.
+  [[nodiscard]] const Vocabulary& forms() const;
 
  private:
-  TextRules rules_;
-  Vocabulary stop_words_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace gatework

@@ -23,6 +23,8 @@ class Vocabulary {
   std::int32_t add(std::string_view word);
 
   [[nodiscard]] std::int32_t size() const { return static_cast<std::int32_t>(starts_.size() - 1); }
+  // Of all the words together.
+  [[nodiscard]] std::size_t bytes() const { return letters_.size(); }
   [[nodiscard]] std::string_view word(std::int32_t id) const {
     return {letters_.data() + starts_[id], starts_[id + 1] - starts_[id]};
   }

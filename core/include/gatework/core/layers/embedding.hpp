@@ -1,4 +1,6 @@
-// Looks up a vector for each distinct token of the batch.
+// Looks up a vector for each distinct token of the batch: its row of the table, or with a Lexicon
+// the sum of its pieces' rows. For a bag it gives each example the weighted sum of its tokens'
+// rows.
 #pragma once
 
 #include "gatework/core/layer.hpp"
@@ -12,18 +14,22 @@ class Embedding final : public Layer {
   struct Settings {
     int width = 0;
     bool trainable = true;
+    float range = 0.05F;  // the values start uniform within this distance of 0
+    Pace pace;
   };
 
   Embedding(const Site& site, Settings settings);
 
-  [[nodiscard]] Shape output() const override { return {Rows::tokens, table_.values().columns()}; }
+  [[nodiscard]] Shape output() const override { return {rows_, table_.values().columns()}; }
   [[nodiscard]] std::string describe() const override;
   void forward(const Forward& at) override;
   void backward(const Backward& at) override;
 
  private:
   Backend& backend_;
+  Rows rows_;
   Parameter& table_;  // [vocabulary x width]
+  Tensor d_used_;     // the gradient of the rows that the batch used
 };
 
 }  // namespace gatework

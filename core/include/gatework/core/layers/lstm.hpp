@@ -4,6 +4,7 @@
 
 #include "gatework/core/layer.hpp"
 #include "gatework/core/layers/affine.hpp"
+#include "gatework/core/layers/dropout.hpp"
 #include "gatework/core/layers/projection_cache.hpp"
 
 namespace gatework {
@@ -16,6 +17,8 @@ class Lstm final : public Layer {
     int hidden = 0;
     bool bidirectional = false;  // the output is the forward h, then the backward h
     bool all_steps = false;      // h at every position, or else each direction's last
+    // In training, the share of h that the next step does not see. A sequence keeps one mask.
+    float recurrent_dropout = 0;
   };
 
   Lstm(const Site& site, Settings settings);
@@ -28,18 +31,22 @@ class Lstm final : public Layer {
 
  private:
   [[nodiscard]] Recurrence recurrence(const Batch& batch, LstmTape tape);
+  void draw_mask(const Forward& at);
   [[nodiscard]] Projection project(const Forward& at);
 
   Backend& backend_;
   int hidden_;
   int directions_;
   bool all_steps_;
+  float dropout_rate_;
   bool by_token_;         // the input has a row for each distinct token
   Affine input_;          // W [inputs x D*4H] and b [1 x D*4H], for D directions of H units
   Parameter& recurrent_;  // U [D*H x 4H]
 
   Tensor gates_, h_prev_, c_prev_;  // the tape
   Tensor token_gates_;              // x W + b for each distinct token, and later its gradient
+  Dropout dropout_;
+  Tensor ones_, mask_;  // m is the dropout of ones; it is empty if there is none
   ProjectionCache cache_;
   Buffer scratch_;
 };

@@ -59,10 +59,11 @@ class Softmax {
 GATEWORK_INLINE void cross_entropy_row(const CrossEntropy& job, Index row) {
   const Softmax softmax(job.logits.row(row), job.logits.columns);
   const Index label = job.labels[row];
-  job.scores.row(row)[0] = softmax.loss(label);
+  const float weight = job.class_weights == nullptr ? 1.0F : job.class_weights[label];
+  job.scores.row(row)[0] = weight * softmax.loss(label);
   job.scores.row(row)[1] = softmax.likeliest() == label ? 1.0F : 0.0F;
   for (Index column = 0; column < job.logits.columns; ++column) {
-    job.d_logits.row(row)[column] = job.gradient_scale * softmax.slope(column, label);
+    job.d_logits.row(row)[column] = job.gradient_scale * weight * softmax.slope(column, label);
   }
 }
 

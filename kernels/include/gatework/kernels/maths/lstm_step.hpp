@@ -46,7 +46,8 @@ GATEWORK_INLINE T* direction_part(MatrixView<T> matrix, Index row, Index directi
 struct ForwardRows {
   Index hidden;
   const float* projected;
-  float* output;  // these four may be null
+  const float* mask;  // these five may be null
+  float* output;
   float* gates;
   float* h_prev;
   float* c_prev;
@@ -58,6 +59,7 @@ GATEWORK_INLINE ForwardRows rows_of(const LstmForward& job, Step step) {
   const Index source = job.row_of == nullptr ? at.position : job.row_of[at.position];
   return {.hidden = hidden,
           .projected = job.projected.row(source) + step.direction * 4 * hidden,
+          .mask = direction_part(job.mask, step.sequence, step.direction, hidden),
           .output = direction_part(job.output, at.output_row, step.direction, hidden),
           .gates = direction_part(job.tape.gates, at.position, step.direction, 4 * hidden),
           .h_prev = direction_part(job.tape.h_prev, at.position, step.direction, hidden),
@@ -66,7 +68,8 @@ GATEWORK_INLINE ForwardRows rows_of(const LstmForward& job, Step step) {
 
 struct BackwardRows {
   Index hidden;
-  const float* d_output;  // may be null
+  const float* mask;  // these two may be null
+  const float* d_output;
   float* gates;
   const float* c_prev;
 };
@@ -75,6 +78,7 @@ GATEWORK_INLINE BackwardRows rows_of(const LstmBackward& job, Step step) {
   const Place at = locate(job, step);
   const Index hidden = job.hidden;
   return {.hidden = hidden,
+          .mask = direction_part(job.mask, step.sequence, step.direction, hidden),
           .d_output = direction_part(job.d_output, at.output_row, step.direction, hidden),
           .gates = job.tape.gates.row(at.position) + step.direction * 4 * hidden,
           .c_prev = job.tape.c_prev.row(at.position) + step.direction * hidden};
@@ -94,6 +98,12 @@ GATEWORK_INLINE void store_gates(Lanes units, float* row, Index hidden, const Ga
   units.store(row + 3 * hidden, gate.o);
 }
 
+// Recurrent dropout, of h going forward or of its gradient coming back.
+template <class Lanes, class V>
+GATEWORK_INLINE V masked(V h, const float* mask, Lanes units) {
+  return mask == nullptr ? h : h * units.load(mask);
+}
+
 // Finishes a step whose gates are open: records it, writes its output and returns the new state.
 template <class Lanes, class V>
 GATEWORK_INLINE CellState<V> forward_step(const ForwardRows& rows, Lanes units,
@@ -105,7 +115,7 @@ GATEWORK_INLINE CellState<V> forward_step(const ForwardRows& rows, Lanes units,
     units.store(rows.c_prev, previous.c);
   }
   if (rows.output != nullptr) units.store(rows.output, next.h);
-  return next;
+  return {masked(next.h, rows.mask, units), next.c};
 }
 
 // All that a backward step reads from main memory.
@@ -127,8 +137,8 @@ GATEWORK_INLINE Recalled<V> recall(const BackwardRows& rows, Lanes units) {
 template <class Lanes, class V>
 GATEWORK_INLINE CellGradient<V> backward_step(const BackwardRows& rows, Lanes units,
                                               const Recalled<V>& step, CellState<V> from_later) {
-  const CellGradient<V> gradient =
-      cell_backward(step.gate, step.c_prev, step.d_output + from_later.h, from_later.c);
+  const V dh = step.d_output + masked(from_later.h, rows.mask, units);
+  const CellGradient<V> gradient = cell_backward(step.gate, step.c_prev, dh, from_later.c);
   store_gates(units, rows.gates, rows.hidden, gradient.a);
   return gradient;
 }

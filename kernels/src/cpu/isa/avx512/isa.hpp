@@ -4,10 +4,12 @@
 #include <xsimd/xsimd.hpp>
 
 #include "gatework/kernels/maths/activation.hpp"
+#include "gatework/kernels/maths/philox.hpp"
 
 namespace gatework::avx512 {
 
 using Vector = xsimd::batch<float>;
+using WideWords = std::uint64_t __attribute__((vector_size(64)));
 constexpr int tile_rows = 6;  // 24 sums, 4 weights and an input in 32 registers
 constexpr Index block_depth =
     512;  // terms of a sum that are taken before going on to the next tile
@@ -39,4 +41,10 @@ GATEWORK_INLINE gatework::avx512::Vector gatework::maths::multiply_add(avx512::V
                                                                        avx512::Vector b,
                                                                        avx512::Vector c) {
   return _mm512_fmadd_ps(a, b, c);
+}
+
+template <>
+GATEWORK_INLINE gatework::avx512::WideWords gatework::maths::multiply_low_halves(
+    avx512::WideWords word, std::uint32_t factor) {
+  return avx512::WideWords(_mm512_mul_epu32(__m512i(word), _mm512_set1_epi64(factor)));
 }

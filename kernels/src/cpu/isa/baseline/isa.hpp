@@ -7,10 +7,12 @@
 #include <xsimd/xsimd.hpp>
 
 #include "gatework/kernels/maths/activation.hpp"
+#include "gatework/kernels/maths/philox.hpp"
 
 namespace gatework::baseline {
 
 using Vector = xsimd::batch<float>;
+using WideWords = std::uint64_t __attribute__((vector_size(16)));
 #ifdef __aarch64__
 constexpr int tile_rows = 5;  // 20 sums, 5 inputs and a weight in 32 registers
 #else

@@ -1,10 +1,12 @@
-#include "text_table.hpp"
+#include "report/text_table.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-namespace gatework::cli {
+#include "gatework/nlp/printable.hpp"
+
+namespace gatework::report {
 namespace {
 
 // In terminal cells, as fmt counts them when it pads.
@@ -21,11 +23,15 @@ std::string counted(std::int64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
 }
 
-std::string percent(double share) { return fmt::format("{:.2f}%", 100 * share); }
+std::string percent(double share, int decimals) {
+  return fmt::format("{:.{}f}%", 100 * share, decimals);
+}
 
-void print_table(const TextTable& rows, std::size_t text_columns) {
+void print(const TextTable& table) {
+  auto [rows, text_columns] = table;
   std::vector<std::size_t> widths;
-  for (const auto& row : rows) {
+  for (auto& row : rows) {
+    std::ranges::transform(row, row.begin(), printable);
     widths.resize(std::max(widths.size(), row.size()));
     for (std::size_t at = 0; at < row.size(); ++at) {
       widths[at] = std::max(widths[at], display_width(row[at]));
@@ -41,4 +47,4 @@ void print_table(const TextTable& rows, std::size_t text_columns) {
   }
 }
 
-}  // namespace gatework::cli
+}  // namespace gatework::report

@@ -1,0 +1,123 @@
+// gatework explore
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "gatework/nlp/printable.hpp"
+#include "report/pages.hpp"
+#include "report/tables.hpp"
+#include "results.hpp"
+
+namespace gatework::cli {
+namespace {
+
+Json to_json(const Phrase& phrase) { return {{"text", phrase.text}, {"times", phrase.times}}; }
+
+Json to_json(const TellingPhrase& phrase) {
+  return {
+      {"text", phrase.text}, {"share", phrase.share}, {"share_of_others", phrase.share_of_others}};
+}
+
+template <class Entry>
+Json to_json(const PhraseLists<Entry>& lists) {
+  Json json;
+  const auto* list = lists.begin();
+  for (const char* kind : {"words", "pairs", "triples"}) {
+    json[kind] = Json::array();
+    for (const Entry& entry : *list++) json[kind].push_back(to_json(entry));
+  }
+  return json;
+}
+
+Json to_json(const Exploration& found) {
+  const Lengths& lengths = found.lengths;
+  Json json = {{"rows", cli::to_json(found.report)}, {"labels", Json::object()}};
+  json["rows"].erase("cut");
+  json["rows"]["blank_text"] = found.report.rows.blank_text;
+  json["rows"]["blank_label"] = found.report.rows.blank_label;
+  json["base_rate"] = found.base_rate();
+  json["duplicates"] = {{"rows", found.duplicates.rows},
+                        {"conflicting_texts", found.duplicates.conflicting_texts},
+                        {"conflicting_rows", found.duplicates.conflicting_rows}};
+  json["tokens"] = {{"total", lengths.total},       {"distinct", found.words},
+                    {"shortest", lengths.shortest}, {"median", lengths.median},
+                    {"longest", lengths.longest},   {"cuts", Json::array()}};
+  for (const auto [limit, rows, tokens] : lengths.cuts) {
+    json["tokens"]["cuts"].push_back({{"limit", limit}, {"rows", rows}, {"tokens", tokens}});
+  }
+  json["shortcuts"] = cli::to_json(found.audit);
+  json["frequent"] = to_json(found.frequent);
+  for (const ClassSummary& summary : found.classes) {
+    json["labels"][summary.label] = summary.rows;
+    json["classes"][summary.label] = {{"frequent", to_json(summary.frequent)},
+                                      {"telling", to_json(summary.telling)}};
+  }
+  return json;
+}
+
+template <class Entry>
+std::string first_few(const std::vector<Entry>& phrases, std::size_t count) {
+  std::vector<std::string_view> texts;
+  for (std::size_t at = 0; at < std::min(count, phrases.size()); ++at)
+    texts.push_back(phrases[at].text);
+  return texts.empty() ? "none" : fmt::to_string(fmt::join(texts, " · "));
+}
+
+void print_summary(const Exploration& found) {
+  const Lengths& lengths = found.lengths;
+  std::string tokens =
+      fmt::format("{} to {} in a text, median {}; {} distinct", grouped(lengths.shortest),
+                  grouped(lengths.longest), grouped(lengths.median), grouped(found.words));
+  for (const Lengths::Cut& cut : lengths.cuts) {
+    if (cut.limit != lengths.limit) continue;
+    tokens +=
+        fmt::format("; the limit of {} cuts {}", grouped(cut.limit), counted(cut.rows, "row"));
+  }
+  print(TextTable{
+      {{"rows", report::describe(found.report.rows)},
+       {"duplicates", report::describe(found.duplicates)},
+       {"tokens", tokens},
+       {"base rate", percent(found.base_rate(), 1) + ", by always giving the commonest label"},
+       {}},
+      2});
+  print(report::class_balance(found));
+
+  TextTable phrases = {{{},
+                        {"frequent words", first_few(found.frequent[0], 8)},
+                        {"frequent pairs", first_few(found.frequent[1], 4)},
+                        {"frequent triples", first_few(found.frequent[2], 3)}},
+                       2};
+  for (const ClassSummary& summary :
+       std::span(found.classes).first(std::min<std::size_t>(found.classes.size(), 20))) {
+    phrases.rows.push_back(
+        {"telling of " + excerpt(summary.label), first_few(summary.telling[0], 8)});
+  }
+  print(phrases);
+
+  const TextTable shortcuts = report::audit_table(found.audit, true);
+  if (shortcuts.rows.size() == 1) return fmt::print("\n{}\n", report::no_shortcuts(found.audit));
+  fmt::print("\nShortcuts: each of these alone predicts the label of {}.\n",
+             counted(found.audit.held_out_rows, "held-out row"));
+  print(shortcuts);
+  fmt::print("{}\n", report::shortcut_advice);
+}
+
+}  // namespace
+
+void run(const Explore& command) {
+  Console console(command.output);
+  const Exploration found = explore(command.data, command.read, command.recipe.load());
+  console.report(found.report);
+  if (command.output.json) {
+    print_json(to_json(found));
+  } else {
+    print_summary(found);
+  }
+  if (console.wants_page())
+    return console.write(report::explore_page(found, command.output.command_line));
+  std::fflush(stdout);
+  console.note("add -o FILE.html for a page with charts, word clouds and more");
+}
+
+}  // namespace gatework::cli

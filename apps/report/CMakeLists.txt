@@ -1,0 +1,10 @@
+find_path(mustache_folder kainjow/mustache.hpp REQUIRED)
+
+add_library(gatework_report STATIC
+  cloud.cpp diagram.cpp html.cpp page.cpp plot.cpp tables.cpp text_table.cpp
+  bench_page.cpp explore_page.cpp model_pages.cpp)
+gatework_configure(gatework_report)
+file(GLOB assets CONFIGURE_DEPENDS assets/*)
+gatework_embed(gatework_report assets ${assets})
+target_include_directories(gatework_report PUBLIC .. PRIVATE ${mustache_folder})
+target_link_libraries(gatework_report PUBLIC gatework::nlp PRIVATE fmt::fmt)

@@ -1,0 +1,149 @@
+#include "report/tables.hpp"
+
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "gatework/nlp/printable.hpp"
+
+namespace gatework::report {
+
+std::string describe(Shape shape) {
+  const char* row = shape.rows == Rows::tokens      ? "distinct token"
+                    : shape.rows == Rows::positions ? "position"
+                                                    : "text";
+  return fmt::format("{} per {}", shape.width, row);
+}
+
+std::string describe(const RowCounts& rows) {
+  std::string text = counted(rows.read, "row") + " read";
+  if (rows.skipped() == 0) return text;
+  std::vector<std::string> reasons;
+  for (const auto& [count, reason] : {std::pair{rows.blank_text, "with a blank text"},
+                                      {rows.blank_label, "with a blank label"},
+                                      {rows.broken, "broken"},
+                                      {rows.rare_label, "with a rare label"}}) {
+    if (count > 0) reasons.push_back(fmt::format("{} {}", grouped(count), reason));
+  }
+  return fmt::format("{}, {} used; skipped {}", text, grouped(rows.used()),
+                     fmt::join(reasons, ", "));
+}
+
+std::string describe(const ChosenColumns& columns) {
+  if (columns.text.empty()) return columns.file + ": empty";
+  return fmt::format("{}: text from {}{}", columns.file, excerpts(columns.text),
+                     columns.label.empty() ? "" : "; label from " + excerpt(columns.label));
+}
+
+std::string describe(const Duplicates& duplicates) {
+  if (duplicates.rows == 0) return "no text is repeated";
+  const std::string repeats = counted(duplicates.rows, "row") + " with the text of an earlier one";
+  if (duplicates.conflicting_texts == 0) return repeats + ", and always its label";
+  return fmt::format("{}; {} with conflicting labels, on {}", repeats,
+                     counted(duplicates.conflicting_texts, "text"),
+                     counted(duplicates.conflicting_rows, "row"));
+}
+
+std::string shortcut_warning(const Audit& audit) {
+  std::vector<std::string> named;
+  std::array<int, 4> of_kind = {};
+  for (const Finding& finding : audit.findings) {
+    if (!finding.is_shortcut || ++of_kind[static_cast<int>(finding.kind)] > 2) continue;
+    named.push_back(fmt::format("{} ({})", finding.feature(), percent(finding.accuracy, 0)));
+  }
+  if (named.empty()) return "";
+  return fmt::format(
+      "one feature alone predicts the label, where the commonest label scores {}: {}. Scores on "
+      "this data may not hold elsewhere; see `gatework explore`, --strip and --split-by",
+      percent(audit.baseline, 0), fmt::join(named, ", "));
+}
+
+const char* no_shortcuts(const Audit& audit) {
+  return audit.held_out_rows < 40
+             ? "There are too few rows to find shortcuts."
+             : "No shortcut: no token, column, share of capitals or length gives the label away.";
+}
+
+TextTable class_scores(const Evaluation& evaluation) {
+  TextTable table = {{{"class", "precision", "recall", "F1", "rows"}}};
+  for (Index k = 0; k < evaluation.confusion().classes(); ++k) {
+    const ClassMetrics metrics = evaluation.confusion().of_class(k);
+    table.rows.push_back({evaluation.classes()[k], percent(metrics.precision),
+                          percent(metrics.recall), fmt::format("{:.4f}", metrics.f1),
+                          grouped(metrics.support)});
+  }
+  return table;
+}
+
+TextTable confusion_table(const Evaluation& evaluation) {
+  const ConfusionMatrix& confusion = evaluation.confusion();
+  if (confusion.classes() > 20) return {{{"The confusion matrix is too wide; --json has it."}}};
+  TextTable table = {{{"actual \\ predicted"}}};
+  for (Index actual = 0; actual < confusion.classes(); ++actual) {
+    table.rows.front().push_back(evaluation.classes()[actual]);
+    table.rows.push_back({evaluation.classes()[actual]});
+    for (Index predicted = 0; predicted < confusion.classes(); ++predicted) {
+      table.rows.back().push_back(grouped(confusion.count(actual, predicted)));
+    }
+  }
+  return table;
+}
+
+TextTable class_balance(const Exploration& exploration) {
+  TextTable table = {{{"class", "rows", "share", "median tokens"}}};
+  for (const ClassSummary& summary : exploration.classes) {
+    table.rows.push_back({summary.label, grouped(summary.rows),
+                          percent(1.0 * summary.rows / exploration.report.rows.used(), 1),
+                          grouped(summary.median_tokens)});
+  }
+  return table;
+}
+
+TextTable audit_table(const Audit& audit, bool only_shortcuts) {
+  TextTable table = {{{"feature", "rule", "accuracy"}}, 2};
+  for (const Finding& finding : audit.findings) {
+    if (only_shortcuts ? !finding.is_shortcut : finding.is_shortcut || table.rows.size() > 10)
+      continue;
+    table.rows.push_back({finding.feature(), finding.rule, percent(finding.accuracy, 1)});
+  }
+  return table;
+}
+
+TextTable timing_table(std::span<const ShapeTimings> results) {
+  TextTable table = {{{"device", "kernels", "batch", "steps", "hidden", "ms", "end to end",
+                       "tokens/s", "GFLOP/s", "of peak"}},
+                     2};
+  for (const ShapeTimings& result : results) {
+    const LayerShape& shape = result.shape;
+    for (const Timing& timing : result.timings) {
+      const double rate = shape.operations() / timing.seconds;
+      table.rows.push_back(
+          {std::string(name_of(timing.device)), std::string(name_of(timing.schedule)),
+           grouped(std::ssize(shape.lengths)),
+           fmt::format("{}{}", shape.is_ragged() ? "~" : "", grouped(shape.mean_length())),
+           grouped(shape.hidden), fmt::format("{:.2f}", 1e3 * timing.seconds),
+           fmt::format("{:.2f}", 1e3 * timing.end_to_end_seconds),
+           grouped(std::llround(shape.tokens() / timing.seconds)),
+           fmt::format("{:.1f}", rate / 1e9), percent(rate / timing.peak, 0)});
+      const std::optional<double> speedup = result.speedup(timing, false);
+      if (timing.device == Device::cpu || !speedup) continue;
+      table.rows.back().push_back(
+          fmt::format("{:.1f}x ({:.1f}x)", *speedup, result.speedup(timing, true).value_or(0)));
+      table.rows.front().resize(table.rows.back().size(), "speed-up (end to end)");
+    }
+  }
+  return table;
+}
+
+std::string describe_overtaking(std::span<const ShapeTimings> results) {
+  const auto verdict = [&](bool end_to_end) -> std::string {
+    const std::optional<LayerShape> shape = gpu_overtakes(results, end_to_end);
+    if (!shape) return "is behind the CPU even at the largest size";
+    return fmt::format(
+        "is ahead from batch {}, {} steps, hidden {} upward, by amount of arithmetic",
+        grouped(std::ssize(shape->lengths)), grouped(shape->mean_length()), grouped(shape->hidden));
+  };
+  return fmt::format("The GPU {}.\nEnd to end, it {}.", verdict(false), verdict(true));
+}
+
+}  // namespace gatework::report

@@ -1,0 +1,38 @@
+// The tables and sentences that both the terminal and the pages show.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "gatework/core/benchmark.hpp"
+#include "gatework/nlp/classifier.hpp"
+#include "gatework/nlp/exploration.hpp"
+#include "report/text_table.hpp"
+
+namespace gatework::report {
+
+std::string describe(Shape shape);
+std::string describe(const RowCounts& rows);
+std::string describe(const ChosenColumns& columns);
+std::string describe(const Duplicates& duplicates);
+// Names the shortcuts and says what to do about them. Empty if there are none.
+std::string shortcut_warning(const Audit& audit);
+// What to say when there are none, and when there are some.
+const char* no_shortcuts(const Audit& audit);
+constexpr const char* shortcut_advice =
+    "A model that can see one will lean on it, and may fail on text from anywhere else.\n"
+    "--strip and --drop-words remove text; --split-by tests on sources that training never saw.";
+
+TextTable class_scores(const Evaluation& evaluation);
+TextTable confusion_table(const Evaluation& evaluation);
+TextTable class_balance(const Exploration& exploration);
+TextTable audit_table(const Audit& audit, bool only_shortcuts);
+TextTable timing_table(std::span<const ShapeTimings> results);
+
+constexpr const char* timing_legend =
+    "One layer, forward plus backward. ~ marks ragged lengths with that mean. End to end adds\n"
+    "sending the input to the device and fetching the output.";
+// From which size on the GPU is ahead.
+std::string describe_overtaking(std::span<const ShapeTimings> results);
+
+}  // namespace gatework::report

@@ -1,0 +1,170 @@
+#include "checkpoint.hpp"
+
+#include <filesystem>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "digest.hpp"
+#include "gatework/core/safetensors.hpp"
+#include "gatework/kernels/devices.hpp"
+#include "gatework/kernels/error.hpp"
+
+namespace gatework {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Score, examples, loss, accuracy)
+
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr const char* format_name = "gatework checkpoint " GATEWORK_VERSION;
+
+std::string digest_of_data(const RunStart& start) {
+  Digest digest;
+  for (const Dataset& dataset : {start.training, start.validation}) {
+    for (const Examples& input : dataset.inputs()) {
+      digest.add(input.offsets);
+      digest.add(input.tokens);
+      digest.add(input.features);
+      digest.add(input.labels);
+      // A lexicon may have grown since, with tokens that these examples do not use.
+      const Index used = input.tokens.empty() ? 0 : std::ranges::max(input.tokens) + 1;
+      for (Index token = 0; input.lexicon != nullptr && token < used; ++token) {
+        if (token < input.lexicon->size()) digest.add(input.lexicon->pieces(token));
+      }
+    }
+  }
+  return digest.hex();
+}
+
+std::string digest_of_rest(const RunStart& start) {
+  // These bindings stop compiling when a setting is added, so that none is forgotten.
+  const auto& [epochs, batch_size, adam, seed, decay, class_weights, averaging, max_batch_tokens,
+               patience, min_steps, calibrate] = start.settings;
+  const auto& [rate, beta1, beta2, epsilon, after, all_rows, clip_norm, weight_decay] = adam;
+  Digest digest;
+  digest.add<char>(Json{epochs, batch_size, seed, decay, class_weights, averaging, max_batch_tokens,
+                        patience, min_steps, calibrate, rate, beta1, beta2, epsilon, after,
+                        all_rows, clip_norm, weight_decay}
+                       .dump());
+  digest.add<float>(start.network.vote_weights());
+  for (const LayerSummary& layer : start.network.summary()) {
+    digest.add<char>(layer.name + layer.description);
+  }
+  for (const Parameter& parameter : start.network.parameters()) {
+    digest.add<float>(parameter.values().download());
+  }
+  return digest.hex();
+}
+
+Json to_json(std::span<const EpochReport> history) {
+  Json json = Json::array();
+  for (const EpochReport& at : history) {
+    json.push_back({at.epoch, at.training, at.positions, at.seconds,
+                    at.validation ? Json(*at.validation) : Json(), at.vote_weights});
+  }
+  return json;
+}
+
+std::vector<EpochReport> read_history(const SafetensorsFile& file) try {
+  std::vector<EpochReport> history;
+  for (const Json& at : Json::parse(file.metadata("history"))) {
+    history.push_back({at.at(0), at.at(1), at.at(2), at.at(3), {}, at.at(5)});
+    if (!at.at(4).is_null()) history.back().validation = at.at(4).get<Score>();
+  }
+  return history;
+} catch (const Json::exception&) {
+  file.fail("its history cannot be read");
+}
+
+// The first lines that differ.
+std::string contrast(const std::string& before, const std::string& now) {
+  std::istringstream old_lines(before);
+  std::istringstream new_lines(now);
+  std::string old_line;
+  std::string new_line;
+  while (old_line == new_line && (old_lines || new_lines)) {
+    std::getline(old_lines, old_line);
+    std::getline(new_lines, new_line);
+  }
+  const auto quoted = [](const std::string& line) {
+    return Json(line).dump(-1, ' ', true, Json::error_handler_t::replace);
+  };
+  return fmt::format("it had {} where this one has {}", quoted(old_line), quoted(new_line));
+}
+
+}  // namespace
+
+Checkpoint::Checkpoint(Checkpointing options, const RunStart& start,
+                       const TrainingObserver& observer)
+    : options_(std::move(options)), observer_(observer) {
+  std::error_code unreadable;
+  const bool exists = std::filesystem::exists(options_.path, unreadable);
+  is_of_another_run_ = exists && !options_.resume;
+  if (options_.resume && !exists) {
+    warn(fmt::format("there is no {} to resume from, so training starts afresh", options_.path));
+    options_.resume = false;
+  }
+  if (is_of_another_run_) {
+    warn(
+        fmt::format("{0} is from an unfinished run, which --resume would continue; this one "
+                    "starts afresh, and keeps that as {0}.old from the end of its first epoch",
+                    options_.path));
+  }
+  if (options_.path.empty() || (start.settings.epochs == 1 && !options_.resume)) return;
+  options_.settings += fmt::format("\n{} kernels on {}", name_of(start.network.schedule()),
+                                   name_of(start.network.backend().device()));
+  data_ = digest_of_data(start);
+  rest_ = digest_of_rest(start);
+}
+
+std::vector<EpochReport> Checkpoint::restore(std::span<Tensor* const> state) {
+  if (!options_.resume) return {};
+  const SafetensorsFile file(options_.path);
+  const auto require = [&](bool same, std::string_view difference) {
+    if (same) return;
+    throw Error(fmt::format(
+        "cannot resume from {}, which is from {}; repeat the first command exactly, or leave out "
+        "--resume to start afresh",
+        options_.path, difference));
+  };
+  require(file.metadata("format") == format_name && file.has_checksum(),
+          "another version or program");
+  require(file.metadata("settings") == options_.settings,
+          "a run with other settings: " + contrast(file.metadata("settings"), options_.settings));
+  require(file.metadata("data") == data_, "a run on other data, or another split of it");
+  require(file.metadata("rest") == rest_, "a run with other settings or starting weights");
+  for (std::size_t at = 0; at < state.size(); ++at) file.load(std::to_string(at), *state[at]);
+  std::vector<EpochReport> history = read_history(file);
+  if (observer_.on_note) observer_.on_note(fmt::format("resuming after epoch {}", history.size()));
+  return history;
+}
+
+void Checkpoint::save(std::span<const EpochReport> history, std::span<Tensor* const> state) try {
+  if (options_.path.empty()) return;
+  spare_other_run();
+  SafetensorsWriter writer;
+  writer.set_metadata("format", format_name);
+  writer.set_metadata("settings", options_.settings);
+  writer.set_metadata("data", data_);
+  writer.set_metadata("rest", rest_);
+  writer.set_metadata("history", to_json(history).dump());
+  for (std::size_t at = 0; at < state.size(); ++at) writer.add(std::to_string(at), *state[at]);
+  writer.write(options_.path);
+} catch (const std::runtime_error& error) {
+  warn(fmt::format("{}; training goes on, but epoch {} has no checkpoint", error.what(),
+                   history.size()));
+}
+
+void Checkpoint::spare_other_run() {
+  if (is_of_another_run_) std::filesystem::rename(options_.path, options_.path + ".old");
+  is_of_another_run_ = false;
+}
+
+void Checkpoint::warn(const std::string& message) const {
+  if (observer_.on_warning) observer_.on_warning(message);
+}
+
+}  // namespace gatework

@@ -1,0 +1,41 @@
+// The file from which an interrupted run of training goes on.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gatework/core/trainer.hpp"
+
+namespace gatework {
+
+// What a run starts from. Equal ones give equal bits.
+struct RunStart {
+  const Network& network;
+  Dataset training;
+  Dataset validation;
+  const TrainingSettings& settings;
+};
+
+class Checkpoint {
+ public:
+  Checkpoint(Checkpointing options, const RunStart& start, const TrainingObserver& observer);
+
+  // If a run is to be resumed, fills `state` and returns its epochs so far.
+  std::vector<EpochReport> restore(std::span<Tensor* const> state);
+  // A failure is only a warning: the run itself is still whole, and the next epoch tries again.
+  void save(std::span<const EpochReport> history, std::span<Tensor* const> state);
+  // Moves aside a file that was at the path before this run, and is not its own.
+  void spare_other_run();
+
+ private:
+  void warn(const std::string& message) const;
+
+  Checkpointing options_;
+  const TrainingObserver& observer_;
+  std::string data_;  // digests
+  std::string rest_;
+  bool is_of_another_run_ = false;
+};
+
+}  // namespace gatework

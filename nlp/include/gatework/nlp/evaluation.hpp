@@ -1,0 +1,52 @@
+// A classifier's predictions, and how they compare with labels.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gatework/core/metrics.hpp"
+#include "gatework/nlp/corpus.hpp"
+
+namespace gatework {
+
+struct Prediction {
+  std::vector<float> probabilities;  // for each class
+  std::int32_t label = 0;            // the likeliest
+  // The text has no word that the model knows, so `probabilities` are the classes' shares of the
+  // training rows.
+  bool uninformed = false;
+  bool cut = false;  // at the recipe's token limit, so that its end was not read at all
+};
+
+struct Mistake {
+  Passage passage;
+  std::int32_t label = 0;
+  std::int32_t predicted = 0;
+  float confidence = 0;
+};
+
+class Evaluation {
+ public:
+  explicit Evaluation(std::vector<std::string> classes);
+
+  // Without a passage, a mistake is counted but not kept.
+  void add(const Prediction& prediction, std::int32_t label, const Passage* passage);
+
+  [[nodiscard]] const std::vector<std::string>& classes() const { return classes_; }
+  [[nodiscard]] const Outcomes& outcomes() const { return outcomes_; }
+  [[nodiscard]] const ConfusionMatrix& confusion() const { return outcomes_.confusion(); }
+  // The twenty most confident, in order.
+  [[nodiscard]] const std::vector<Mistake>& mistakes() const { return mistakes_; }
+  // Signs that the scores are not what they seem: unknown words, lopsided answers, reversed labels.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+  ReadReport report;  // of the files, if it read any
+
+ private:
+  std::vector<std::string> classes_;
+  Outcomes outcomes_;
+  std::vector<Mistake> mistakes_;
+  std::int64_t uninformed_ = 0;
+};
+
+}  // namespace gatework

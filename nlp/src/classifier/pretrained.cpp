@@ -1,0 +1,74 @@
+#include "classifier/pretrained.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "encoding/pieces.hpp"
+#include "gatework/kernels/error.hpp"
+#include "gatework/nlp/printable.hpp"
+#include "unicode.hpp"
+
+namespace gatework {
+namespace {
+
+// For each entry, its own vector, or else that of the first word that is the same in lower case.
+std::vector<std::int32_t> match(const Vocabulary& vocabulary, const Vocabulary& words) {
+  std::vector<std::int32_t> word_of(vocabulary.size());
+  for (std::int32_t entry = 0; entry < vocabulary.size(); ++entry) {
+    const std::string_view text = vocabulary.word(entry);
+    word_of[entry] = is_plain_word(text) ? words.find(text) : Vocabulary::unknown;
+  }
+  for (std::int32_t word = 0; word < words.size(); ++word) {
+    const std::int32_t entry = vocabulary.find(unicode::lower(words.word(word)));
+    if (entry == Vocabulary::unknown || !is_plain_word(words.word(word))) continue;
+    if (word_of[entry] == Vocabulary::unknown) word_of[entry] = word;
+  }
+  return word_of;
+}
+
+}  // namespace
+
+void adopt_vectors(const std::string& path, TrainingData& data) {
+  Recipe& recipe = data.model.recipe;
+  std::vector<Vocabulary>& vocabularies = data.model.dictionary.vocabularies;
+  std::vector<std::int32_t> trained_sizes;
+  trained_sizes.reserve(vocabularies.size());
+  for (const Vocabulary& vocabulary : vocabularies) trained_sizes.push_back(vocabulary.size());
+
+  Tokenizer tokenizer(recipe.text);
+  std::int64_t words_met = 0;
+  Pretrained& pretrained = data.pretrained.emplace();
+  pretrained.vectors = read_word_vectors(path, [&](std::string_view word) {
+    const std::string lower = unicode::lower(word);
+    if (words_met++ < recipe.vocabulary.vector_words) {
+      const std::vector<std::string> tokens = tokenizer.tokenize(word);
+      if (tokens.size() == 1 && (tokens[0] == word || tokens[0] == lower)) {
+        for (Vocabulary& vocabulary : vocabularies) vocabulary.add(tokens[0]);
+      }
+    }
+    return std::ranges::any_of(vocabularies, [&](const Vocabulary& known) {
+      return known.find(word) != Vocabulary::unknown || known.find(lower) != Vocabulary::unknown;
+    });
+  });
+
+  for (std::size_t column = 0; column < vocabularies.size(); ++column) {
+    const Vocabulary& vocabulary = vocabularies[column];
+    const auto& word_of =
+        pretrained.word_of.emplace_back(match(vocabulary, pretrained.vectors.words));
+    for (std::int32_t entry = 0; entry < trained_sizes[column]; ++entry) {
+      pretrained.training_words += is_plain_word(vocabulary.word(entry)) ? 1 : 0;
+      pretrained.covered_words += word_of[entry] == Vocabulary::unknown ? 0 : 1;
+    }
+    pretrained.added_words += vocabulary.size() - trained_sizes[column];
+  }
+  if (pretrained.covered_words == 0) {
+    throw Error(fmt::format(
+        "{}: none of its {} words is in the training rows; check that it is for their language",
+        printable(path), pretrained.vectors.words_in_file));
+  }
+  if (Embedding::Settings* embedding = recipe.embedding())
+    embedding->width = pretrained.vectors.width;
+}
+
+}  // namespace gatework

@@ -1,0 +1,20 @@
+// The entries of a vocabulary that a token stands for.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gatework/nlp/recipe.hpp"
+
+namespace gatework {
+
+// No token has a space in it, so no token is mistaken for this or for a piece with a tag.
+constexpr std::string_view unknown_entry = "unknown word";
+
+inline bool is_plain_word(std::string_view entry) { return entry.find(' ') == std::string::npos; }
+
+// The word. With token features, then also as in "first hel", "last llo" and "shape Xxxxx".
+std::vector<std::string> pieces_of(std::string_view form, const Recipe& recipe);
+
+}  // namespace gatework

@@ -1,0 +1,116 @@
+#include "gatework/nlp/exploration.hpp"
+
+#include <algorithm>
+#include <future>
+#include <set>
+
+#include "exploration/phrases.hpp"
+
+namespace gatework {
+namespace {
+
+using Numbers = std::vector<std::int64_t>;
+
+Duplicates find_duplicates(const Corpus& corpus) {
+  constexpr std::size_t most_examples = 10;
+  const auto hash_of = [&](std::int64_t row) { return corpus.hashes[row]; };
+  const auto rank_of = [](const Duplicates::Repeat& any) {
+    return std::pair(any.labels.size() == 1, -any.rows);
+  };
+  Numbers rows = all_rows(corpus);
+  std::ranges::stable_sort(rows, {}, hash_of);
+  Duplicates found;
+  for (auto first = rows.begin(), end = first; first != rows.end(); first = end) {
+    end =
+        std::find_if(first, rows.end(), [&](auto row) { return hash_of(row) != hash_of(*first); });
+    if (end - first == 1) continue;
+    std::set<std::string> labels;
+    for (const std::int64_t row : std::span(first, end))
+      labels.insert(corpus.classes[corpus.labels[row]]);
+    const Duplicates::Repeat repeat = {
+        corpus.passages[*first], end - first, {labels.begin(), labels.end()}};
+    found.rows += repeat.rows - 1;
+    found.conflicting_texts += labels.size() > 1 ? 1 : 0;
+    found.conflicting_rows += labels.size() > 1 ? repeat.rows : 0;
+    found.examples.insert(std::ranges::upper_bound(found.examples, rank_of(repeat), {}, rank_of),
+                          repeat);
+    if (found.examples.size() > most_examples) found.examples.pop_back();
+  }
+  return found;
+}
+
+// 1, 2, 5, 10, 20, 50 and so on.
+std::int64_t next_round_number(std::int64_t number) {
+  std::int64_t power = 1;
+  while (power * 10 <= number) power *= 10;
+  return number == 2 * power ? 5 * power : 2 * number;
+}
+
+Lengths::Cut cut_at(std::int64_t limit, const Numbers& sorted) {
+  Lengths::Cut cut = {limit};
+  for (auto length = std::ranges::upper_bound(sorted, limit); length != sorted.end(); ++length) {
+    ++cut.rows;
+    cut.tokens += *length - limit;
+  }
+  return cut;
+}
+
+void measure_lengths(const Corpus& corpus, std::int64_t limit, Exploration& result) {
+  const TokenRows& rows = corpus.columns.front();
+  Numbers all;
+  std::vector<Numbers> by_class(corpus.classes.size());
+  for (std::int64_t row = 0; row < corpus.size(); ++row) {
+    all.push_back(std::ssize(rows.row(row)));
+    by_class[corpus.labels[row]].push_back(all.back());
+  }
+  std::ranges::sort(all);
+  Lengths& lengths = result.lengths = {.total = std::ssize(rows.tokens),
+                                       .shortest = all.front(),
+                                       .median = all[all.size() / 2],
+                                       .longest = all.back(),
+                                       .limit = limit};
+  std::set<std::int64_t> limits;
+  if (limit != unlimited) limits.insert(limit);
+  for (std::int64_t round = 10; round < all.back() && limits.size() < 5;
+       round = next_round_number(round)) {
+    if (2 * round >= lengths.median) limits.insert(round);
+  }
+  for (const std::int64_t each : limits) lengths.cuts.push_back(cut_at(each, all));
+
+  const std::int64_t reach = all[all.size() * 99 / 100];
+  while (lengths.bin_width * 48 < reach) lengths.bin_width = next_round_number(lengths.bin_width);
+  const std::int64_t last_bin = reach / lengths.bin_width;
+  for (std::size_t label = 0; label < by_class.size(); ++label) {
+    Numbers& own = by_class[label];
+    std::ranges::sort(own);
+    ClassSummary& summary = result.classes.emplace_back(ClassSummary{
+        corpus.classes[label], std::ssize(own), own[own.size() / 2], Numbers(last_bin + 1)});
+    for (const std::int64_t length : own)
+      ++summary.histogram[std::min(length / lengths.bin_width, last_bin)];
+  }
+}
+
+}  // namespace
+
+double Exploration::base_rate() const {
+  return 1.0 * std::ranges::max_element(classes, {}, &ClassSummary::rows)->rows /
+         report.rows.used();
+}
+
+Exploration explore(const std::vector<std::string>& sources, const ReadOptions& options,
+                    const Recipe& recipe) {
+  TextRules rules = recipe.text;
+  rules.max_tokens = unlimited;
+  Tokenizer tokenizer(rules);
+  ExampleReader reader(sources, options, ReadPurpose::explore);
+  const Corpus corpus = read_corpus(reader, tokenizer, true);
+  std::future<Audit> findings = std::async([&] { return audit(corpus, tokenizer.forms()); });
+
+  Exploration result = {.report = reader.report(), .duplicates = find_duplicates(corpus)};
+  measure_lengths(corpus, recipe.text.max_tokens, result);
+  find_phrases(corpus, tokenizer.forms(), result);
+  result.audit = findings.get();
+  return result;
+}
+
+}  // namespace gatework
