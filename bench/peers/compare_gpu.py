@@ -12,7 +12,7 @@ import with_gatework
 import with_pytorch
 from race import race
 from with_cudnn import HIDDEN, Lengths, sort_into_batches, time_layer
-from workload import check_agreement
+from workload import check_agreement, isot_sources
 
 
 def time_our_layer(batches: list[Lengths], device: str, *flags: str) -> float:
@@ -49,13 +49,13 @@ def main() -> None:
     parser.add_argument("--device", default="cuda", help="cpu tries out this script without a GPU")
     options = parser.parse_args()
     device, rounds = options.device, options.rounds
-    sources = {"fake": options.isot / "Fake.csv", "real": options.isot / "True.csv"}
     print(f"{with_gatework.run('info').lines[0][device]}; PyTorch {torch.__version__}")
 
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "bilstm.safetensors"
-        workload = with_gatework.prepare(sources, model, device)
-        ours = with_gatework.probabilities([model, *sources.values()], device)
+        training = with_gatework.Training(isot_sources(options.isot), model, device=device)
+        [workload] = training.prepare()
+        ours = training.probabilities()
         articles = workload.single_articles()[:100]
         check_agreement("PyTorch", with_pytorch.Predictor(workload), articles, ours)
 
@@ -66,10 +66,9 @@ def main() -> None:
         ragged = [lengths[first : first + 64] for first in range(0, len(lengths), 64)]
         compare_layer("16 batches of 64 ISOT lengths", ragged, device, rounds)
 
-        train = partial(with_gatework.train_epoch, sources, model, device)
         for part, timer in [
-            ("the loop", lambda: float(train().lines[0]["history"][0]["seconds"])),
-            ("gatework's whole process", lambda: train().seconds),
+            ("the loop", training.loop_seconds),
+            ("gatework's whole process", training.process_seconds),
         ]:
             epoch = partial(with_pytorch.time_epoch, workload, device=device)
             race(

@@ -6,14 +6,34 @@ ratio is against the faster of the two, and the median is reported.
 
 import statistics
 import sys
+import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
 
 Timer = Callable[[], float]
 
 
+@dataclass
+class Trial:
+    """What every comparison is given."""
+
+    data: Path
+    isot: list[str]  # as gatework's arguments
+    folder: Path  # for scratch files
+    threads: int
+    rounds: int
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
 def race(title: str, ours: Timer, peers: dict[str, Timer], rounds: int) -> None:
-    trials = {}
-    for name, timer in peers.items():
+    trials = dict.fromkeys(peers, 0.0)
+    for name, timer in peers.items() if len(peers) > 2 else ():
         trials[name] = timer()
         print(f"  trying {name}: {trials[name]:.4g}", file=sys.stderr)
     finalists = sorted(trials, key=trials.__getitem__)[:2]

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from workload import Floats, Workload, load_workload
+from workload import Floats, Workload, load_workloads
 
 PROGRAMS = Path(__file__).resolve().parents[2] / "build" / "bin"
 
@@ -31,35 +32,47 @@ def run(*arguments: str | Path, wrapper: Sequence[str] = ()) -> Run:
     return Run(seconds, [json.loads(line) for line in done.stdout.splitlines()])
 
 
-def train_epoch(
-    sources: dict[str, Path], model: Path, device: str, wrapper: Sequence[str] = ()
-) -> Run:
-    data = [f"{label}={path}" for label, path in sources.items()]
-    flags = f"--recipe bilstm --epochs 1 --valid-fraction 0 --test-fraction 0 --device {device}"
-    return run("train", *data, *flags.split(), "-o", model, wrapper=wrapper)
-
-
-def training_megabytes(sources: dict[str, Path], model: Path) -> float:
+def megabytes(*arguments: str | Path) -> float:
     """The peak, by GNU time: a direct child would inherit this process's far larger one."""
-    report = model.with_suffix(".memory")
-    train_epoch(sources, model, "cpu", ["time", "--format=%M", f"--output={report}"])
-    return int(report.read_text()) * 1024 / 1e6
+    with tempfile.NamedTemporaryFile() as report:
+        run(*arguments, wrapper=["time", "--format=%M", f"--output={report.name}"])
+        return int(report.read()) * 1024 / 1e6
 
 
-def prepare(sources: dict[str, Path], model: Path, device: str) -> Workload:
-    """Trains a model, and checks that the peers will get the same number of tokens."""
-    tokens = train_epoch(sources, model, device).lines[0]["history"][0]["tokens"]
-    workload = load_workload(model, sources)
-    if tokens != workload.token_count:
-        raise SystemExit(f"gatework has {tokens} tokens and the peers {workload.token_count}")
-    print(f"{len(workload.texts):,} texts, {tokens:,} tokens")
-    return workload
+@dataclass
+class Training:
+    """On all the rows, so that the peers get the same tokens."""
 
+    sources: list[str]
+    model: Path
+    flags: Sequence[str] = ("--recipe=bilstm", "--epochs=1")
+    device: str = "cpu"
 
-def probabilities(files: list[Path], device: str) -> Floats:
-    """Of the second class. `files` are the model and then the data."""
-    answers = run("predict", *files, "--device", device).lines
-    return np.array([list(answer["probabilities"].values())[1] for answer in answers], np.float32)
+    @property
+    def arguments(self) -> list[str | Path]:
+        whole = ["--valid-fraction=0", "--test-fraction=0", f"--device={self.device}"]
+        return ["train", *self.sources, *self.flags, *whole, "-o", self.model]
+
+    def process_seconds(self) -> float:
+        return run(*self.arguments).seconds
+
+    def loop_seconds(self) -> float:
+        return sum(float(epoch["seconds"]) for epoch in run(*self.arguments).lines[0]["history"])
+
+    def prepare(self) -> list[Workload]:
+        """Trains the model, and checks that the peers will get the same number of tokens."""
+        tokens = run(*self.arguments).lines[0]["history"][0]["tokens"]
+        workloads = load_workloads(self.model, self.sources)
+        theirs = sum(workload.token_count for workload in workloads)
+        if tokens != theirs:
+            raise SystemExit(f"gatework has {tokens} tokens and the peers {theirs}")
+        print(f"{len(workloads[0].texts):,} texts, {tokens:,} tokens")
+        return workloads
+
+    def probabilities(self) -> Floats:
+        """Of the second class."""
+        answers = run("predict", self.model, *self.sources, "--device", self.device).lines
+        return np.array([list(each["probabilities"].values())[1] for each in answers], np.float32)
 
 
 def run_benchmark(program: str, *arguments: str | Path) -> list[dict[str, Any]]:

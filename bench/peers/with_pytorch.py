@@ -1,4 +1,4 @@
-"""The `bilstm` recipe in PyTorch, set up for speed. Only its loops are timed."""
+"""The `bilstm` and `stacked-lstm` recipes in PyTorch, set up for speed. Only loops are timed."""
 
 import random
 import time
@@ -11,35 +11,74 @@ from torch import Tensor, nn
 from workload import Batch, Floats, Workload
 
 
+def state_of(weights: dict[str, Floats]) -> dict[str, Tensor]:
+    """A gatework model's weights, under PyTorch's names."""
+    state = {}
+    for name, values in weights.items():
+        layer, _, part = name.partition(".")
+        given = torch.tensor(values)
+        if part in ("table", "weights"):
+            state[f"{layer}.weight"] = given if part == "table" else given.T
+        elif layer.startswith("dense"):
+            state[name] = given[0]
+        elif layer.startswith("lstm"):
+            rows, columns = weights[f"{layer}.recurrent_weights"].shape
+            ends = ["l0", "l0_reverse"][: 4 * rows // columns]
+            pieces = (given if part == "recurrent_weights" else given.T).chunk(len(ends))
+            for end, piece in zip(ends, pieces, strict=True):
+                if part == "input_weights":
+                    state[f"{layer}.weight_ih_{end}"] = piece
+                elif part == "recurrent_weights":
+                    state[f"{layer}.weight_hh_{end}"] = piece.T
+                else:
+                    state[f"{layer}.bias_ih_{end}"] = piece[:, 0]
+                    state[f"{layer}.bias_hh_{end}"] = torch.zeros(columns)
+    return state
+
+
 class BiLstm(nn.Module):
     """It reads padding as if it were text: packed sequences are exact, but many times slower."""
 
-    def __init__(self, weights: dict[str, Floats], sparse: bool = False) -> None:
-        super().__init__()
-        given = {name: torch.tensor(values) for name, values in weights.items()}
-        vocabulary, width = given["embedding1.table"].shape
-        hidden = given["lstm1.recurrent_weights"].shape[1] // 4
-        units = given["dense1.bias"].shape[1]
-        self.embedding = nn.Embedding(vocabulary, width, sparse=sparse)
-        self.lstm = nn.LSTM(width, hidden, bidirectional=True)
-        self.dense1 = nn.Linear(2 * hidden, units)
-        self.dense2 = nn.Linear(units, 1)
+    batch_size = 64
 
-        state = {"embedding.weight": given["embedding1.table"]}
-        for direction, end in enumerate(["l0", "l0_reverse"]):
-            state[f"lstm.weight_ih_{end}"] = given["lstm1.input_weights"].T.chunk(2)[direction]
-            state[f"lstm.weight_hh_{end}"] = given["lstm1.recurrent_weights"].chunk(2)[direction].T
-            state[f"lstm.bias_ih_{end}"] = given["lstm1.bias"][0].chunk(2)[direction]
-            state[f"lstm.bias_hh_{end}"] = torch.zeros(4 * hidden)
-        for dense in ("dense1", "dense2"):
-            state[f"{dense}.weight"] = given[f"{dense}.weights"].T
-            state[f"{dense}.bias"] = given[f"{dense}.bias"][0]
-        self.load_state_dict(state)
+    def __init__(self, weights: dict[str, Floats], sparse: bool) -> None:
+        super().__init__()
+        self.embedding1 = nn.Embedding(*weights["embedding1.table"].shape, sparse=sparse)
+        self.lstm1 = nn.LSTM(128, 128, bidirectional=True)
+        self.dense1 = nn.Linear(256, 128)
+        self.dense2 = nn.Linear(128, 1)
 
     def forward(self, tokens: Tensor) -> Tensor:
-        _, (h, _) = self.lstm(self.embedding(tokens))
+        _, (h, _) = self.lstm1(self.embedding1(tokens))
         logits: Tensor = self.dense2(self.dense1(torch.cat([h[0], h[1]], dim=1)).relu())
         return logits[:, 0]
+
+
+class StackedLstm(nn.Module):
+    """It reads padding too."""
+
+    batch_size = 128
+
+    def __init__(self, weights: dict[str, Floats]) -> None:
+        super().__init__()
+        self.embedding1 = nn.Embedding(*weights["embedding1.table"].shape).requires_grad_(False)
+        self.lstm1 = nn.LSTM(100, 128)
+        self.lstm2 = nn.LSTM(128, 128)
+        self.dense1 = nn.Linear(128, 512)
+        self.dense2 = nn.Linear(512, 256)
+        self.dense3 = nn.Linear(256, 1)
+        self.dropout = nn.Dropout(0.2)
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        _, (h, _) = self.lstm2(self.lstm1(self.dropout(self.embedding1(tokens)))[0])
+        logits: Tensor = self.dense3(self.dense2(self.dropout(self.dense1(self.dropout(h[0])))))
+        return logits[:, 0]
+
+
+def build(weights: dict[str, Floats], sparse: bool = False) -> BiLstm | StackedLstm:
+    model = StackedLstm(weights) if "lstm2.bias" in weights else BiLstm(weights, sparse)
+    model.load_state_dict(state_of(weights))
+    return model
 
 
 def configure(threads: int) -> None:
@@ -58,14 +97,14 @@ def time_on(device: str, work: Callable[[], None]) -> float:
 
 def time_epoch(workload: Workload, sparse: bool, device: str = "cpu") -> float:
     """With SparseAdam on the embedding, or with fused Adam throughout."""
-    model = BiLstm(workload.weights, sparse).to(device)
+    model = build(workload.weights, sparse).to(device)
     table, *others = model.parameters()
     optimisers: list[torch.optim.Optimizer] = [
         torch.optim.Adam(others if sparse else [table, *others], fused=True)
     ]
     if sparse:
         optimisers.append(torch.optim.SparseAdam([table]))
-    batches = workload.sorted_batches(64)
+    batches = workload.sorted_batches(model.batch_size)
     random.Random(1).shuffle(batches)
 
     ready = [
@@ -90,7 +129,7 @@ def time_epoch(workload: Workload, sparse: bool, device: str = "cpu") -> float:
 
 class Predictor:
     def __init__(self, workload: Workload) -> None:
-        self.model = BiLstm(workload.weights).eval()
+        self.model = build(workload.weights).eval()
 
     def __call__(self, batch: Batch) -> Floats:
         with torch.inference_mode():

@@ -1,11 +1,12 @@
-"""What the peers work on: a `bilstm` model's weights, and the data as that model's tokens."""
+"""What the peers work on: a model's weights, and the data as that model's tokens."""
 
 import csv
 import json
 import re
+import string
 import tomllib
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,25 +53,58 @@ class Workload:
         return [self.batch(np.array([row])) for row in range(0, len(self.texts), 7)]
 
 
-def load_workload(model: Path, sources: dict[str, Path]) -> Workload:
-    """`sources` maps each label to a CSV file with the columns that the model reads."""
+def isot_sources(folder: Path) -> list[str]:
+    return [f"fake={folder / 'Fake.csv'}", f"real={folder / 'True.csv'}"]
+
+
+def read_rows(sources: list[str]) -> Iterator[dict[str, str]]:
+    """Each source is a CSV file with a `label` column, or LABEL=FILE."""
+    csv.field_size_limit(1 << 26)
+    for source in sources:
+        label, _, path = source.rpartition("=")
+        with open(path, newline="", encoding="utf-8") as lines:
+            yield from ({"label": label} | row for row in csv.DictReader(lines))
+
+
+def find_tokens(text: str, kind: str) -> list[str]:
+    text = unicodedata.normalize("NFC", text).lower()
+    if kind == "letters":
+        return re.findall(r"[^\W\d_]+", text)
+
+    def rewrite(match: re.Match[str]) -> str:
+        if match[0] in "\u200b\ufeff":
+            return " "
+        is_symbol = unicodedata.category(match[0])[0] == "S" and match[0] not in string.punctuation
+        return match[0] if is_symbol and kind == "unpunctuated" else ""
+
+    return re.sub(r"[^\w\s]|_", rewrite, text).split()
+
+
+def load_workloads(model: Path, sources: list[str]) -> list[Workload]:
+    """One for each of the model's vocabularies."""
     with safe_open(model, "numpy") as file:
         tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         rules = tomllib.loads(file.metadata()["recipe"])["text"]
         data = json.loads(file.metadata()["data"])
-    ids = {word: at for at, word in enumerate(tensors["vocabulary"].tobytes().decode().split("\n"))}
+    stop_words = set(tensors["stop_words"].tobytes().decode().split("\n"))
+    rows = list(read_rows(sources))
+    labels = np.array([data["classes"].index(row["label"]) for row in rows], np.float32)
 
-    csv.field_size_limit(1 << 26)
-    texts, labels = [], []
-    for label, path in sources.items():
-        with path.open(newline="", encoding="utf-8") as lines:
-            for row in csv.DictReader(lines):
-                text = unicodedata.normalize("NFC", " ".join(row[c] for c in data["text_columns"]))
-                words = re.findall(r"[^\W\d_]+", text.lower())
-                known = [ids[word] for word in words if word in ids]
-                texts.append(np.array(known[: rules["max_tokens"]], np.int64))
-                labels.append(data["classes"].index(label))
-    return Workload(tensors, texts, np.array(labels, np.float32))
+    def encode(vocabulary: str, columns: list[str]) -> Workload:
+        words = tensors[vocabulary].tobytes().decode().split("\n")
+        ids = {word: at for at, word in enumerate(words)}
+        unknown = ids.get("unknown word")
+        texts = []
+        for row in rows:
+            tokens = find_tokens(" ".join(row[column] for column in columns), rules["tokens"])
+            found = (ids.get(token, unknown) for token in tokens if token not in stop_words)
+            kept = [number for number in found if number is not None]
+            texts.append(np.array(kept[: rules["max_tokens"]], np.int64))
+        return Workload(tensors, texts, labels)
+
+    if "vocabulary2" not in tensors:
+        return [encode("vocabulary1", data["text_columns"])]
+    return [encode(f"vocabulary{n}", [column]) for n, column in enumerate(data["text_columns"], 1)]
 
 
 Predictor = Callable[[Batch], Floats]

@@ -1,0 +1,99 @@
+"""Test accuracy on fixed splits, beside an n-gram SVM and fastText."""
+
+import csv
+import re
+import statistics
+from dataclasses import dataclass
+from pathlib import Path
+
+import fasttext
+import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+import with_gatework
+from race import Trial
+
+TOKEN = r"\w+|[^\w\s]"
+SEEDS = (1, 2, 3)
+
+
+@dataclass
+class Task:
+    name: str
+    train: pd.DataFrame  # with the columns text and label
+    test: pd.DataFrame
+
+
+def read_tasks(data: Path) -> list[Task]:
+    def table(name: str, columns: list[str], label: str = "label") -> pd.DataFrame:
+        rows = pd.read_csv(data / name, keep_default_na=False)
+        return pd.DataFrame({"text": rows[columns].agg(" ".join, axis=1), "label": rows[label]})
+
+    def liar(name: str) -> pd.DataFrame:
+        rows = pd.read_csv(data / "liar" / name, sep="\t", header=None, quoting=csv.QUOTE_NONE)
+        is_fake = rows[1].isin(["pants-fire", "false", "barely-true"])
+        return pd.DataFrame({"text": rows[2], "label": is_fake.map({True: "fake", False: "real"})})
+
+    tasks = [
+        Task(name, *(table(f"{name}/{part}.{ending}", [column]) for part in ("train", "test")))
+        for name, ending, column in [
+            ("isot-titles", "csv", "text"),
+            ("isot-articles", "csv.gz", "text"),
+            ("constraint", "csv", "tweet"),
+        ]
+    ]
+    spanish = (
+        table(f"spanish/{part}.csv", ["Headline", "Text"], "Category")
+        for part in ("train", "development")
+    )
+    return [*tasks, Task("liar", liar("train.tsv"), liar("test.tsv")), Task("spanish", *spanish)]
+
+
+def score_gatework(task: Task, folder: Path, *flags: str) -> str:
+    task.train.to_csv(folder / "train.csv", index=False)
+    task.test.to_csv(folder / "test.csv", index=False)
+    command = [
+        "train",
+        f"{folder}/train.csv",
+        f"--test={folder}/test.csv",
+        f"-o{folder}/model",
+        *flags,
+    ]
+    runs = [with_gatework.run(*command, f"--seed={seed}") for seed in SEEDS]
+    scores = [100 * run.lines[0]["test"]["accuracy"] for run in runs]
+    seconds = statistics.mean(run.seconds for run in runs)
+    return (
+        f"{statistics.mean(scores):.2f} ({min(scores):.2f} to {max(scores):.2f}; {seconds:.0f} s)"
+    )
+
+
+def score_svm(task: Task) -> float:
+    words = TfidfVectorizer(
+        lowercase=False, token_pattern=TOKEN, ngram_range=(1, 2), sublinear_tf=True
+    )
+    model = make_pipeline(words, LinearSVC()).fit(task.train["text"], task.train["label"])
+    return 100 * float(model.score(task.test["text"], task.test["label"]))
+
+
+def score_fasttext(task: Task, folder: Path) -> float:
+    for name, rows in [("train", task.train.sample(frac=1, random_state=1)), ("test", task.test)]:
+        with (folder / name).open("w", encoding="utf-8") as file:
+            for text, label in zip(rows["text"], rows["label"], strict=True):
+                print(f"__label__{label}", *re.findall(TOKEN, text), file=file)
+    epochs = 5 if task.name == "liar" else 25
+    model = fasttext.train_supervised(
+        str(folder / "train"), wordNgrams=2, epoch=epochs, lr=0.5, thread=1, verbose=0
+    )
+    return 100 * float(model.test(str(folder / "test"))[1])
+
+
+def accuracy(trial: Trial) -> None:
+    for task in read_tasks(trial.data):
+        print(
+            f"{task.name}, {len(task.test):,} test rows: "
+            f"default {score_gatework(task, trial.folder)}, "
+            f"SVM {score_svm(task):.2f}, fastText {score_fasttext(task, trial.folder):.2f}",
+            flush=True,
+        )

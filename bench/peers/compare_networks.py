@@ -1,0 +1,120 @@
+"""Layers, training and prediction beside PyTorch, ONNX Runtime and Keras."""
+
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import with_gatework
+import with_keras
+import with_onnxruntime
+import with_pytorch
+from compare_reading import write_vectors
+from race import Timer, Trial, race
+from with_gatework import Training
+from workload import Batch, Predictor, check_agreement, read_rows
+
+
+def time_predictions(predictor: Predictor, batches: list[Batch], unit: float = 1) -> float:
+    predictor(batches[0])
+    start = time.perf_counter()
+    for batch in batches:
+        predictor(batch)
+    return (time.perf_counter() - start) / unit
+
+
+def layer(trial: Trial) -> None:
+    options = ["--benchmark_filter=fused", f"--benchmark_repetitions={trial.rounds + 1}"]
+    for result in with_gatework.run_benchmark("layer_bench", *options):
+        if result.get("aggregate_name") == "median":
+            shape = ", ".join(result["run_name"].split("/")[2:5]).replace(":", " ")
+            print(
+                f"one layer, {shape}: {result['GFLOP/s']:.0f} GFLOP/s, "
+                f"{result['share']:.0%} of {result['peak']:.0f}"
+            )
+
+
+def predict(trial: Trial) -> None:
+    training = Training(trial.isot, trial.folder / "bilstm")
+    [workload] = training.prepare()
+    files: list[str | Path] = [training.model, *trial.isot]
+    ours = training.probabilities()
+    articles = workload.single_articles()
+    onnx = with_onnxruntime.Predictor(workload, trial.threads)
+    pytorch = with_pytorch.Predictor(workload)
+    check_agreement("ONNX Runtime", onnx, workload.sorted_batches(64), ours)
+    check_agreement("PyTorch", pytorch, articles, ours)
+
+    predictors: dict[str, Predictor] = {"ONNX Runtime": onnx, "PyTorch": pytorch}
+    race(
+        "predicting all rows, seconds",
+        lambda: with_gatework.run("predict", *files, "--device", "cpu").seconds,
+        {
+            f"{name} in sorted batches of {size}": partial(
+                time_predictions, predictor, workload.sorted_batches(size)
+            )
+            for name, predictor in predictors.items()
+            for size in (8, 16, 32, 64, 256)
+        },
+        trial.rounds,
+    )
+    predictors["ONNX Runtime on one thread"] = with_onnxruntime.Predictor(workload, 1)
+    race(
+        "predicting one article, milliseconds",
+        lambda: float(with_gatework.run_benchmark("article_bench", *files)[0]["real_time"]),
+        {
+            name: partial(time_predictions, predictor, articles, len(articles) / 1000)
+            for name, predictor in predictors.items()
+        },
+        trial.rounds,
+    )
+
+
+def race_pytorch(
+    title: str, training: Training, rounds: int, trains_embedding: bool = True
+) -> None:
+    [workload] = training.prepare()
+    articles = workload.single_articles()[:200]
+    check_agreement("PyTorch", with_pytorch.Predictor(workload), articles, training.probabilities())
+    epoch = partial(with_pytorch.time_epoch, workload)
+    peers: dict[str, Timer] = {"PyTorch with fused Adam": partial(epoch, False)}
+    if trains_embedding:
+        peers["PyTorch with SparseAdam"] = partial(epoch, True)
+    print(f"training takes {with_gatework.megabytes(*training.arguments):.0f} MB")
+    race(f"{title}, one epoch, seconds", training.process_seconds, peers, rounds)
+
+
+def bilstm(trial: Trial) -> None:
+    race_pytorch("bilstm", Training(trial.isot, trial.folder / "bilstm"), trial.rounds)
+
+
+def titles(trial: Trial) -> None:
+    sources = [str(trial.data / "isot-titles" / "train.csv")]
+    race_pytorch("bilstm on titles", Training(sources, trial.folder / "titles"), trial.rounds)
+
+
+def stacked(trial: Trial) -> None:
+    words = {word for row in read_rows(trial.isot) for word in row["title"].lower().split()}
+    write_vectors(trial.folder / "few", sorted(words))
+    flags = ["--recipe=stacked-lstm", "--epochs=1", f"--vectors={trial.folder / 'few'}"]
+    race_pytorch(
+        "stacked-lstm", Training(trial.isot, trial.folder / "stacked", flags), trial.rounds, False
+    )
+
+
+def average(trial: Trial) -> None:
+    training = Training(trial.isot, trial.folder / "average", ["--recipe=average"])
+    columns = training.prepare()
+    sample = columns[1].batch(np.arange(0, len(columns[1].texts), 7))
+    check_agreement(
+        "Keras", partial(with_keras.probabilities, columns), [sample], training.probabilities()
+    )
+    peers: dict[str, Timer] = {
+        "Keras, padded": partial(with_keras.time_training, columns, False),
+        "Keras, sorted": partial(with_keras.time_training, columns, True),
+    }
+    race(
+        "average, 20 epochs, whole process, seconds", training.process_seconds, peers, trial.rounds
+    )
+    race("average, 20 epochs, the loop, seconds", training.loop_seconds, peers, trial.rounds)
