@@ -59,6 +59,13 @@ CLI::Option* add_choice(CLI::App& app, const char* flag, std::optional<Enum>& ta
       ->type_name(fmt::to_string(fmt::join(names, "|")));
 }
 
+void add_threads_flag(CLI::App& app, int& threads) {
+  app.add_option("--threads", threads, "CPU threads (default: all that are available)")
+      ->check(CLI::Range(1, max_threads).description(""))
+      ->type_name("N")
+      ->group("Computing");
+}
+
 void add_compute_flags(CLI::App& app, ComputeFlags& compute) {
   const char* group = "Computing";
   add_choice(app, "--device", compute.device, {Device::cpu, Device::cuda}, "auto",
@@ -67,10 +74,7 @@ void add_compute_flags(CLI::App& app, ComputeFlags& compute) {
   add_choice(app, "--kernels", compute.schedule, {Schedule::fused, Schedule::stepwise}, nullptr,
              "The fast schedule, or the textbook one")
       ->group(group);
-  app.add_option("--threads", compute.threads, "CPU threads (default: all that are available)")
-      ->check(CLI::Range(1, max_threads).description(""))
-      ->type_name("N")
-      ->group(group);
+  add_threads_flag(app, compute.threads);
   app.add_flag("--tf32", compute.tf32, "On a GPU, faster products with inputs rounded to 10 bits")
       ->group(group);
 }
@@ -106,7 +110,7 @@ void add_recipe_flags(CLI::App& app, RecipeFlags& recipe) {
       ->type_name("KEY=VALUE");
 }
 
-void add_shortcut_flags(CLI::App& app, RecipeFlags& recipe, ReadOptions& read) {
+void add_shortcut_flags(CLI::App& app, RecipeFlags& recipe) {
   const char* group = "Avoiding shortcuts";
   const auto add_list = [&](const char* flag, const char* key, const char* help) {
     const auto change = [&recipe, key](const std::vector<std::string>& entries) {
@@ -125,9 +129,6 @@ void add_shortcut_flags(CLI::App& app, RecipeFlags& recipe, ReadOptions& read) {
   app.add_option("--drop-list", recipe.drop_lists, "The same, with a word on each line")
       ->allow_extra_args(false)
       ->type_name("FILE")
-      ->group(group);
-  app.add_option("--split-by", read.split_by, "Keeps rows with one value on one side of a split")
-      ->type_name("COLUMN")
       ->group(group);
 }
 
@@ -157,11 +158,16 @@ void describe(CLI::App& app, Train& train) {
                   "For the split, the weights and the batches (default: 1)");
   app.add_option("--vectors", train.data.vectors,
                  "Word vectors: GloVe, word2vec text or fastText .vec")
+      ->check([](const std::string& path) { return path.empty() ? "the name is empty" : ""; })
       ->type_name("FILE");
   app.add_flag("--resume", train.resume, "Go on from MODEL.checkpoint, after an interruption");
   add_held_out_flags(app, "--valid", "Validation", train.data.valid, train.data.valid_fraction);
   add_held_out_flags(app, "--test", "Test", train.data.test, train.data.test_fraction);
-  add_shortcut_flags(app, recipe, train.data.options);
+  add_shortcut_flags(app, recipe);
+  app.add_option("--split-by", train.data.options.split_by,
+                 "Keeps rows with one value on one side of a split")
+      ->type_name("COLUMN")
+      ->group("Avoiding shortcuts");
   add_read_flags(app, train.data.options, true);
   add_compute_flags(app, train.compute);
   add_page_flag(app, "--report", train.output);
@@ -171,7 +177,10 @@ void describe(CLI::App& app, Train& train) {
 void describe(CLI::App& app, Explore& explore) {
   app.add_option("DATA", explore.data, data_help)->required()->type_name("");
   add_recipe_flags(app, explore.recipe);
-  add_shortcut_flags(app, explore.recipe, explore.read);
+  add_number_flag(app, explore.recipe, "--seed", "training.seed", 0,
+                  "For the rows that the audit holds out (default: 1)");
+  add_shortcut_flags(app, explore.recipe);
+  add_threads_flag(app, explore.threads);
   add_read_flags(app, explore.read, true);
   add_page_flag(app, "-o,--output", explore.output);
   add_output_flags(app, explore.output);

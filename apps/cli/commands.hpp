@@ -68,6 +68,7 @@ struct Explore {
   std::vector<std::string> data;
   ReadOptions read;
   RecipeFlags recipe;
+  int threads = 0;
   OutputFlags output;
 };
 

@@ -97,8 +97,8 @@ void print_summary(const Exploration& found) {
 
   const TextTable shortcuts = report::audit_table(found.audit, true);
   if (shortcuts.rows.size() == 1) return fmt::print("\n{}\n", report::no_shortcuts(found.audit));
-  fmt::print("\nShortcuts: each of these alone predicts the label of {}.\n",
-             counted(found.audit.held_out_rows, "held-out row"));
+  fmt::print("\nShortcuts, each scored alone on {}, where the commonest label scores {}.\n",
+             counted(found.audit.held_out_rows, "held-out row"), percent(found.audit.baseline, 1));
   print(shortcuts);
   fmt::print("{}\n", report::shortcut_advice);
 }
@@ -107,7 +107,8 @@ void print_summary(const Exploration& found) {
 
 void run(const Explore& command) {
   Console console(command.output);
-  const Exploration found = explore(command.data, command.read, command.recipe.load());
+  const Exploration found =
+      explore(command.data, command.read, command.recipe.load(), command.threads);
   console.report(found.report);
   if (command.output.json) {
     print_json(to_json(found));

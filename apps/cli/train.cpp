@@ -101,10 +101,14 @@ Json to_json(const report::TrainingRun& run) {
 }
 
 // Every finished epoch is on disk already, so there is nothing to do but say so.
-void explain_interruptions() {
+void explain_interruptions(const std::string& model) {
+  static std::string checkpoint;
+  checkpoint = Classifier::checkpoint_of(model);
   const auto explain = [](int signal) {
-    constexpr std::string_view line =
-        "\ngatework: interrupted; add --resume to go on from the last finished epoch\n";
+    const std::string_view line =
+        access(checkpoint.c_str(), F_OK) == 0
+            ? "\ngatework: interrupted; add --resume to go on from the last finished epoch\n"
+            : "\ngatework: interrupted\n";
     [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
     std::signal(signal, SIG_DFL);
     std::raise(signal);
@@ -133,7 +137,7 @@ void run(const Train& command) {
   Classifier classifier = Classifier::create(data, *backend);
   introduce(data, classifier, console);
 
-  explain_interruptions();
+  explain_interruptions(command.model);
   const auto history = classifier.train_and_save(
       data, command.model, command.resume, observer_for(data, recipe.training.epochs, console));
   const int kept = kept_epoch(history, recipe.training).epoch;

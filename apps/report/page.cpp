@@ -3,7 +3,6 @@
 #include <fstream>
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include "gatework/core/replacement_file.hpp"
 #include "gatework/kernels/error.hpp"
@@ -84,13 +83,12 @@ void Page::section(std::string_view title, std::string_view introduction) {
 
 void Page::check_destination(const std::string& path) {
   const ReplacementFile trial(path);
-  constexpr std::string_view doctype = "<!doctype html";
-  char start[doctype.size() + 1] = {};
-  std::ifstream old(path);
-  if (old.read(start, doctype.size()).gcount() > 0 && strcasecmp(start, doctype.data()) != 0) {
-    throw Error(
-        fmt::format("{} exists and is not a web page; choose another name, or remove it first",
-                    printable(path)));
+  std::string start(256, 0);
+  if (std::ifstream(path).read(start.data(), std::ssize(start)).gcount() > 0 &&
+      start.find(R"(name="generator" content="gatework")") == std::string::npos) {
+    throw Error(fmt::format(
+        "{} exists and is not a page of gatework's; choose another name, or remove it first",
+        printable(path)));
   }
 }
 

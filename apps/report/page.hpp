@@ -34,7 +34,8 @@ class Page {
  public:
   Page(std::string_view title, std::string_view subtitle);
 
-  // Throws if `write` would: the path cannot be written, or holds something that is not a page.
+  // Throws if `write` would: the path cannot be written, or holds something that is not such a
+  // page.
   static void check_destination(const std::string& path);
 
   void section(std::string_view title, std::string_view introduction = "");

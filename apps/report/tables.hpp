@@ -21,7 +21,7 @@ std::string shortcut_warning(const Audit& audit);
 const char* no_shortcuts(const Audit& audit);
 constexpr const char* shortcut_advice =
     "A model that can see one will lean on it, and may fail on text from anywhere else.\n"
-    "--strip and --drop-words remove text; --split-by tests on sources that training never saw.";
+    "--strip and --drop-words remove text; train --split-by tests on unseen sources.";
 
 TextTable class_scores(const Evaluation& evaluation);
 TextTable confusion_table(const Evaluation& evaluation);

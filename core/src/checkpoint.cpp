@@ -102,16 +102,19 @@ Checkpoint::Checkpoint(Checkpointing options, const RunStart& start,
     : options_(std::move(options)), observer_(observer) {
   std::error_code unreadable;
   const bool exists = std::filesystem::exists(options_.path, unreadable);
-  is_of_another_run_ = exists && !options_.resume;
+  if (exists && !options_.resume) {
+    spare_path_ = options_.path + ".old";
+    for (int number = 2; std::filesystem::exists(spare_path_, unreadable); ++number) {
+      spare_path_ = fmt::format("{}.old{}", options_.path, number);
+    }
+    warn(
+        fmt::format("{} is from an unfinished run, which --resume would continue; this one starts "
+                    "afresh, and keeps that as {} from the end of its first epoch",
+                    options_.path, spare_path_));
+  }
   if (options_.resume && !exists) {
     warn(fmt::format("there is no {} to resume from, so training starts afresh", options_.path));
     options_.resume = false;
-  }
-  if (is_of_another_run_) {
-    warn(
-        fmt::format("{0} is from an unfinished run, which --resume would continue; this one "
-                    "starts afresh, and keeps that as {0}.old from the end of its first epoch",
-                    options_.path));
   }
   if (options_.path.empty() || (start.settings.epochs == 1 && !options_.resume)) return;
   options_.settings += fmt::format("\n{} kernels on {}", name_of(start.network.schedule()),
@@ -122,7 +125,7 @@ Checkpoint::Checkpoint(Checkpointing options, const RunStart& start,
 
 std::vector<EpochReport> Checkpoint::restore(std::span<Tensor* const> state) {
   if (!options_.resume) return {};
-  const SafetensorsFile file(options_.path);
+  const SafetensorsFile file(options_.path, "leave out --resume to start afresh");
   const auto require = [&](bool same, std::string_view difference) {
     if (same) return;
     throw Error(fmt::format(
@@ -152,15 +155,18 @@ void Checkpoint::save(std::span<const EpochReport> history, std::span<Tensor* co
   writer.set_metadata("rest", rest_);
   writer.set_metadata("history", to_json(history).dump());
   for (std::size_t at = 0; at < state.size(); ++at) writer.add(std::to_string(at), *state[at]);
-  writer.write(options_.path);
+  // Waiting for the disk guards only against a power cut, and can take longer than a short epoch.
+  double seconds = 0;
+  for (const EpochReport& epoch : history) seconds += epoch.seconds;
+  writer.write(options_.path, seconds > 5);
 } catch (const std::runtime_error& error) {
   warn(fmt::format("{}; training goes on, but epoch {} has no checkpoint", error.what(),
                    history.size()));
 }
 
 void Checkpoint::spare_other_run() {
-  if (is_of_another_run_) std::filesystem::rename(options_.path, options_.path + ".old");
-  is_of_another_run_ = false;
+  if (!spare_path_.empty()) std::filesystem::rename(options_.path, spare_path_);
+  spare_path_.clear();
 }
 
 void Checkpoint::warn(const std::string& message) const {

@@ -35,7 +35,7 @@ class Checkpoint {
   const TrainingObserver& observer_;
   std::string data_;  // digests
   std::string rest_;
-  bool is_of_another_run_ = false;
+  std::string spare_path_;  // for another run's file, while that is still in the way
 };
 
 }  // namespace gatework

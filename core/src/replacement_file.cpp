@@ -61,14 +61,15 @@ void ReplacementFile::write(std::span<const std::byte> bytes) {
   }
 }
 
-void ReplacementFile::commit() {
-  require(fsync(descriptor_) == 0);
+void ReplacementFile::commit(bool sync) {
+  require(!sync || fsync(descriptor_) == 0);
   const std::string nameless = fmt::format("{}/{}", own_descriptors, descriptor_);
   require(is_named_ ||
           linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) == 0);
   is_named_ = true;
   require(rename(temporary_.c_str(), target_.c_str()) == 0);
   is_named_ = false;
+  if (!sync) return;
   // Makes the rename itself durable, where the file system can.
   const int folder = open(folder_of(target_).c_str(), O_RDONLY | O_CLOEXEC);
   if (folder >= 0) {

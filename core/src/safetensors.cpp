@@ -47,10 +47,10 @@ class HashedOutput {
     }
   }
 
-  void finish_with_hash() {
+  void finish_with_hash(bool sync) {
     const XXH128_canonical_t hash = digest_.bytes();
     file_.write(std::as_bytes(std::span(hash.digest)));
-    file_.commit();
+    file_.commit(sync);
   }
 
  private:
@@ -99,7 +99,7 @@ Index SafetensorsWriter::size() const {
   return prefix_size + header.size() + data_size;
 }
 
-void SafetensorsWriter::write(const std::string& path) const {
+void SafetensorsWriter::write(const std::string& path, bool sync) const {
   const std::string header = lay_out().first;
   const std::uint64_t header_size = header.size();
   HashedOutput output(path);
@@ -108,7 +108,7 @@ void SafetensorsWriter::write(const std::string& path) const {
   for (const auto& [name, tensor] : tensors_) output.write(*tensor);
   for (const auto& [name, values] : floats_) output.write(values);
   for (const auto& [name, text] : texts_) output.write<char>(text);
-  output.finish_with_hash();
+  output.finish_with_hash(sync);
 }
 
 bool SafetensorsFile::starts_like_one(const std::string& path) {
@@ -117,7 +117,8 @@ bool SafetensorsFile::starts_like_one(const std::string& path) {
   return start[prefix_size - 1] == 0 && start[prefix_size] == '{';
 }
 
-SafetensorsFile::SafetensorsFile(std::string path) : path_(std::move(path)) {
+SafetensorsFile::SafetensorsFile(std::string path, std::string remedy)
+    : path_(std::move(path)), remedy_(std::move(remedy)) {
   map_file();
   std::uint64_t header_size = 0;
   std::memcpy(&header_size, bytes_.data(), prefix_size);
@@ -224,8 +225,7 @@ void SafetensorsFile::load(Parameters& parameters) const {
 }
 
 void SafetensorsFile::fail(std::string_view problem) const {
-  throw Error(fmt::format("{} is damaged: {}; copy it again from its source, or train it again",
-                          path_, problem));
+  throw Error(fmt::format("{} is damaged: {}; {}", path_, problem, remedy_));
 }
 
 }  // namespace gatework

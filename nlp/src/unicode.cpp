@@ -113,7 +113,9 @@ bool is_punctuation(std::string_view token) {
 }
 
 std::string lower(std::string_view text) {
-  std::string result;
+  std::string result(text.substr(0, ascii_prefix(text)));
+  for (char& letter : result) letter += letter >= 'A' && letter <= 'Z' ? 'a' - 'A' : 0;
+  text.remove_prefix(result.size());
   while (!text.empty()) {
     const auto [code, size] = first_character(text);
     if (code < 0) refuse_invalid(text);
@@ -173,6 +175,7 @@ std::string fold(std::string_view text) {
   constexpr std::size_t longest_name = 1024;
   text = trim(text);
   if (text.empty() || text.size() > longest_name) return std::string(text);
+  if (ascii_prefix(text) == text.size()) return lower(text);
   std::string folded;
   append_composed(text, UTF8PROC_CASEFOLD, folded);
   return folded;

@@ -62,7 +62,9 @@ TEST_CASE_FIXTURE(Program, "pages are drawn from the least data that a command t
 
 TEST_CASE_FIXTURE(Program, "a page never replaces data or a model, and says so before any work") {
   folder.write("data.csv", "text,label\nword,a\n");
-  fail(1, "explore data.csv -o data.csv", {"data.csv", "not a web page"});
+  fail(1, "explore data.csv -o data.csv", {"data.csv", "not a page"});
+  folder.write("index.html", "<!doctype html><title>Mine</title>");
+  fail(1, "explore data.csv -o index.html", {"index.html", "not a page"});
   fail(1, "train \"$SAMPLE\" -o m --report ./m", {"same file"});
   fail(1, "train \"$SAMPLE\" -o m --report no/such.html", {"no/such.html"});
   CHECK_FALSE(std::filesystem::exists(folder.path("m")));

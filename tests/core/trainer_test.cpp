@@ -208,6 +208,7 @@ TEST_CASE_FIXTURE(Interrupted, "a fresh run spares an old checkpoint, and outliv
   const TrainingObserver observer = {
       .on_warning = [&](const std::string& line) { warnings += line; }};
   const std::vector<float> expected = Run(*backend).result(settings, observer, {path});
+  Run(*backend).result(settings, observer, {path});
   CHECK((read_file(path + ".old") == old));
   CHECK((Run(*backend).result(settings, observer, {folder.path("no/folder")}) == expected));
   check_mentions(warnings, {"--resume", "epoch 3 has no checkpoint"});

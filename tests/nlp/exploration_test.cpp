@@ -60,6 +60,12 @@ TEST_CASE("the audit names each kind of planted shortcut, and nothing else") {
   CHECK(shortcuts_with([](int label, auto&, auto& other) { other += std::string(label, 'x'); }) ==
         Strings{"column 'other'"});
   int serial = 0;
+  for (const int filled : {0, 1}) {
+    CHECK(shortcuts_with([&](int label, auto&, auto& other) {
+            other = label == filled ? fmt::format("name{}", ++serial) : "";
+          }) == Strings{"column 'other'"});
+  }
+  serial = 0;
   CHECK(shortcuts_with([&](int label, auto&, auto& other) {
           other = std::to_string(1000 * label + ++serial);
         }) == Strings{"column 'other'"});
@@ -95,6 +101,22 @@ TEST_CASE("duplicates, conflicts and what a limit cuts are counted") {
   CHECK(found.lengths.cuts.at(0).rows == 4);
   CHECK(found.lengths.cuts.at(0).tokens == 6);
   CHECK(found.classes.at(1).histogram == std::vector<std::int64_t>{0, 2, 1, 0, 1});
+}
+
+TEST_CASE("texts that are equal once stripped are duplicates") {
+  CHECK(
+      explore_table("text,label\n[1] same,a\n[2] same,a\n", {R"(text.strip=\d)"}).duplicates.rows ==
+      1);
+}
+
+TEST_CASE("a limit cuts each column that is read apart") {
+  ScratchFolder folder;
+  const Lengths lengths =
+      explore({folder.write("a.csv", "title,text,label\nw1 w2,w3 w4,a\nw1,w2 w3 w4,a\n")}, {},
+              load_recipe("average", Strings{"text.max_tokens=2"}))
+          .lengths;
+  CHECK(lengths.total == 8);
+  CHECK(lengths.cuts.at(0).rows == 1);
 }
 
 TEST_CASE("frequent phrases have the counts that a plain tally gives") {

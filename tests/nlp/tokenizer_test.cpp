@@ -51,8 +51,10 @@ TEST_CASE("stripping leaves a space for each match, and dropping ignores case") 
   CHECK(words("aéb", {.strip = {R"(a\C)"}}) == Strings{"b"});
   CHECK(words("U.S. Getty. GETTY!", {.tokens = TokenKind::words_and_marks,
                                      .lowercase = false,
-                                     .drop_words = {"getty", "u.s.", "!"}}) ==
-        Strings{".", ".", "."});
+                                     .stop_words = {"u.s."},
+                                     .drop_words = {"getty", "!"}}) == Strings{".", ".", "."});
+  CHECK(words("οδος οδο", {.drop_words = {"ΟΔΟΣ"}}) == Strings{"οδο"});
+  check_refusal([] { words("", {.drop_words = {"new york"}}); }, {"'new york'", "--strip"});
   check_refusal([] { words("", {.strip = {"(Reuters"}}); }, {"'(Reuters'", "missing )"});
 }
 

@@ -59,6 +59,7 @@ TEST_CASE("only wanted words are kept, each with its first vector") {
 TEST_CASE("vectors that are cut off or are something else are refused, with the line") {
   check_refusal([] { parse("a 1 2 3\nb 1 2 3\nc 1"); }, {"vectors.txt:3", "cut off", "1 of its 3"});
   check_refusal([] { parse("a 1\nb 1 2\nc 1 2\n"); }, {"vectors.txt:1", "cut off"});
+  check_refusal([] { parse("a 1 2 3\nb 1 2 3c 1 2 3\n"); }, {"vectors.txt:2", "more than 3"});
   check_refusal([] { parse("3 2\na 1 2\nb 1 2\n"); }, {"2 of the 3 words"});
   check_refusal([] { parse("a 1 2\nb 1 2\nc 1 -"); }, {"vectors.txt:3", "'-'"});
   check_refusal([] { parse("a 1 2\nb nan 2\n"); }, {"vectors.txt:2", "'nan'"});

@@ -151,8 +151,7 @@ ReadReport Classifier::stream(const std::vector<std::string>& sources, ReadOptio
       const Example* example = reader.next();
       more = example != nullptr;
       if (!more) break;
-      corpus.add({.texts = example->texts, .label = example->label}, reading_->tokenizer,
-                 options.model.separate_columns);
+      corpus.add(*example, reading_->tokenizer, options.model.separate_columns);
       if (purpose == ReadPurpose::eval) corpus.passages.push_back(passage_of(*example));
     }
     const EncodedRows rows = encode(corpus);

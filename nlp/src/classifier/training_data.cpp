@@ -83,8 +83,8 @@ void require_words(const TrainingData& data) {
   const Recipe& recipe = data.model.recipe;
   throw Error(fmt::format(
       "no training row has a word that the recipe keeps, with text.tokens = {}, text.min_length = "
-      "{}, text.stop_words = {} and vocabulary.min_count = {}; check --text, or change one with "
-      "--set",
+      "{}, text.stop_words = {} and vocabulary.min_count = {}; check --text and --strip, or change "
+      "one with --set",
       token_kind_names[static_cast<int>(recipe.text.tokens)], recipe.text.min_length,
       recipe.stop_list, recipe.vocabulary.min_count));
 }
@@ -99,7 +99,8 @@ TrainingData read_training_data(const DataSources& sources, const Recipe& recipe
   options.model.separate_columns = recipe.separates_columns();
   ExampleReader reader(sources.train, options, ReadPurpose::train);
   const Corpus corpus = read_corpus(reader, tokenizer, sources.keep_passages);
-  TrainingData data = {.reports = {reader.report()}, .audit = audit(corpus, tokenizer.forms())};
+  TrainingData data = {.reports = {reader.report()},
+                       .audit = audit(corpus, tokenizer.forms(), recipe.training.seed)};
   const CorpusSplit split = split_as_asked(corpus, sources, recipe.training.seed, data.reports[0]);
 
   ModelDescription& model =

@@ -53,26 +53,30 @@ void sort_classes(std::span<const std::int32_t> dropped, Corpus& corpus) {
   }
 }
 
-}  // namespace
-
-void Corpus::add(const Example& example, Tokenizer& tokenizer, bool apart) {
-  columns.resize(apart ? example.texts.size() : 1);
+// Calls look(its number, the text) for each stripped text.
+template <class Look>
+void add_tokens(const Example& example, Tokenizer& tokenizer, bool apart, Corpus& corpus,
+                Look look) {
+  corpus.columns.resize(apart ? example.texts.size() : 1);
   thread_local std::vector<std::int32_t> tokens;
   tokens.clear();
   for (std::size_t at = 0; at < example.texts.size(); ++at) {
     const std::string_view text = tokenizer.strip(example.texts[at]);
     tokenizer.append(text, tokens);
-    if (at < example.fields.size()) facts.add_text(size(), example.fields[at].column, text);
+    look(at, text);
     if (!apart && at + 1 < example.texts.size()) continue;
-    TokenRows& column = columns[apart ? at : 0];
+    TokenRows& column = corpus.columns[apart ? at : 0];
     column.tokens.insert(column.tokens.end(), tokens.begin(), tokens.end());
     column.close_row();
     tokens.clear();
   }
-  for (const Example::Field& field : example.fields) {
-    if (!field.is_text) facts.add_other(size(), field.column, field.value);
-  }
-  labels.push_back(example.label);
+  corpus.labels.push_back(example.label);
+}
+
+}  // namespace
+
+void Corpus::add(const Example& example, Tokenizer& tokenizer, bool apart) {
+  add_tokens(example, tokenizer, apart, *this, [](std::size_t, std::string_view) {});
 }
 
 Passage passage_of(const Example& example) {
@@ -91,11 +95,19 @@ Passage passage_of(const Example& example) {
 
 Corpus read_corpus(ExampleReader& examples, Tokenizer& tokenizer, bool keep_passages) {
   Corpus corpus;
-  std::string scratch;
+  TextHash hash;
   while (const Example* example = examples.next()) {
-    corpus.add(*example, tokenizer, examples.separates_columns());
-    corpus.hashes.push_back(hash_text(example->texts, scratch));
-    corpus.groups.push_back(example->group.empty() ? 0 : hash_text({&example->group, 1}, scratch));
+    const std::int64_t row = corpus.size();
+    add_tokens(*example, tokenizer, examples.separates_columns(), corpus, [&](auto at, auto text) {
+      hash.add(text);
+      corpus.facts.add_text(row, example->fields[at].column, text);
+    });
+    corpus.hashes.push_back(hash.finish());
+    for (const auto& [column, value] : example->fields.subspan(example->texts.size())) {
+      corpus.facts.add_other(row, column, value);
+    }
+    hash.add(example->group);
+    corpus.groups.push_back(example->group.empty() ? 0 : hash.finish());
     if (keep_passages) corpus.passages.push_back(passage_of(*example));
   }
   examples.require_usable_rows();

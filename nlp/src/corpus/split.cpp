@@ -46,10 +46,11 @@ std::vector<std::uint64_t> find_ties(const Corpus& corpus) {
 }
 
 // Sorting by a seeded hash shuffles the rows and brings tied ones together.
-std::vector<Ticket> shuffle(const Corpus& corpus, std::uint64_t seed) {
+std::vector<Ticket> shuffle(const Corpus& corpus, std::span<const std::uint64_t> ties,
+                            std::uint64_t seed) {
   std::vector<Ticket> tickets;
   tickets.reserve(corpus.size());
-  for (const std::uint64_t tie : find_ties(corpus)) {
+  for (const std::uint64_t tie : ties) {
     const std::int64_t row = std::ssize(tickets);
     tickets.push_back({XXH64(&tie, sizeof tie, seed), row, corpus.labels[row]});
   }
@@ -77,7 +78,7 @@ bool take(std::span<const Ticket> group, Quota& lacks, Quota& spare) {
 }  // namespace
 
 CorpusSplit split_corpus(const Corpus& corpus, const SplitOptions& options) {
-  const auto [valid_fraction, test_fraction, seed] = options;
+  const auto [valid_fraction, test_fraction, seed, by_groups] = options;
   const bool possible =
       valid_fraction >= 0 && test_fraction >= 0 && valid_fraction + test_fraction < 1;
   if (!possible) {
@@ -97,7 +98,8 @@ CorpusSplit split_corpus(const Corpus& corpus, const SplitOptions& options) {
   }
 
   CorpusSplit split;
-  const std::vector<Ticket> tickets = shuffle(corpus, seed);
+  const std::vector<Ticket> tickets =
+      shuffle(corpus, by_groups ? find_ties(corpus) : corpus.hashes, seed);
   for (auto first = tickets.begin(); first != tickets.end();) {
     const auto end = std::ranges::upper_bound(first, tickets.end(), first->draw, {}, &Ticket::draw);
     const std::span<const Ticket> group(first, end);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include <utf8proc.h>
 #include <xxhash.h>
@@ -39,13 +40,12 @@ char* squeeze(std::string_view text, char* out) {
 
 }  // namespace
 
-std::uint64_t hash_text(std::span<const std::string_view> texts, std::string& scratch) {
-  std::size_t room = 0;
-  for (const std::string_view text : texts) room += 2 * text.size();  // lower case may be longer
-  scratch.resize(std::max(scratch.size(), room));
-  char* end = scratch.data();
-  for (const std::string_view text : texts) end = squeeze(text, end);
-  return XXH3_64bits(scratch.data(), end - scratch.data());
+void TextHash::add(std::string_view text) {
+  squeezed_.resize(
+      std::max(squeezed_.size(), size_ + 2 * text.size()));  // lower case may be longer
+  size_ = squeeze(text, squeezed_.data() + size_) - squeezed_.data();
 }
+
+std::uint64_t TextHash::finish() { return XXH3_64bits(squeezed_.data(), std::exchange(size_, 0)); }
 
 }  // namespace gatework

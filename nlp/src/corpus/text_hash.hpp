@@ -1,14 +1,22 @@
-// Recognises texts that are equal but for case and spacing, whatever rules will tokenize them.
+// A hash that is the same for texts that differ only in case and spacing.
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 
 namespace gatework {
 
-// `texts` must be in NFC. `scratch` only saves an allocation for each call.
-std::uint64_t hash_text(std::span<const std::string_view> texts, std::string& scratch);
+class TextHash {
+ public:
+  // `text` must be valid UTF-8 in NFC.
+  void add(std::string_view text);
+  // Of all that was added since the last call.
+  std::uint64_t finish();
+
+ private:
+  std::string squeezed_;
+  std::size_t size_ = 0;
+};
 
 }  // namespace gatework

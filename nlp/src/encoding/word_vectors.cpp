@@ -143,8 +143,16 @@ WordVectors read_word_vectors(const std::string& path,
     }
     ++vectors.words_in_file;
     std::size_t end = lines.line().find(' ');
+    int numbers_in_word = 0;  // one may be part of a name
     for (auto extra = lines.spaces() - layout.width; extra > 0; --extra) {
-      end = lines.line().find(' ', end + 1);
+      const std::size_t start = end + 1;
+      end = lines.line().find(' ', start);
+      if (!parse<double>(lines.line().substr(start, end - start)) || ++numbers_in_word < 2)
+        continue;
+      lines.fail(
+          fmt::format("this line has more than {} numbers; it may be cut off and run into the "
+                      "next, or the header may be wrong",
+                      layout.width));
     }
     const std::string_view word = unicode::to_nfc(lines.line().substr(0, end), composed);
     if (word.empty() || vectors.words.find(word) != Vocabulary::unknown || !wanted(word)) continue;

@@ -86,14 +86,14 @@ std::string_view Source::group(const TableRow& row) const {
 }
 
 std::span<const Example::Field> Source::fields(const TableRow& row) {
-  fields_.assign(texts_.size(), {.is_text = true});
+  fields_.assign(texts_.size(), {});
   for (std::size_t index = 0; index < places_.size(); ++index) {
-    fields_[places_[index]] = {chosen_.text[index], texts_[places_[index]], true};
+    fields_[places_[index]] = {chosen_.text[index], texts_[places_[index]]};
   }
   for (std::size_t column = 0; column < row.fields.size(); ++column) {
     const bool is_label = needs_label_column_ && column == label_column_;
     if (is_label || std::ranges::count(text_columns_, column) > 0) continue;
-    fields_.push_back({table_->columns()[column], unicode::trim(row.fields[column]), false});
+    fields_.push_back({table_->columns()[column], unicode::trim(row.fields[column])});
   }
   return fields_;
 }

@@ -48,9 +48,10 @@ T entry(const std::vector<T>& list, Row row, T missing) {
 
 class Auditor {
  public:
-  explicit Auditor(const Corpus& corpus)
+  Auditor(const Corpus& corpus, std::uint64_t seed)
       : corpus_(corpus),
-        split_(split_corpus(corpus, {.valid_fraction = 0, .test_fraction = 0.4})),
+        split_(split_corpus(
+            corpus, {.valid_fraction = 0, .test_fraction = 0.4, .seed = seed, .by_groups = false})),
         by_class_(corpus.classes.size()) {
     for (const Row row : split_.train) by_class_[corpus.labels[row]].push_back(row);
     Counts sizes;
@@ -59,6 +60,8 @@ class Auditor {
     std::ranges::sort(sizes, std::greater());
     most_gain_of_fork_ = 1.0 * entry<std::int64_t>(sizes, 1, 0) / split_.train.size();
     most_gain_ = 1 - 1.0 * sizes.front() / split_.train.size();
+    // Marking out one class among very many is no way to a high score.
+    most_gain_of_fork_ = std::max(most_gain_of_fork_, most_gain_ / 5);
     result_.held_out_rows = std::ssize(split_.test);
     for (const Row row : split_.test) result_.baseline += corpus.labels[row] == commonest_ ? 1 : 0;
     result_.baseline /= std::max<Row>(result_.held_out_rows, 1);
@@ -197,16 +200,18 @@ class Auditor {
   void try_column(const RowFacts::Column& column) {
     const auto value = [&](Row row) { return entry<std::uint64_t>(column.values, row, 0); };
     std::unordered_map<std::uint64_t, Leader> leaders;
+    Leader among_filled;  // answers for a value that is new
     for (Label label = 0; label < std::ssize(by_class_); ++label) {
       std::unordered_map<std::uint64_t, std::int64_t> counts;
       for (const Row row : by_class_[label]) leaders[value(row)].offer(label, ++counts[value(row)]);
+      among_filled.offer(label, std::ssize(by_class_[label]) - counts[0]);
     }
     const Finding by_table =
         score({Finding::Kind::column, column.name,
                fmt::format("the commonest label for each of {} values", leaders.size())},
               most_gain_, [&](Row row) {
                 const auto found = leaders.find(value(row));
-                return found == leaders.end() ? commonest_ : found->second.label;
+                return found == leaders.end() ? among_filled.label : found->second.label;
               });
     const auto by_size = try_threshold({Finding::Kind::column, column.name}, column.numbers, NAN);
     add(by_size && by_size->accuracy > by_table.accuracy ? *by_size : by_table);
@@ -224,10 +229,13 @@ class Auditor {
 }  // namespace
 
 std::string Finding::feature() const {
+  if (kind == Kind::column && name.empty()) return "the unnamed column";
   constexpr const char* words[] = {"token", "column", "capitals in", "length of"};
   return fmt::format("{} {}", words[static_cast<int>(kind)], excerpt(name));
 }
 
-Audit audit(const Corpus& corpus, const Vocabulary& forms) { return Auditor(corpus).run(forms); }
+Audit audit(const Corpus& corpus, const Vocabulary& forms, std::uint64_t seed) {
+  return Auditor(corpus, seed).run(forms);
+}
 
 }  // namespace gatework

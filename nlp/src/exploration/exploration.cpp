@@ -46,17 +46,32 @@ std::int64_t next_round_number(std::int64_t number) {
   return number == 2 * power ? 5 * power : 2 * number;
 }
 
-Lengths::Cut cut_at(std::int64_t limit, const Numbers& sorted) {
+// A limit applies to each column that is read apart.
+Lengths::Cut cut_at(std::int64_t limit, const Corpus& corpus) {
   Lengths::Cut cut = {limit};
-  for (auto length = std::ranges::upper_bound(sorted, limit); length != sorted.end(); ++length) {
-    ++cut.rows;
-    cut.tokens += *length - limit;
+  for (std::int64_t row = 0; row < corpus.size(); ++row) {
+    const std::int64_t before = cut.tokens;
+    for (const TokenRows& column : corpus.columns) {
+      cut.tokens += std::max<std::int64_t>(std::ssize(column.row(row)) - limit, 0);
+    }
+    cut.rows += cut.tokens > before ? 1 : 0;
   }
   return cut;
 }
 
-void measure_lengths(const Corpus& corpus, std::int64_t limit, Exploration& result) {
-  const TokenRows& rows = corpus.columns.front();
+TokenRows join_columns(const Corpus& corpus) {
+  TokenRows joined;
+  for (std::int64_t row = 0; row < corpus.size(); ++row) {
+    for (const TokenRows& column : corpus.columns) {
+      std::ranges::copy(column.row(row), std::back_inserter(joined.tokens));
+    }
+    joined.close_row();
+  }
+  return joined;
+}
+
+void measure_lengths(const Corpus& corpus, const TokenRows& rows, std::int64_t limit,
+                     Exploration& result) {
   Numbers all;
   std::vector<Numbers> by_class(corpus.classes.size());
   for (std::int64_t row = 0; row < corpus.size(); ++row) {
@@ -75,7 +90,7 @@ void measure_lengths(const Corpus& corpus, std::int64_t limit, Exploration& resu
        round = next_round_number(round)) {
     if (2 * round >= lengths.median) limits.insert(round);
   }
-  for (const std::int64_t each : limits) lengths.cuts.push_back(cut_at(each, all));
+  for (const std::int64_t each : limits) lengths.cuts.push_back(cut_at(each, corpus));
 
   const std::int64_t reach = all[all.size() * 99 / 100];
   while (lengths.bin_width * 48 < reach) lengths.bin_width = next_round_number(lengths.bin_width);
@@ -97,18 +112,23 @@ double Exploration::base_rate() const {
          report.rows.used();
 }
 
-Exploration explore(const std::vector<std::string>& sources, const ReadOptions& options,
-                    const Recipe& recipe) {
+Exploration explore(const std::vector<std::string>& sources, ReadOptions options,
+                    const Recipe& recipe, int threads) {
   TextRules rules = recipe.text;
   rules.max_tokens = unlimited;
   Tokenizer tokenizer(rules);
+  options.model.separate_columns = recipe.separates_columns();
   ExampleReader reader(sources, options, ReadPurpose::explore);
   const Corpus corpus = read_corpus(reader, tokenizer, true);
-  std::future<Audit> findings = std::async([&] { return audit(corpus, tokenizer.forms()); });
+  std::future<Audit> findings =
+      std::async(threads == 1 ? std::launch::deferred : std::launch::async,
+                 [&] { return audit(corpus, tokenizer.forms(), recipe.training.seed); });
 
+  const TokenRows joined = corpus.columns.size() > 1 ? join_columns(corpus) : TokenRows{};
+  const TokenRows& rows = corpus.columns.size() > 1 ? joined : corpus.columns.front();
   Exploration result = {.report = reader.report(), .duplicates = find_duplicates(corpus)};
-  measure_lengths(corpus, recipe.text.max_tokens, result);
-  find_phrases(corpus, tokenizer.forms(), result);
+  measure_lengths(corpus, rows, recipe.text.max_tokens, result);
+  find_phrases(corpus, rows, tokenizer.forms(), result);
   result.audit = findings.get();
   return result;
 }

@@ -36,9 +36,9 @@ std::vector<std::int32_t> best_of(std::vector<std::int32_t> candidates, std::siz
 
 class PhraseFinder {
  public:
-  PhraseFinder(const Corpus& corpus, const Vocabulary& forms)
+  PhraseFinder(const Corpus& corpus, const TokenRows& rows, const Vocabulary& forms)
       : corpus_(corpus),
-        rows_(corpus.columns.front()),
+        rows_(rows),
         list_(forms),
         least_times_(std::max<std::int64_t>(2, std::ssize(rows_.tokens) / 200'000)),
         by_class_(corpus.classes.size()) {
@@ -217,8 +217,9 @@ class PhraseFinder {
 
 }  // namespace
 
-void find_phrases(const Corpus& corpus, const Vocabulary& forms, Exploration& result) {
-  PhraseFinder(corpus, forms).run(result);
+void find_phrases(const Corpus& corpus, const TokenRows& rows, const Vocabulary& forms,
+                  Exploration& result) {
+  PhraseFinder(corpus, rows, forms).run(result);
 }
 
 }  // namespace gatework

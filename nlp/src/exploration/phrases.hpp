@@ -5,8 +5,9 @@
 
 namespace gatework {
 
-// Fills `words` and the lists of phrases, given a summary for each class. The corpus has one
-// column.
-void find_phrases(const Corpus& corpus, const Vocabulary& forms, Exploration& result);
+// Fills `words` and the lists of phrases, given a summary for each class. `rows` are all the
+// columns of the corpus, joined.
+void find_phrases(const Corpus& corpus, const TokenRows& rows, const Vocabulary& forms,
+                  Exploration& result);
 
 }  // namespace gatework

@@ -1,5 +1,6 @@
 #include "gatework/nlp/tokenizer.hpp"
 
+#include <cstring>
 #include <deque>
 #include <utility>
 
@@ -46,20 +47,66 @@ void blank_matches(std::string_view text, const RE2& pattern, std::string& resul
 }  // namespace
 
 struct Tokenizer::State {
+  static constexpr std::int32_t dropped = -1;
+
+  // Looking a word up branches on its length at every turn, and those branches cannot be predicted.
+  // So short words that were met lately are kept as two numbers, which are compared outright.
+  struct Recent {
+    std::array<std::uint64_t, 2> bytes = {};
+    std::int32_t token = dropped;
+  };
+  static constexpr int recent_bits = 14;
+
   TextRules rules;
   WordFinder finder{rules};
   std::deque<RE2> patterns;
-  Vocabulary unwanted;  // in lower case
+  Vocabulary unwanted;  // case-folded
   Vocabulary forms;
-  std::vector<char> is_kept;  // for each form
+  std::vector<bool> is_kept;  // for each form
+  std::vector<Recent> recent = std::vector<Recent>(1 << recent_bits);
   std::string stripped;
   std::string scratch;
 
-  void add_unwanted(const std::string& entry) {
+  std::int32_t look_up(std::string_view word) {
+    const std::int32_t form = forms.add(word);
+    if (form == std::ssize(is_kept)) {
+      is_kept.push_back(unwanted.size() == 0 ||
+                        unwanted.find(unicode::fold(word)) == Vocabulary::unknown);
+    }
+    return is_kept[form] ? form : dropped;
+  }
+
+  // `word` is from the finder.
+  std::int32_t token_of(std::string_view word) {
+    static constexpr auto masks = [] {
+      std::array<std::array<std::uint64_t, 2>, WordFinder::readable + 1> table = {};
+      for (std::size_t size = 1; size < table.size(); ++size) {
+        table[size] = table[size - 1];
+        table[size][(size - 1) / 8] |= std::uint64_t{0xFF} << (size - 1) % 8 * 8;
+      }
+      return table;
+    }();
+    if (word.size() > WordFinder::readable) return look_up(word);
+    std::array<std::uint64_t, 2> bytes = {};
+    std::memcpy(bytes.data(), word.data(), WordFinder::readable);
+    bytes = {bytes[0] & masks[word.size()][0], bytes[1] & masks[word.size()][1]};
+    Recent& slot = recent[(bytes[0] + 3 * bytes[1]) * 0x9E3779B97F4A7C15 >> (64 - recent_bits)];
+    if (((slot.bytes[0] ^ bytes[0]) | (slot.bytes[1] ^ bytes[1])) != 0)
+      slot = {bytes, look_up(word)};
+    return slot.token;
+  }
+
+  void add_unwanted(const std::string& entry, bool must_be_one_token) {
     const std::span<const std::string_view> words = finder.find(entry);
+    if (must_be_one_token && words.size() > 1) {
+      throw Error(
+          fmt::format("cannot drop {}, which is {} tokens; name them one by one, or remove the "
+                      "phrase with --strip",
+                      excerpt(entry), words.size()));
+    }
     for (const std::string_view word : words) {
       // "U.S." is no reason to drop every full stop.
-      if (words.size() == 1 || unicode::is_word(word)) unwanted.add(unicode::lower(word));
+      if (words.size() == 1 || unicode::is_word(word)) unwanted.add(unicode::fold(word));
     }
   }
 };
@@ -74,8 +121,8 @@ Tokenizer::Tokenizer(TextRules rules) : state_(std::make_unique<State>(State{std
   if (own.max_tokens < 1) {
     throw Error(fmt::format("max_tokens is {}; it must be at least 1", own.max_tokens));
   }
-  for (const std::string& entry : own.stop_words) state_->add_unwanted(entry);
-  for (const std::string& entry : own.drop_words) state_->add_unwanted(entry);
+  for (const std::string& entry : own.stop_words) state_->add_unwanted(entry, false);
+  for (const std::string& entry : own.drop_words) state_->add_unwanted(entry, true);
   for (const std::string& source : own.strip) {
     std::string composed;
     const RE2& pattern =
@@ -110,13 +157,8 @@ void Tokenizer::append(std::string_view text, std::vector<std::int32_t>& tokens)
     std::size_t count = tokens.size();
     tokens.resize(count + words.size());
     for (const std::string_view word : words) {
-      const std::int32_t form = state.forms.add(word);
-      if (form == std::ssize(state.is_kept)) {
-        const bool kept = state.unwanted.find(unicode::lower(word)) == Vocabulary::unknown;
-        state.is_kept.push_back(kept ? 1 : 0);
-      }
-      tokens[count] = form;
-      count += state.is_kept[form];
+      tokens[count] = state.token_of(word);
+      count += tokens[count] == State::dropped ? 0 : 1;
     }
     tokens.resize(std::min(count, most));
   }

@@ -41,6 +41,13 @@ Role role_of(std::int32_t code, TokenKind kind) {
   return kept ? Role::part : Role::deleted;
 }
 
+// Without a loop, and so perhaps on account of the bytes that follow the word.
+bool may_not_be_ascii(std::string_view word) {
+  std::uint64_t bytes[WordFinder::readable / 8];
+  std::memcpy(bytes, word.data(), sizeof bytes);
+  return word.size() > sizeof bytes || ((bytes[0] | bytes[1]) & 0x8080808080808080) != 0;
+}
+
 // Bit i says whether byte i of the block is not zero.
 std::uint64_t nonzero_bytes(const char* block) {
   static_assert(std::endian::native == std::endian::little);
@@ -86,7 +93,7 @@ std::span<const std::string_view> WordFinder::find(std::string_view text) {
   for (std::size_t edge = 0; edge < edges_.size(); edge += 2) {
     const std::string_view word(&letters_[edges_[edge]], edges_[edge + 1] - edges_[edge]);
     std::ptrdiff_t length = std::ssize(word);
-    if (!ascii_only_) length -= std::ranges::count_if(word, unicode::is_continuation);
+    if (may_not_be_ascii(word)) length -= std::ranges::count_if(word, unicode::is_continuation);
     words_[count] = word;
     count += static_cast<int>(length >= min_length_) & static_cast<int>(length <= max_length_);
   }
@@ -99,7 +106,6 @@ void WordFinder::keep_letters(std::string_view text) {
   char* const start = letters_.data();
   char* out = start;
   char* end_of_letter = nullptr;  // while a combining mark would belong to it
-  ascii_only_ = true;
   while (!text.empty()) {
     const std::size_t ascii = unicode::ascii_prefix(text);
     for (const unsigned char byte : text.substr(0, ascii)) {
@@ -114,7 +120,6 @@ void WordFinder::keep_letters(std::string_view text) {
     const auto [code, size] = unicode::first_character(text);
     text.remove_prefix(size);
     const char category = *utf8proc_category_string(code);
-    char* const before = out;
     if (category != 'M') {
       out = rewrite(code, out);
       end_of_letter = category != 'L' ? nullptr : out - (out[-1] == 0 ? 1 : 0);
@@ -123,7 +128,6 @@ void WordFinder::keep_letters(std::string_view text) {
       out = end_of_letter = unicode::write_character(code, end_of_letter);
       if (stands_alone) *out++ = 0;
     }
-    if (out - before > 1) ascii_only_ = false;
   }
   size_ = out - start;
   std::fill_n(out, block_size, 0);

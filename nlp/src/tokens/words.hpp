@@ -17,7 +17,10 @@ class WordFinder {
   // Applies the rules' kind of token, case and lengths.
   explicit WordFinder(const TextRules& rules);
 
-  // The words are valid until the next call.
+  // This many bytes may be read from the start of any word, however short.
+  static constexpr std::size_t readable = 16;
+
+  // The words have no zero bytes, and are valid until the next call.
   std::span<const std::string_view> find(std::string_view text);
 
  private:
@@ -39,7 +42,6 @@ class WordFinder {
   std::string normalised_;
   std::string letters_;  // the tokens, with zero bytes between them
   std::size_t size_ = 0;
-  bool ascii_only_ = true;
   std::vector<std::size_t> edges_;  // where words start and end in `letters_`, in turn
   std::vector<std::string_view> words_;
 };

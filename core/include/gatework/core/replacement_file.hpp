@@ -19,8 +19,9 @@ class ReplacementFile {
   // Takes disk space now, and holds it while this lives.
   void reserve(std::size_t bytes);
   void write(std::span<const std::byte> bytes);
-  // Syncs the new contents to the disk, then renames them into place.
-  void commit();
+  // Renames the new contents into place. With `sync` they are on the disk first, so that a power
+  // cut is as harmless as the end of the process.
+  void commit(bool sync = true);
 
  private:
   void require(bool succeeded) const;

@@ -31,8 +31,8 @@ class SafetensorsWriter {
   [[nodiscard]] Index size() const;
 
   // Ends the file with a tensor named "checksum": the XXH3-128 hash of every byte before it.
-  // A failure leaves what was at `path` as it was.
-  void write(const std::string& path) const;
+  // A failure leaves what was at `path` as it was. `sync` is as in ReplacementFile::commit.
+  void write(const std::string& path, bool sync = true) const;
 
  private:
   // The header, and the size of the data after it.
@@ -48,7 +48,8 @@ class SafetensorsWriter {
 class SafetensorsFile {
  public:
   // Checks each tensor's size and offsets, and the checksum if there is one.
-  explicit SafetensorsFile(std::string path);
+  explicit SafetensorsFile(std::string path,
+                           std::string remedy = "copy it again from its source, or train it again");
 
   // Whether a file begins as this format does, however damaged the rest.
   static bool starts_like_one(const std::string& path);
@@ -77,6 +78,7 @@ class SafetensorsFile {
   [[nodiscard]] const Entry& entry(const std::string& name, std::string_view type) const;
 
   std::string path_;
+  std::string remedy_;  // for damage
   std::shared_ptr<const char> mapping_;
   std::span<const char> bytes_;
   std::map<std::string, std::string> metadata_;

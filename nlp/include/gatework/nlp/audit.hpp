@@ -32,6 +32,6 @@ struct Audit {
 
 // Tries every token, and reports the best few; and every other column, and each text column's share
 // of capitals and its length. `forms` are those of the tokenizer that read the corpus.
-Audit audit(const Corpus& corpus, const Vocabulary& forms);
+Audit audit(const Corpus& corpus, const Vocabulary& forms, std::uint64_t seed);
 
 }  // namespace gatework

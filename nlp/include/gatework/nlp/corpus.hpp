@@ -33,13 +33,13 @@ struct Corpus {
   std::vector<TokenRows> columns;    // one, unless the text columns are read apart
   std::vector<std::int32_t> labels;  // into `classes`
   std::vector<std::string> classes;
-  std::vector<std::uint64_t> hashes;  // of each row's text, regardless of case and spacing
+  std::vector<std::uint64_t> hashes;  // of each row's stripped text, regardless of case and spacing
   std::vector<std::uint64_t> groups;  // of its --split-by value; 0 for none
   std::vector<Passage> passages;      // if they were asked for
   RowFacts facts;                     // for the audit
 
   [[nodiscard]] std::int64_t size() const { return std::ssize(labels); }
-  // Adds a row's tokens, label and facts. Unless `apart`, the texts are joined.
+  // Adds a row's tokens and label, and nothing else. Unless `apart`, the texts are joined.
   void add(const Example& example, Tokenizer& tokenizer, bool apart);
 };
 

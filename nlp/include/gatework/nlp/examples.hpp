@@ -59,7 +59,6 @@ struct Example {
   struct Field {
     std::string_view column;
     std::string_view value;
-    bool is_text;
   };
   // Every field but the label, with those of `texts` first. None for predict.
   std::span<const Field> fields;

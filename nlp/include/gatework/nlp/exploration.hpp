@@ -82,7 +82,8 @@ struct Exploration {
 };
 
 // Reads the sources as training would, with the recipe's text rules, but cuts no text short.
-Exploration explore(const std::vector<std::string>& sources, const ReadOptions& options,
-                    const Recipe& recipe);
+// It uses two threads, unless `threads` is 1.
+Exploration explore(const std::vector<std::string>& sources, ReadOptions options,
+                    const Recipe& recipe, int threads = 0);
 
 }  // namespace gatework

@@ -12,6 +12,7 @@ struct SplitOptions {
   double valid_fraction = 0.1;
   double test_fraction = 0.1;
   std::uint64_t seed = 0;
+  bool by_groups = true;  // false pays no heed to Corpus::groups
 };
 
 // Row numbers, ascending.

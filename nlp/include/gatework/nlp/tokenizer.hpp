@@ -34,7 +34,8 @@ struct TextRules {
   // In characters. Shorter and longer tokens are dropped.
   int min_length = 1;
   int max_length = unlimited;
-  // Tokens to drop, in any case. Entries are tokenized like text: "doesn't" drops "doesn" and "t".
+  // Tokens to drop, in any case. A stop word is tokenized like text, so "doesn't" drops "doesn" and
+  // "t". Each of the others must be one token.
   std::vector<std::string> stop_words;
   std::vector<std::string> drop_words;
   // Regular expressions in RE2's syntax. Before all else, each match gives way to a space.
