@@ -39,7 +39,8 @@ double width_of(std::string_view text) {
 
 // Moves the box out along a spiral until it is clear of the others.
 bool find_room(Box& box, const std::vector<Box>& taken, double start_angle) {
-  for (double turn = 0; turn < 140; turn += std::min(0.3, 3 / (turn + 1))) {
+  for (int step = 0; step < 3300; ++step) {
+    const double turn = std::sqrt(6.0 * step);  // which makes the steps equally long
     box.x = width / 2 + 1.6 * turn * std::cos(turn + start_angle);
     box.y = height / 2 + turn * std::sin(turn + start_angle);
     const bool inside = std::abs(2 * box.x - width) + box.width <= width &&

@@ -26,6 +26,9 @@ TEST_CASE_FIXTURE(Capped, "a field that never ends is refused" * doctest::skip(!
   refuses("(printf 'text,label\\n\"'; " + endless_word + ") | gzip -1", "explore -", {"64 MiB"});
   refuses(endless_word + " | gzip -1", "explore -", {"64 MiB"});
   refuses("printf '{\"text\": \"'; " + endless_word, "explore -", {"64 MiB"});
+  refuses("echo text,label; tr '\\0' ' ' </dev/zero", "explore -", {":2:", "64 MiB"});
+  refuses("echo text,label; while head -c 9000000 /dev/zero && printf ,; do :; done", "explore -",
+          {":2:", "256 MiB"});
   refuses(endless_word, "train \"$SAMPLE\" -o m --vectors -", {"64 MiB"});
 }
 

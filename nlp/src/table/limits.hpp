@@ -13,6 +13,11 @@ constexpr std::size_t max_field_bytes = std::size_t{64} << 20;
 constexpr std::string_view field_too_long =
     "a field is longer than the limit of 64 MiB; shorten it, or look for an unclosed quote";
 
+// Also for all the text that is read ahead in search of a header.
+constexpr std::size_t max_row_bytes = 4 * max_field_bytes;
+constexpr std::string_view row_too_long =
+    "a row, or the search for the header, is past the limit of 256 MiB; check that this is a table";
+
 constexpr std::size_t max_columns = 10'000;
 constexpr std::string_view too_many_columns =
     "there are more columns than the limit of 10,000; keep only the text and the label";

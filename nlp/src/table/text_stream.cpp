@@ -38,7 +38,12 @@ void TextStream::skip(std::size_t size) {
 }
 
 void TextStream::skip_any_of(std::string_view characters) {
-  while (!at_end() && characters.find(window().front()) != npos) skip(1);
+  const std::int64_t first_line = line();
+  for (std::size_t skipped = 0; !at_end() && characters.find(window().front()) != npos;) {
+    const std::size_t size = std::min(window().find_first_not_of(characters), window().size());
+    skip(size);
+    if ((skipped += size) > max_field_bytes) fail(first_line, field_too_long);
+  }
 }
 
 bool TextStream::take(char expected) {
@@ -77,6 +82,7 @@ void TextStream::refill() {
     text_.clear();
     at_.offset = 0;
   }
+  if (text_.size() > max_row_bytes) fail(line(), row_too_long);
   while (at_.offset == text_.size()) {
     if (undecoded_.size() >= longest_character || (ended_ && !undecoded_.empty())) {
       fail(line(), fmt::format("the byte 0x{:02X} is not valid {}; name the file's encoding, as in "
