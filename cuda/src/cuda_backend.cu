@@ -142,8 +142,8 @@ class CudaBackend final : public Backend {
     for_each_element(stream_, x.rows, x.columns, [=] __device__(Index row, Column column) {
       const Index run = find_run(mask, row);
       const std::uint64_t number = (row - mask.first_row(run)) * x.columns + column.number;
-      const auto [a, b, c, d] =
-          maths::dropout_draw(mask, run, number / maths::values_per_draw).word;
+      const auto random = maths::dropout_draw(mask, run, number / maths::values_per_draw);
+      const auto& [a, b, c, d] = random.word;
       const std::uint64_t word =
           number % 8 < 4 ? (number % 4 < 2 ? a : b) : (number % 4 < 2 ? c : d);
       const float factor = maths::DropoutFactor(mask.rate)(word >> number % 2 * 16);

@@ -20,7 +20,8 @@ void draw_factors(const DropoutMask mask, Index run, Range values, float* factor
     draw[lane] = values.begin / values_per_draw + lane;
   std::uint64_t halves[2][block_size / values_per_draw];
   for (Index at = 0; at < draws; at += draws_at_once, draw += draws_at_once) {
-    const auto [a, b, c, d] = maths::dropout_draw(mask, run, draw).word;
+    const auto random = maths::dropout_draw(mask, run, draw);
+    const auto& [a, b, c, d] = random.word;
     const WideWords packed[] = {(a & 0xFFFFFFFF) | b << 32, (c & 0xFFFFFFFF) | d << 32};
     for (const int half : {0, 1}) std::memcpy(&halves[half][at], &packed[half], sizeof(WideWords));
   }
@@ -29,6 +30,7 @@ void draw_factors(const DropoutMask mask, Index run, Range values, float* factor
     for (const int half : {0, 1}) std::memcpy(&bits[8 * at + 4 * half], &halves[half][at], 8);
   }
   const maths::DropoutFactor factor_of(mask.rate);
+  // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the loop above has set these bits
   for (Index at = 0; at < draws * values_per_draw; ++at) factors[at] = factor_of(bits[at]);
 }
 

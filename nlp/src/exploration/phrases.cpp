@@ -79,9 +79,13 @@ class PhraseFinder {
     return level;
   }
 
-  // A longer phrase is two shorter ones that overlap in all but a word each. Its places are sorted
-  // by the first of them, so that the second can be looked up in a plain array.
-  [[nodiscard]] Level lengthen(const Level& shorter) const {
+  struct Places {
+    std::vector<std::int64_t> positions;  // sorted by the phrase that starts there
+    std::vector<std::int64_t> ends;       // of each phrase's
+  };
+
+  // Where one common phrase is followed, a word later, by another.
+  [[nodiscard]] Places find_overlaps(const Level& shorter) const {
     std::vector<char> is_usable(shorter.times.size());
     for (std::size_t id = 0; id < is_usable.size(); ++id) {
       const bool usable = shorter.times[id] >= least_times_ &&
@@ -101,11 +105,17 @@ class PhraseFinder {
     std::partial_sum(ends.begin(), ends.end(), ends.begin());
     std::vector<std::int64_t> places(ends.back());
     for_each_place([&](std::int64_t at) { places[ends[shorter.at[at]]++] = at; });
+    return {std::move(places), std::move(ends)};
+  }
 
+  // A longer phrase is two shorter ones that overlap in all but a word each. Its places are sorted
+  // by the first of them, so that the second can be looked up in a plain array.
+  [[nodiscard]] Level lengthen(const Level& shorter) const {
+    const auto [places, ends] = find_overlaps(shorter);
     Level longer = {.at = std::vector(shorter.at.size(), none)};
-    std::vector<std::int32_t> times_of_second(is_usable.size());
-    std::vector<std::int32_t> id_of_second(is_usable.size(), none);
-    for (std::size_t first = 0; first < is_usable.size(); ++first) {
+    std::vector<std::int32_t> times_of_second(shorter.times.size());
+    std::vector<std::int32_t> id_of_second(shorter.times.size(), none);
+    for (std::size_t first = 0; first < shorter.times.size(); ++first) {
       const std::span own(places.data() + (first == 0 ? 0 : ends[first - 1]),
                           places.data() + ends[first]);
       const std::int32_t first_new = std::ssize(longer.times);

@@ -28,8 +28,8 @@ bool Record::read(TextStream& text, Dialect dialect) {
     std::size_t bytes = 0;
     do {
       quoted = read_field(text, dialect);
-      if ((bytes += fields_[size_ - 1].size()) > max_row_bytes)
-        fault_ = {row_too_long, start_.line, true};
+      bytes += fields_[size_ - 1].size();
+      if (bytes > max_row_bytes) fault_ = {row_too_long, start_.line, true};
       if (size_ > max_columns) fault_ = {too_many_columns, start_.line, true};
       if (fault_.fatal) return true;
     } while (!text.take('\n') && text.take(dialect.delimiter));

@@ -42,7 +42,8 @@ void TextStream::skip_any_of(std::string_view characters) {
   for (std::size_t skipped = 0; !at_end() && characters.find(window().front()) != npos;) {
     const std::size_t size = std::min(window().find_first_not_of(characters), window().size());
     skip(size);
-    if ((skipped += size) > max_field_bytes) fail(first_line, field_too_long);
+    skipped += size;
+    if (skipped > max_field_bytes) fail(first_line, field_too_long);
   }
 }
 

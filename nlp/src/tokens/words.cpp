@@ -105,7 +105,7 @@ void WordFinder::keep_letters(std::string_view text) {
   letters_.resize(std::max(letters_.size(), 3 * text.size() + 2 * block_size));
   char* const start = letters_.data();
   char* out = start;
-  char* end_of_letter = nullptr;  // while a combining mark would belong to it
+  bool after_letter = false;  // to which a combining mark would belong
   while (!text.empty()) {
     const std::size_t ascii = unicode::ascii_prefix(text);
     for (const unsigned char byte : text.substr(0, ascii)) {
@@ -113,7 +113,7 @@ void WordFinder::keep_letters(std::string_view text) {
       std::memcpy(out, &rewritten, sizeof rewritten);
       out += rewritten.size;
     }
-    if (ascii > 0) end_of_letter = out > start && out[-1] != 0 ? out : nullptr;
+    if (ascii > 0) after_letter = out > start && out[-1] != 0;
     text.remove_prefix(ascii);
     if (text.empty()) break;
 
@@ -122,10 +122,10 @@ void WordFinder::keep_letters(std::string_view text) {
     const char category = *utf8proc_category_string(code);
     if (category != 'M') {
       out = rewrite(code, out);
-      end_of_letter = category != 'L' ? nullptr : out - (out[-1] == 0 ? 1 : 0);
-    } else if (end_of_letter != nullptr) {
-      const bool stands_alone = end_of_letter != out;
-      out = end_of_letter = unicode::write_character(code, end_of_letter);
+      after_letter = category == 'L';
+    } else if (after_letter) {
+      const bool stands_alone = out[-1] == 0;
+      out = unicode::write_character(code, stands_alone ? out - 1 : out);
       if (stands_alone) *out++ = 0;
     }
   }
