@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 const std::string long_run =
     "train \"$SAMPLE\" --set embedding1.width=16 --set lstm1.hidden=8 --set text.max_tokens=8 "
-    "--set training.patience=0 --epochs 30 ";
+    "--set training.patience=0 --epochs 120 ";
 
 // Sends the signal once standard error has shown `cue`. Returns how the process ended.
 int interrupt(Program& program, const std::string& arguments, const std::string& cue, int signal) {
@@ -41,7 +41,7 @@ int interrupt(Program& program, const std::string& arguments, const std::string&
 TEST_CASE_FIXTURE(Program,
                   "after SIGINT, SIGTERM and SIGKILL in turn, --resume gives the same file") {
   succeed(long_run + "-o whole");
-  succeed(long_run + "-o m --seed 2");
+  succeed("train \"$SAMPLE\" -o m --recipe average --epochs 1");
   const std::string old_model = read_file(folder.path("m"));
   for (const int signal : {SIGINT, SIGTERM, SIGKILL}) {
     const int status = interrupt(*this, long_run + "-o m --resume", "tokens/s)", signal);
