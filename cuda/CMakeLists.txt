@@ -1,18 +1,8 @@
 # The CUDA back end is a module that programs load on demand. The tests build the same sources as
-# plain C++, so this function is defined whether or not there is an nvcc.
-set(sources blas.cu cuda_backend.cu fused_lstm.cu peak.cu stream.cu sums.cu)
+# plain C++, whether or not there is an nvcc.
+set(sources attention.cu blas.cu cuda_backend.cu fused_lstm.cu marks.cu peak.cu stream.cu sums.cu)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/)
 set(GATEWORK_CUDA_SOURCES ${sources} PARENT_SCOPE)
-
-function(gatework_cuda_module target)
-  add_library(${target} MODULE ${ARGN})
-  gatework_configure(${target})
-  target_link_libraries(${target} PRIVATE gatework::kernels)
-  target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
-  set_target_properties(${target} PROPERTIES
-    CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden
-    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-endfunction()
 
 if(NOT GATEWORK_CUDA)
   return()
@@ -36,8 +26,8 @@ if(NOT TARGET CUDA::cublas)
   return()
 endif()
 
-gatework_cuda_module(gatework_cuda ${sources})
-target_link_libraries(gatework_cuda PRIVATE CUDA::cublas)
+gatework_module(gatework_cuda ${sources})
+target_link_libraries(gatework_cuda PRIVATE gatework::kernels CUDA::cublas ${CMAKE_DL_LIBS})
 # Rounding as on the CPU: multiply-adds only where the source has them, and denormals flushed.
 target_compile_options(gatework_cuda PRIVATE
   -std=c++20 --extended-lambda --expt-relaxed-constexpr --fmad=false --ftz=true

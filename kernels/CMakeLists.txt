@@ -2,9 +2,15 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(xsimd REQUIRED)
 
 gatework_library(kernels
-  src/buffer.cpp src/cuda_loader.cpp src/devices.cpp src/machine.cpp src/stepwise.cpp
-  src/cpu/host_backend.cpp)
+  src/buffer.cpp src/cuda_loader.cpp src/devices.cpp src/machine.cpp src/modules.cpp
+  src/profiler.cpp src/stepwise.cpp src/cpu/host_backend.cpp)
 target_link_libraries(gatework_kernels PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+set_property(SOURCE src/modules.cpp PROPERTY COMPILE_DEFINITIONS
+  MODULES_FROM_PROGRAM="../${GATEWORK_MODULES}")
+if(NOT PROJECT_IS_TOP_LEVEL)
+  target_link_options(gatework_kernels INTERFACE
+                      $<BUILD_INTERFACE:LINKER:-rpath,${CMAKE_RUNTIME_OUTPUT_DIRECTORY}>)
+endif()
 
 # Compiles the CPU kernels for one instruction set. The copy gets namespaces of its own, Eigen's
 # included: the linker would otherwise keep one of each inline function, and a processor without
@@ -12,8 +18,9 @@ target_link_libraries(gatework_kernels PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIB
 function(add_cpu_kernels isa)
   set(target gatework_cpu_${isa})
   add_library(${target} OBJECT
-    src/cpu/cpu_backend.cpp src/cpu/dropout.cpp src/cpu/eigen_products.cpp src/cpu/fused_lstm.cpp
-    src/cpu/panels.cpp src/cpu/shares.cpp src/cpu/tile.cpp src/cpu/tiled_products.cpp)
+    src/cpu/attention.cpp src/cpu/cpu_backend.cpp src/cpu/dropout.cpp src/cpu/eigen_products.cpp
+    src/cpu/fused_lstm.cpp src/cpu/panels.cpp src/cpu/shares.cpp src/cpu/tile.cpp
+    src/cpu/tiled_products.cpp)
   gatework_configure(${target})
   target_include_directories(${target} PRIVATE include src src/cpu/isa/${isa})
   target_link_libraries(${target} PRIVATE Eigen3::Eigen xsimd OpenMP::OpenMP_CXX)

@@ -1,5 +1,7 @@
+find_package(CURL 7.85 REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
@@ -8,10 +10,14 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 gatework_library(nlp
+  src/classifier/adopted_vectors.cpp
   src/classifier/classifier.cpp
+  src/classifier/comparison.cpp
   src/classifier/evaluation.cpp
+  src/classifier/exporting.cpp
+  src/classifier/model.cpp
   src/classifier/model_file.cpp
-  src/classifier/pretrained.cpp
+  src/classifier/predicting.cpp
   src/classifier/training_data.cpp
   src/corpus/corpus.cpp
   src/corpus/row_facts.cpp
@@ -19,8 +25,13 @@ gatework_library(nlp
   src/corpus/text_hash.cpp
   src/encoding/dictionary.cpp
   src/encoding/encoder.cpp
-  src/encoding/ngrams.cpp
+  src/encoding/hashed_terms.cpp
+  src/encoding/listed_terms.cpp
   src/encoding/pieces.cpp
+  src/encoding/terms.cpp
+  src/encoding/tfidf_encoder.cpp
+  src/encoding/token_encoder.cpp
+  src/encoding/vector_encoder.cpp
   src/encoding/word_vectors.cpp
   src/examples/columns.cpp
   src/examples/examples.cpp
@@ -29,6 +40,14 @@ gatework_library(nlp
   src/exploration/audit.cpp
   src/exploration/exploration.cpp
   src/exploration/phrases.cpp
+  src/insight/explanation.cpp
+  src/insight/inspection.cpp
+  src/insight/profiling.cpp
+  src/insight/survey.cpp
+  src/pretrained/bert_weights.cpp
+  src/pretrained/hub.cpp
+  src/pretrained/sentence_model.cpp
+  src/pretrained/word_pieces.cpp
   src/printable.cpp
   src/recipe/keys.cpp
   src/recipe/recipe.cpp
@@ -52,8 +71,13 @@ file(GLOB recipes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/data/recipes/*.toml)
 gatework_embed(gatework_nlp recipes ${recipes})
 target_link_libraries(gatework_nlp
   PUBLIC gatework::core
-  PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json PkgConfig::archive PkgConfig::re2
+  PRIVATE Iconv::Iconv $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PkgConfig::archive PkgConfig::re2
           PkgConfig::utf8proc PkgConfig::xxhash tomlplusplus::tomlplusplus ZLIB::ZLIB)
 # Hashing a short word costs less than a call into a shared library.
-set_source_files_properties(src/tokens/vocabulary.cpp src/encoding/ngrams.cpp
+set_source_files_properties(src/tokens/vocabulary.cpp src/encoding/hashed_terms.cpp
                             PROPERTIES COMPILE_DEFINITIONS XXH_INLINE_ALL)
+
+gatework_module(gatework_http src/pretrained/http_module.cpp)
+target_include_directories(gatework_http PRIVATE src)
+target_link_libraries(gatework_http PRIVATE CURL::libcurl fmt::fmt OpenSSL::Crypto)
+add_dependencies(gatework_nlp gatework_http)

@@ -3,10 +3,12 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-build_packages=(g++ cmake ninja-build pkg-config libarchive-dev libcli11-dev libeigen3-dev
-  libfmt-dev libkainjow-mustache-dev libre2-dev libtomlplusplus-dev libutf8proc-dev libxsimd-dev
-  libxxhash-dev nlohmann-json3-dev zlib1g-dev)
+build_packages=(g++ cmake ninja-build pkg-config)
+while read -r part _ package; do
+  [[ $part == "#" ]] || build_packages+=("$package")
+done <"$root/cmake/packages.txt"
 test_packages=(doctest-dev libboost-context-dev)
+python_test_packages=(chromium libopenmpi-dev openmpi-bin python3-dev)
 needed=()
 
 say() { echo "gatework: $*" >&2; }
@@ -16,9 +18,9 @@ need() {
   needed+=("$@")
   command -v apt-get >/dev/null || return 0
   local installed package missing=() sudo=()
-  installed=$(dpkg-query -W -f ' ${Package}=${db:Status-Status} ' "$@" 2>/dev/null) || true
+  installed=$(dpkg-query -W -f ' ${Package}=${db:Status-Status} /${Package}:${Architecture}=${db:Status-Status} ' "$@" 2>/dev/null) || true
   for package in "$@"; do
-    [[ $installed == *" $package=installed "* ]] || missing+=("$package")
+    [[ $installed == *" $package=installed "* || $installed == *"/$package=installed "* ]] || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
   say "installing ${missing[*]}"

@@ -1,12 +1,14 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 add_executable(gatework
   arguments.cpp console.cpp main.cpp results.cpp
-  bench.cpp eval.cpp explore.cpp info.cpp predict.cpp recipes.cpp train.cpp)
+  bench.cpp compare.cpp eval.cpp explore.cpp export.cpp info.cpp inspect.cpp predict.cpp profile.cpp
+  recipes.cpp serve.cpp train.cpp)
 gatework_configure(gatework)
 target_link_libraries(gatework
-  PRIVATE gatework::short_waits gatework_report CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
-if(TARGET gatework_cuda)
-  add_dependencies(gatework gatework_cuda)
-endif()
+  PRIVATE gatework::short_waits gatework_server CLI11::CLI11 fmt::fmt)
+foreach(module gatework_cuda gatework_mpi)
+  if(TARGET ${module})
+    add_dependencies(gatework ${module})
+  endif()
+endforeach()

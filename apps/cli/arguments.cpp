@@ -2,172 +2,20 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include "commands.hpp"
+#include "flags.hpp"
 #include "gatework/nlp/printable.hpp"
 
 namespace gatework::cli {
 namespace {
 
-constexpr const char* data_help = "Files, folders, - for standard input, or LABEL=FILE";
-
-void add_read_flags(CLI::App& app, ReadOptions& read, bool reads_labels) {
-  const char* group = "Reading data";
-  app.add_option("--text", read.text, "The text columns, by name or by number from 1")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->type_name("COLUMN[,COLUMN]")
-      ->group(group);
-  if (reads_labels) {
-    app.add_option("--label", read.label, "The label column")->type_name("COLUMN")->group(group);
-    const auto set_map = [&read](const std::string& text) {
-      read.label_map = parse_label_map(text);
-    };
-    app.add_option_function<std::string>("--label-map", set_map, "Renames or merges classes")
-        ->type_name("0=real,1=fake")
-        ->group(group);
-  }
-  app.add_option("--delimiter", read.table.delimiter, "One character, or tab (default: detected)")
-      ->type_name("C")
-      ->group(group);
-  app.add_option("--encoding", read.table.encoding, "As iconv names it (default: UTF-8)")
-      ->type_name("NAME")
-      ->group(group);
-  app.add_flag_callback(
-         "--no-header", [&read] { read.table.header = false; }, "The first row is data")
-      ->group(group);
-  app.add_flag_callback(
-         "--no-quoting", [&read] { read.table.quoting = false; }, "Quotes are ordinary characters")
-      ->group(group);
-  app.add_flag("--lines", read.table.lines, "Each line is one text")->group(group);
-  app.add_flag("--skip-bad-rows", read.skip_bad_rows, "Count broken rows and go on")->group(group);
-}
-
-// An option whose values are the names of an enumeration's, or else `neither` if there is one.
-template <class Enum>
-CLI::Option* add_choice(CLI::App& app, const char* flag, std::optional<Enum>& target,
-                        std::vector<Enum> choices, const char* neither, const char* help) {
-  std::vector<std::string> names;
-  if (neither != nullptr) names.emplace_back(neither);
-  for (const Enum choice : choices) names.emplace_back(name_of(choice));
-  const auto choose = [&target, choices](const std::string& name) {
-    for (const Enum choice : choices) {
-      if (name == name_of(choice)) target = choice;
-    }
-  };
-  return app.add_option_function<std::string>(flag, choose, help)
-      ->check(CLI::IsMember(names).description(""))
-      ->type_name(fmt::to_string(fmt::join(names, "|")));
-}
-
-void add_threads_flag(CLI::App& app, int& threads) {
-  app.add_option("--threads", threads, "CPU threads (default: all that are available)")
-      ->check(CLI::Range(1, max_threads).description(""))
-      ->type_name("N")
-      ->group("Computing");
-}
-
-void add_compute_flags(CLI::App& app, ComputeFlags& compute) {
-  const char* group = "Computing";
-  add_choice(app, "--device", compute.device, {Device::cpu, Device::cuda}, "auto",
-             "auto uses a GPU if there is one")
-      ->group(group);
-  add_choice(app, "--kernels", compute.schedule, {Schedule::fused, Schedule::stepwise}, nullptr,
-             "The fast schedule, or the textbook one")
-      ->group(group);
-  add_threads_flag(app, compute.threads);
-  app.add_flag("--tf32", compute.tf32, "On a GPU, faster products with inputs rounded to 10 bits")
-      ->group(group);
-}
-
-void add_output_flags(CLI::App& app, OutputFlags& output) {
-  app.add_flag("--json", output.json, "Print results as JSON")->group("Output");
-  app.add_flag("-q,--quiet", output.quiet, "Print results and warnings, but no progress")
-      ->group("Output");
-}
-
-void add_page_flag(CLI::App& app, const char* flag, OutputFlags& output) {
-  app.add_option(flag, output.page, "Also write a self-contained web page")
-      ->type_name("FILE.html")
-      ->group("Output");
-}
-
-// A flag that is short for --set.
-void add_number_flag(CLI::App& app, RecipeFlags& recipe, const char* flag, const char* key,
-                     std::int64_t lowest, const char* help) {
-  const auto change = [&recipe, key](std::int64_t value) {
-    recipe.changes.push_back(fmt::format("{}={}", key, value));
-  };
-  app.add_option_function<std::int64_t>(flag, change, help)
-      ->check(CLI::Range(lowest, std::int64_t{INT32_MAX}).description(""))
-      ->type_name("N");
-}
-
-void add_recipe_flags(CLI::App& app, RecipeFlags& recipe) {
-  app.add_option("--recipe", recipe.name, "See `gatework recipes` (default: default)")
-      ->type_name("NAME|FILE.toml");
-  app.add_option("--set", recipe.changes, "Changes the recipe, as in lstm1.hidden=64")
-      ->allow_extra_args(false)
-      ->type_name("KEY=VALUE");
-}
-
-void add_shortcut_flags(CLI::App& app, RecipeFlags& recipe) {
-  const char* group = "Avoiding shortcuts";
-  const auto add_list = [&](const char* flag, const char* key, const char* help) {
-    const auto change = [&recipe, key](const std::vector<std::string>& entries) {
-      for (const std::string& entry : entries)
-        recipe.changes.push_back(fmt::format("{}={}", key, entry));
-    };
-    return app.add_option_function<std::vector<std::string>>(flag, change, help)
-        ->allow_extra_args(false)
-        ->group(group);
-  };
-  add_list("--strip", "text.strip", "Removes its matches from every text; may be repeated")
-      ->type_name("REGEX");
-  add_list("--drop-words", "text.drop_words", "Removes these words, in any case")
-      ->delimiter(',')
-      ->type_name("WORD[,WORD]");
-  app.add_option("--drop-list", recipe.drop_lists, "The same, with a word on each line")
-      ->allow_extra_args(false)
-      ->type_name("FILE")
-      ->group(group);
-}
-
-void add_held_out_flags(CLI::App& app, const std::string& flag, const std::string& part,
-                        std::vector<std::string>& sources, double& fraction) {
-  CLI::Option* given = app.add_option(flag, sources, part + " data; may be repeated")
-                           ->allow_extra_args(false)
-                           ->type_name("DATA");
-  app.add_option(flag + "-fraction", fraction,
-                 "Or the share to hold out (default: 0.1; 0 for none)")
-      ->check(CLI::Range(0.0, 1.0).description(""))
-      ->type_name("F")
-      ->excludes(given);
-}
-
 void describe(CLI::App& app, Train& train) {
-  app.add_option("DATA", train.data.train, data_help)->required()->type_name("");
   app.add_option("-o,--output", train.model, "Where to write the model")
       ->required()
       ->type_name("MODEL");
-  RecipeFlags& recipe = train.recipe;
-  add_recipe_flags(app, recipe);
-  add_number_flag(app, recipe, "--epochs", "training.epochs", 1,
-                  "Passes over the training rows, unless it stops early");
-  add_number_flag(app, recipe, "--batch-size", "training.batch_size", 1, "Rows in each step");
-  add_number_flag(app, recipe, "--seed", "training.seed", 0,
-                  "For the split, the weights and the batches (default: 1)");
-  app.add_option("--vectors", train.data.vectors,
-                 "Word vectors: GloVe, word2vec text or fastText .vec")
-      ->check([](const std::string& path) { return path.empty() ? "the name is empty" : ""; })
-      ->type_name("FILE");
+  add_recipe_flags(app, train.recipe);
+  add_training_flags(app, train.data, train.recipe);
   app.add_flag("--resume", train.resume, "Go on from MODEL.checkpoint, after an interruption");
-  add_held_out_flags(app, "--valid", "Validation", train.data.valid, train.data.valid_fraction);
-  add_held_out_flags(app, "--test", "Test", train.data.test, train.data.test_fraction);
-  add_shortcut_flags(app, recipe);
-  app.add_option("--split-by", train.data.options.split_by,
-                 "Keeps rows with one value on one side of a split")
-      ->type_name("COLUMN")
-      ->group("Avoiding shortcuts");
+  add_trial_flags(app, train.data, train.recipe);
   add_read_flags(app, train.data.options, true);
   add_compute_flags(app, train.compute);
   add_page_flag(app, "--report", train.output);
@@ -186,33 +34,99 @@ void describe(CLI::App& app, Explore& explore) {
   add_output_flags(app, explore.output);
 }
 
-// Returns the option DATA.
-CLI::Option* describe_model_run(CLI::App& app, ModelRun& command, bool reads_labels) {
-  app.add_option("MODEL", command.model, "A file that `train` wrote")->required()->type_name("");
-  CLI::Option* data = app.add_option("DATA", command.data, data_help)->type_name("");
-  add_read_flags(app, command.read, reads_labels);
+void describe(CLI::App& app, Compare& compare) {
+  app.add_option("--recipes", compare.recipes,
+                 "Names, files or `blend` (default: all that need no download, and the blend)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("A[,B]");
+  add_name(app, "-o,--output", compare.model, "Saves the winner on the validation rows")
+      ->type_name("MODEL");
+  add_set_flag(app, compare.recipe);
+  add_training_flags(app, compare.data, compare.recipe);
+  add_trial_flags(app, compare.data, compare.recipe);
+  add_read_flags(app, compare.data.options, true);
+  add_compute_flags(app, compare.compute);
+  add_page_flag(app, "--report", compare.output);
+  add_output_flags(app, compare.output);
+}
+
+void describe(CLI::App& app, Profile& profile) {
+  add_recipe_flags(app, profile.recipe);
+  add_training_flags(app, profile.data, profile.recipe);
+  app.add_option("--tokens", profile.tokens, "About how many to train on (default: 150,000)")
+      ->check(CLI::Range(1, 1'000'000'000).description(""))
+      ->type_name("N");
+  add_name(app, "--trace", profile.trace, "Also write a timeline that Perfetto opens")
+      ->type_name("FILE.json");
+  add_read_flags(app, profile.data.options, true);
+  add_compute_flags(app, profile.compute);
+  add_output_flags(app, profile.output);
+}
+
+void add_model_argument(CLI::App& app, std::string& model) {
+  app.add_option("MODEL", model, "A file that `train` wrote")->required()->type_name("");
+}
+
+void describe_model_run(CLI::App& app, ModelRun& command) {
+  add_moved_encoder_flag(app, command.encoder);
   add_compute_flags(app, command.compute);
   add_output_flags(app, command.output);
-  return data;
 }
 
 void describe(CLI::App& app, Eval& eval) {
-  describe_model_run(app, eval, true)->required();
+  add_model_argument(app, eval.model);
+  app.add_option("DATA", eval.data, data_help)->type_name("")->required();
+  add_read_flags(app, eval.read, true);
+  describe_model_run(app, eval);
   add_page_flag(app, "--report", eval.output);
 }
 
-void describe(CLI::App& app, Predict& predict) {
-  CLI::Option* data = describe_model_run(app, predict, false);
-  app.add_option("--input", predict.inputs,
+void describe_text_run(CLI::App& app, TextRun& command) {
+  add_model_argument(app, command.model);
+  CLI::Option* data = app.add_option("DATA", command.data, data_help)->type_name("");
+  app.add_option("--input", command.inputs,
                  "One text; or give it once for each of the model's columns")
       ->allow_extra_args(false)
       ->type_name("TEXT")
       ->excludes(data);
-  app.parse_complete_callback([&predict] {
-    if (predict.data.empty() && predict.inputs.empty()) {
+  app.parse_complete_callback([&command] {
+    if (command.data.empty() && command.inputs.empty()) {
       throw CLI::RequiredError("DATA, - or --input TEXT");
     }
   });
+  add_read_flags(app, command.read, false);
+  describe_model_run(app, command);
+}
+
+void describe(CLI::App& app, Predict& predict) {
+  describe_text_run(app, predict);
+  app.add_flag("--explain", predict.explain, "Also show the words that pushed each way");
+}
+
+void describe(CLI::App& app, Inspect& inspect) {
+  describe_text_run(app, inspect);
+  add_page_flag(app, "-o,--output", inspect.output);
+}
+
+void describe(CLI::App& app, Serve& serve) {
+  add_model_argument(app, serve.model);
+  add_name(app, "--host", serve.host,
+           "The address to listen on (default: 127.0.0.1, this machine only)")
+      ->type_name("ADDRESS");
+  app.add_option("--port", serve.port, "0 takes any that is free (default: 8080)")
+      ->check(CLI::Range(0, 65'535).description(""))
+      ->type_name("N");
+  describe_model_run(app, serve);
+}
+
+void describe(CLI::App& app, Export& command) {
+  add_model_argument(app, command.model);
+  app.add_option("-o,--output", command.destination,
+                 "FILE.onnx for the whole network, or FILE.safetensors for PyTorch's nn.LSTM")
+      ->required()
+      ->type_name("FILE");
+  add_output_flags(app, command.output);
 }
 
 void describe(CLI::App& app, Bench& bench) {
@@ -242,6 +156,7 @@ void describe(CLI::App& app, Bench& bench) {
 
 void describe(CLI::App& app, Info& info) {
   app.add_option("MODEL", info.model, "Without one, describes this machine")->type_name("");
+  add_moved_encoder_flag(app, info.encoder);
   add_output_flags(app, info.output);
 }
 
@@ -286,7 +201,14 @@ Command parse_arguments(int count, const char* const* arguments) {
   add_command<Predict>(app, "predict", "Labels texts", chosen);
   add_command<Explore>(app, "explore", "Describes labelled texts, and finds their shortcuts",
                        chosen);
+  add_command<Compare>(app, "compare", "Trains several recipes, and scores them side by side",
+                       chosen);
+  add_command<Inspect>(app, "inspect", "Shows an LSTM's gates on a text, or its units' habits",
+                       chosen);
+  add_command<Profile>(app, "profile", "Shows where training spends its time and memory", chosen);
   add_command<Bench>(app, "bench", "Times an LSTM layer on the CPU and the GPU", chosen);
+  add_command<Serve>(app, "serve", "Serves a model as a web page and a JSON API", chosen);
+  add_command<Export>(app, "export", "Writes a model as ONNX, or its LSTM for PyTorch", chosen);
   add_command<Info>(app, "info", "Describes a model, or this machine", chosen);
   add_command<Recipes>(app, "recipes", "Lists the built-in recipes, or prints one", chosen);
 

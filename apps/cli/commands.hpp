@@ -31,9 +31,10 @@ struct ComputeFlags {
   std::optional<Schedule> schedule;
   int threads = 0;
   bool tf32 = false;
+  int card = 0;
 
   [[nodiscard]] BackendSettings settings(Device on, Schedule kernels) const {
-    return {.device = on, .schedule = kernels, .threads = threads, .tf32 = tf32};
+    return {.device = on, .schedule = kernels, .threads = threads, .tf32 = tf32, .card = card};
   }
   [[nodiscard]] std::unique_ptr<Backend> open() const {
     return open_backend(device, settings(Device::cpu, schedule.value_or(Schedule::fused)));
@@ -44,14 +45,25 @@ struct RecipeFlags {
   std::string name = "default";
   std::vector<std::string> changes;  // as KEY=VALUE
   std::vector<std::string> drop_lists;
+  std::string encoder;
 
-  [[nodiscard]] Recipe load() const {
-    Recipe recipe = load_recipe(name, changes);
+  // With those that the other flags stand for.
+  [[nodiscard]] std::vector<std::string> all_changes() const {
+    std::vector<std::string> all = changes;
     for (const std::string& path : drop_lists) {
-      for (std::string& word : read_stop_words(path))
-        recipe.text.drop_words.push_back(std::move(word));
+      for (const std::string& word : read_stop_words(path))
+        all.emplace_back("text.drop_words=").append(word);
     }
-    return recipe;
+    if (!encoder.empty()) all.emplace_back("encoder.name=").append(encoder);
+    return all;
+  }
+  [[nodiscard]] Recipe load() const {
+    if (!encoder.empty() && !load_recipe(name).encoder) {
+      throw Error(
+          "--encoder needs a recipe that has one; add --recipe encoder-forest or --recipe "
+          "bert-head");
+    }
+    return load_recipe(name, all_changes());
   }
 };
 
@@ -64,6 +76,24 @@ struct Train {
   OutputFlags output;
 };
 
+struct Compare {
+  DataSources data;
+  std::string model;
+  std::vector<std::string> recipes;
+  RecipeFlags recipe;  // but for its name
+  ComputeFlags compute;
+  OutputFlags output;
+};
+
+struct Profile {
+  DataSources data;
+  RecipeFlags recipe;
+  Index tokens = 150'000;
+  std::string trace;
+  ComputeFlags compute;
+  OutputFlags output;
+};
+
 struct Explore {
   std::vector<std::string> data;
   ReadOptions read;
@@ -72,19 +102,48 @@ struct Explore {
   OutputFlags output;
 };
 
-// What `eval` and `predict` have in common.
+// What the commands that load a model have in common.
 struct ModelRun {
   std::string model;
-  std::vector<std::string> data;
-  ReadOptions read;
+  std::string encoder;
   ComputeFlags compute;
   OutputFlags output;
 };
 
-struct Eval : ModelRun {};
+struct Eval : ModelRun {
+  std::vector<std::string> data;
+  ReadOptions read;
+};
 
-struct Predict : ModelRun {
+// On data, or on one example.
+struct TextRun : ModelRun {
+  std::vector<std::string> data;
+  ReadOptions read;
   std::vector<std::string> inputs;
+
+  // The CPU answers one text long before a GPU has started.
+  [[nodiscard]] std::unique_ptr<Backend> open() const {
+    ComputeFlags own = compute;
+    if (!inputs.empty()) own.device = own.device.value_or(Device::cpu);
+    return own.open();
+  }
+};
+
+struct Predict : TextRun {
+  bool explain = false;
+};
+
+struct Inspect : TextRun {};
+
+struct Serve : ModelRun {
+  std::string host = "127.0.0.1";
+  int port = 8080;
+};
+
+struct Export {
+  std::string model;
+  std::string destination;
+  OutputFlags output;
 };
 
 struct Bench {
@@ -99,6 +158,7 @@ struct Bench {
 
 struct Info {
   std::optional<std::string> model;
+  std::string encoder;
   OutputFlags output;
 };
 
@@ -110,6 +170,11 @@ void run(const Train& command);
 void run(const Eval& command);
 void run(const Predict& command);
 void run(const Explore& command);
+void run(const Compare& command);
+void run(const Inspect& command);
+void run(const Profile& command);
+void run(const Serve& command);
+void run(const Export& command);
 void run(const Bench& command);
 void run(const Info& command);
 void run(const Recipes& command);
@@ -119,7 +184,8 @@ struct Finished {
   int status;
 };
 
-using Command = std::variant<Finished, Train, Eval, Predict, Explore, Bench, Info, Recipes>;
+using Command = std::variant<Finished, Train, Eval, Predict, Explore, Compare, Inspect, Profile,
+                             Bench, Serve, Export, Info, Recipes>;
 
 Command parse_arguments(int count, const char* const* arguments);
 

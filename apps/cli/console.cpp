@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <filesystem>
 #include <utility>
 
 #include <fmt/format.h>
@@ -22,8 +23,9 @@ std::size_t terminal_width() {
 
 }  // namespace
 
-Console::Console(OutputFlags flags)
-    : flags_(std::move(flags)), is_terminal_(isatty(STDERR_FILENO) != 0) {
+Console::Console(OutputFlags flags, bool is_silent)
+    : flags_(std::move(flags)), is_silent_(is_silent), is_terminal_(isatty(STDERR_FILENO) != 0) {
+  if (is_silent) flags_ = {.quiet = true};
   if (wants_page()) report::Page::check_destination(flags_.page);
 }
 
@@ -42,7 +44,7 @@ void Console::note(std::string_view line) {
 void Console::warn(std::string_view line) {
   erase_bar();
   std::fflush(stdout);
-  fmt::print(stderr, "warning: {}\n", line);
+  if (!is_silent_) fmt::print(stderr, "warning: {}\n", line);
 }
 
 void Console::report(const ReadReport& read) {
@@ -53,6 +55,20 @@ void Console::report(const ReadReport& read) {
   if (read.cut_rows > 0 && read.rest_is_read) note(cut + ", though its n-grams read them whole");
   if (read.cut_rows > 0 && !read.rest_is_read) warn(cut);
   for (const std::string& warning : read.warnings) warn(warning);
+}
+
+void Console::report(std::span<const ReadReport> reports, const Audit& audit) {
+  for (const ReadReport& read : reports) report(read);
+  if (const std::string text = report::shortcut_warning(audit); !text.empty()) warn(text);
+}
+
+void Console::require_other_than_page(const std::string& path) const {
+  const auto resolved = [](const std::string& any) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(any));
+  };
+  if (wants_page() && resolved(flags_.page) == resolved(path)) {
+    throw Error("--report and --output name the same file; give each its own");
+  }
 }
 
 void Console::write(const report::Page& page) {
@@ -77,6 +93,42 @@ void Console::show(const Progress& progress) {
     fmt::print(stderr, "{}  {}\n", progress.title, status);
     last_line_seconds_ = progress.seconds;
   }
+}
+
+TaskProgress Console::tasks() {
+  return [this](std::string_view task, double done) {
+    const auto now = std::chrono::steady_clock::now();
+    if (task != task_) {
+      task_ = task;
+      task_start_ = now;
+      task_shown_at_ = 0;
+      if (!is_terminal_ && done < 1) note(task);
+    }
+    const double seconds = std::chrono::duration<double>(now - task_start_).count();
+    if (done < 1 && seconds < task_shown_at_ + 0.1) return;
+    task_shown_at_ = seconds;
+    show({task, done, seconds});
+  };
+}
+
+TrainingObserver Console::observer(int epochs, const std::string& prefix) {
+  const auto title = [=](const EpochReport& at) {
+    return fmt::format("{}epoch {}/{}", prefix, at.epoch, epochs);
+  };
+  const auto on_progress = [this, title](const EpochReport& at) {
+    show({title(at), at.done, at.seconds,
+          fmt::format("loss {:.4f}  {} tokens/s", at.training.loss,
+                      grouped(std::llround(at.positions / at.seconds)))});
+  };
+  const auto on_epoch = [this, title](const EpochReport& at) {
+    note(fmt::format("{}  {}", title(at), report::describe(at)));
+  };
+  return {on_progress, on_epoch, [this](const std::string& line) { note(line); },
+          [this](const std::string& line) { warn(printable(line)); }, tasks()};
+}
+
+Classifier Console::load(const std::string& model, const std::string& encoder, Backend& backend) {
+  return Classifier::load(model, backend, {encoder, tasks()});
 }
 
 }  // namespace gatework::cli

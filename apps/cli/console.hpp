@@ -2,9 +2,11 @@
 // bar on standard error, and perhaps a page.
 #pragma once
 
+#include <chrono>
 #include <string_view>
 
 #include "commands.hpp"
+#include "gatework/nlp/classifier.hpp"
 #include "report/page.hpp"
 
 namespace gatework::cli {
@@ -12,7 +14,7 @@ namespace gatework::cli {
 class Console {
  public:
   // Throws if a page is wanted and could not be written, so that no work is wasted.
-  explicit Console(OutputFlags flags);
+  explicit Console(OutputFlags flags, bool is_silent = false);
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
   ~Console();
@@ -22,7 +24,10 @@ class Console {
   void warn(std::string_view line);
   // Says which columns were read, what became of the rows, and what to check.
   void report(const ReadReport& read);
+  void report(std::span<const ReadReport> reports, const Audit& audit);
 
+  // Throws if that is where the page is to go.
+  void require_other_than_page(const std::string& path) const;
   [[nodiscard]] bool wants_page() const { return !flags_.page.empty(); }
   void write(const report::Page& page);
 
@@ -34,14 +39,22 @@ class Console {
   };
   // A bar that is redrawn on a terminal, and elsewhere a line every ten seconds.
   void show(const Progress& progress);
+  // These show their progress here. The observer's lines begin with `prefix`.
+  TaskProgress tasks();
+  TrainingObserver observer(int epochs, const std::string& prefix = "");
+  Classifier load(const std::string& model, const std::string& encoder, Backend& backend);
 
  private:
   void erase_bar();
 
   OutputFlags flags_;
+  bool is_silent_;
   bool is_terminal_;
   bool bar_shown_ = false;
   double last_line_seconds_ = 0;
+  std::string task_;
+  std::chrono::steady_clock::time_point task_start_;
+  double task_shown_at_ = 0;
 };
 
 }  // namespace gatework::cli

@@ -11,7 +11,7 @@ namespace gatework::cli {
 void run(const Eval& command) {
   Console console(command.output);
   const auto backend = command.compute.open();
-  Classifier classifier = Classifier::load(command.model, *backend);
+  Classifier classifier = console.load(command.model, command.encoder, *backend);
   const Evaluation result = classifier.evaluate(command.data, command.read);
   console.report(result.report);
   if (command.output.json) {

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
+#include "console.hpp"
 #include "gatework/nlp/printable.hpp"
 #include "report/tables.hpp"
 #include "results.hpp"
@@ -10,53 +11,96 @@
 namespace gatework::cli {
 namespace {
 
-void print_model_json(const Classifier& classifier) {
-  const ModelDescription& model = classifier.description();
-  Json json = {{"recipe", format_recipe(model.recipe)},
-               {"text_columns", model.schema.text},
-               {"vocabulary", model.dictionary.entries()},
-               {"vote_weights", classifier.network().vote_weights()},
-               {"parameters", classifier.network().parameters().count()}};
-  for (std::size_t k = 0; k < model.class_rows.size(); ++k) {
-    json["labels"][model.schema.classes[k]] = model.class_rows[k];
-  }
-  for (const LayerSummary& layer : classifier.network().summary()) {
+Json describe(const Model& model) {
+  Json json = {{"recipe", format_recipe(model.recipe())},
+               {"vocabulary", model.description().dictionary.entries()},
+               {"vote_weights", model.vote_weights()},
+               {"parameters", model.parameters()},
+               {"layers", Json::array()}};
+  if (model.network() == nullptr) return json;
+  for (const LayerSummary& layer : model.network()->summary()) {
     json["layers"].push_back(
         {{"name", layer.name}, {"width", layer.output.width}, {"parameters", layer.parameters}});
+  }
+  return json;
+}
+
+void print_model_json(const Classifier& classifier) {
+  Json json = {{"name", classifier.name()}, {"text_columns", classifier.schema().text}};
+  for (std::size_t k = 0; k < classifier.classes().size(); ++k) {
+    json["labels"][classifier.classes()[k]] = classifier.class_rows()[k];
+  }
+  if (const auto& card = classifier.scorecard()) {
+    json[card->on_test_rows ? "test" : "validation"] = {{"rows", card->rows},
+                                                        {"accuracy", card->accuracy}};
+  }
+  if (classifier.models().size() == 1) {
+    json.update(describe(classifier.models().front()));
+  } else {
+    json["blend_weights"] = classifier.blend_weights();
+    for (const Model& model : classifier.models()) json["parts"].push_back(describe(model));
   }
   print_json(json);
 }
 
-void print_model(const Classifier& classifier) {
-  const ModelDescription& model = classifier.description();
-  std::vector<std::string> classes;
-  for (std::size_t k = 0; k < model.class_rows.size(); ++k) {
-    classes.push_back(fmt::format("{} ({})", printable(model.schema.classes[k]),
-                                  counted(model.class_rows[k], "training row")));
+void add_facts(const Model& model, TextTable& facts) {
+  const Recipe recipe = model.recipe();
+  const TrainingSettings& training = recipe.training;
+  facts.rows.push_back({"recipe", recipe.name});
+  if (recipe.learner || recipe.encoder) facts.rows.push_back({"model", report::describe(model)});
+  if (recipe.encoder) {
+    const std::string& revision = recipe.encoder->revision;
+    facts.rows.push_back(
+        {"encoder", recipe.encoder->name + (revision.empty() ? "" : " at ") + revision});
   }
-  const TrainingSettings& training = model.recipe.training;
-  const TextRules& rules = model.recipe.text;
-  TextTable facts = {
-      {{"recipe", model.recipe.name},
-       {"reads", excerpts(model.schema.text)},
-       {"classes", fmt::to_string(fmt::join(classes, ", "))},
-       {"training",
-        fmt::format("{}{}, batch size {}, learning rate {}, seed {}",
-                    training.patience > 0 ? "at most " : "", counted(training.epochs, "epoch"),
-                    training.batch_size, training.adam.learning_rate, training.seed)},
-       {"calibration", fmt::format("logits times {:.3g}",
-                                   fmt::join(classifier.network().vote_weights(), " and "))}},
-      2};
-  if (!rules.strip.empty()) facts.rows.push_back({"strips", excerpts(rules.strip)});
-  if (!rules.drop_words.empty()) facts.rows.push_back({"drops", excerpts(rules.drop_words)});
-  print(facts);
+  if (!recipe.learner) {
+    facts.rows.push_back(
+        {"training",
+         fmt::format("{}{}, batch size {}, learning rate {}, seed {}",
+                     training.patience > 0 ? "at most " : "", counted(training.epochs, "epoch"),
+                     training.batch_size, training.adam.learning_rate, training.seed)});
+  }
+  facts.rows.push_back({"calibration", fmt::format("logits times {:.3g}",
+                                                   fmt::join(model.vote_weights(), " and "))});
+  if (!recipe.text.strip.empty()) facts.rows.push_back({"strips", excerpts(recipe.text.strip)});
+  if (!recipe.text.drop_words.empty())
+    facts.rows.push_back({"drops", excerpts(recipe.text.drop_words)});
+}
+
+void print_layers(const Network& network) {
   TextTable layers = {{{}, {"layer", "", "output", "parameters"}}, 3};
-  for (const LayerSummary& layer : classifier.network().summary()) {
+  for (const LayerSummary& layer : network.summary()) {
     layers.rows.push_back(
         {layer.name, layer.description, report::describe(layer.output), grouped(layer.parameters)});
   }
-  layers.rows.push_back({"total", "", "", grouped(classifier.network().parameters().count())});
+  layers.rows.push_back({"total", "", "", grouped(network.parameters().count())});
   print(layers);
+}
+
+void print_model(const Classifier& classifier) {
+  std::vector<std::string> classes;
+  for (std::size_t k = 0; k < classifier.classes().size(); ++k) {
+    classes.push_back(fmt::format("{} ({})", printable(classifier.classes()[k]),
+                                  counted(classifier.class_rows()[k], "training row")));
+  }
+  TextTable facts = {{{"reads", excerpts(classifier.schema().text)},
+                      {"classes", fmt::to_string(fmt::join(classes, ", "))}},
+                     2};
+  if (const auto& card = classifier.scorecard()) {
+    facts.rows.push_back(
+        {"accuracy",
+         fmt::format("{} on {}", percent(card->accuracy),
+                     counted(card->rows, card->on_test_rows ? "test row" : "validation row"))});
+  }
+  if (classifier.models().size() > 1) {
+    facts.rows.push_back({"blend", fmt::format("the logits of these, times {:.3g}",
+                                               fmt::join(classifier.blend_weights(), " and "))});
+  }
+  for (const Model& model : classifier.models()) add_facts(model, facts);
+  print(facts);
+  for (const Model& model : classifier.models()) {
+    if (model.network() != nullptr) print_layers(*model.network());
+  }
 }
 
 void print_machine(bool as_json) {
@@ -88,8 +132,8 @@ void print_machine(bool as_json) {
 void run(const Info& command) {
   if (!command.model) return print_machine(command.output.json);
   const auto backend = make_backend();
-  (command.output.json ? print_model_json
-                       : print_model)(Classifier::load(*command.model, *backend));
+  (command.output.json ? print_model_json : print_model)(
+      Console(command.output).load(*command.model, command.encoder, *backend));
 }
 
 }  // namespace gatework::cli

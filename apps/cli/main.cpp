@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstring>
 #include <new>
+#include <thread>
 
 #include <fmt/core.h>
 
@@ -34,7 +35,11 @@ int main(int count, char** arguments) {
     std::fputs("gatework: out of memory; use less data, or smaller batches or layers\n", stderr);
   } catch (const std::exception& error) {
     std::fflush(stdout);
-    std::fprintf(stderr, "gatework: %s\n", error.what());
+    // If the first rank has met the same fault, its end stops the others before they repeat it.
+    const int rank = launched_as().rank;
+    if (rank > 0) std::this_thread::sleep_for(std::chrono::seconds(3));
+    const std::string who = rank > 0 ? fmt::format("rank {}: ", rank) : "";
+    std::fprintf(stderr, "gatework: %s%s\n", who.c_str(), error.what());
   }
   return 1;
 }

@@ -1,55 +1,92 @@
 // gatework predict
-#include <fmt/core.h>
-#include <nlohmann/json.hpp>
+#include <fmt/format.h>
+#include <unistd.h>
 
 #include "commands.hpp"
 #include "console.hpp"
 #include "gatework/nlp/printable.hpp"
+#include "report/highlights.hpp"
+#include "report/tables.hpp"
 #include "results.hpp"
 
 namespace gatework::cli {
 namespace {
 
-const char* warning_of(const Prediction& prediction) {
-  if (prediction.uninformed) {
-    return "the text has no word that the model knows, so this is the class's share in training";
-  }
-  return prediction.cut ? "the text was cut short at the model's token limit" : nullptr;
+void print(const Prediction& prediction, const Classifier& classifier, bool as_json) {
+  if (as_json) return print_json(to_json(prediction, classifier));
+  const char* warning = report::warning_of(prediction);
+  fmt::print("{}\t{}{}{}\n", printable(classifier.classes()[prediction.label]),
+             percent(prediction.probabilities[prediction.label]), warning == nullptr ? "" : "\t",
+             warning == nullptr ? "" : warning);
 }
 
-void print(const Prediction& prediction, const std::vector<std::string>& classes, bool as_json) {
-  const char* warning = warning_of(prediction);
-  if (!as_json) {
-    return fmt::print("{}\t{}{}{}\n", printable(classes[prediction.label]),
-                      percent(prediction.probabilities[prediction.label]),
-                      warning == nullptr ? "" : "\t", warning == nullptr ? "" : warning);
+// Blue for the verdict and orange against, on a background if the word is among the strongest.
+std::string coloured(const report::Highlight& piece) {
+  std::string text(piece.text);
+  std::ranges::replace_if(
+      text, [](char c) { return c == '\n' || c == '\r' || c == '\t'; }, ' ');
+  if (std::abs(piece.strength) < 0.1F) return printable(text);
+  const char* style = std::abs(piece.strength) > 0.4F ? ";7" : "";
+  return fmt::format("\x1b[38;5;{}{}m{}\x1b[0m", piece.strength > 0 ? 33 : 208, style,
+                     printable(text));
+}
+
+void print_explanation(Classifier& classifier, std::span<const std::string_view> given,
+                       bool as_json) {
+  const Texts texts = classifier.by_column(given);
+  const Explanation found = explain(classifier, texts);
+  if (as_json) return print_json(to_json(found, texts, classifier));
+  print(found.prediction, classifier, false);
+  const char* no_colour = std::getenv("NO_COLOR");
+  const bool has_colour = isatty(STDOUT_FILENO) != 0 && (no_colour == nullptr || *no_colour == 0);
+  for (const bool for_verdict : {true, false}) {
+    std::vector<std::string> words;
+    for (const auto& [span, weight] : found.strongest(8, for_verdict)) {
+      const std::string_view word = texts[span.column].substr(span.bytes.begin, span.bytes.size());
+      words.push_back(fmt::format("{} {:.2f}", excerpt(word), std::abs(weight)));
+    }
+    if (words.empty()) continue;
+    const std::string title =
+        "for " + classifier.classes()[for_verdict ? found.prediction.label : found.rival];
+    fmt::print("  {}: {}\n", coloured({title, has_colour ? (for_verdict ? 1.0F : -1.0F) : 0}),
+               fmt::join(words, ", "));
   }
-  Json json = {{"label", classes[prediction.label]}};
-  for (std::size_t k = 0; k < classes.size(); ++k) {
-    json["probabilities"][classes[k]] = prediction.probabilities[k];
+  for (std::size_t column = 0; has_colour && column < texts.size(); ++column) {
+    std::string line;
+    for (const auto& piece : report::highlights(found, column, texts[column]))
+      line += coloured(piece);
+    if (!line.empty()) fmt::print("  {}\n", line);
   }
-  if (warning != nullptr) json["warning"] = warning;
-  print_json(json);
+}
+
+ReadReport explain_rows(Classifier& classifier, const Predict& command, ReadOptions options) {
+  options.model = classifier.schema();
+  ExampleReader reader(command.data, options, ReadPurpose::predict);
+  std::string joined;
+  while (const Example* example = reader.next()) {
+    print_explanation(classifier, classifier.by_column(*example, joined), command.output.json);
+  }
+  return reader.report();
 }
 
 }  // namespace
 
 void run(const Predict& command) {
-  ComputeFlags compute = command.compute;
-  // The CPU answers one text long before a GPU has started.
-  if (!command.inputs.empty()) compute.device = compute.device.value_or(Device::cpu);
-  const auto backend = compute.open();
-  Classifier classifier = Classifier::load(command.model, *backend);
-  const auto show = [&](const Prediction& prediction) {
-    print(prediction, classifier.classes(), command.output.json);
-  };
+  Console console(command.output);
+  const auto backend = command.open();
+  Classifier classifier = console.load(command.model, command.encoder, *backend);
+  const auto show = [&](const Prediction& one) { print(one, classifier, command.output.json); };
   if (!command.inputs.empty()) {
-    const std::vector<std::string_view> texts(command.inputs.begin(), command.inputs.end());
+    const Texts texts(command.inputs.begin(), command.inputs.end());
+    if (command.explain) return print_explanation(classifier, texts, command.output.json);
     return show(classifier.predict(texts));
   }
-  const ReadReport report = classifier.predict(command.data, command.read, show);
+  ReadOptions options = command.read;
+  options.table.on_wait = [] { std::fflush(stdout); };
+  const ReadReport report = command.explain ? explain_rows(classifier, command, options)
+                                            : classifier.predict(command.data, options, show);
   std::fflush(stdout);
-  Console(command.output).report(report);
+  console.report(report);
 }
 
 }  // namespace gatework::cli

@@ -1,21 +1,16 @@
 // The parts of results that several commands print.
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
-
-#include "gatework/nlp/classifier.hpp"
+#include "report/json.hpp"
 
 namespace gatework::cli {
 
-using Json = nlohmann::ordered_json;
+using report::Json;
+using report::to_json;
 
 // On one line.
 void print_json(const Json& json);
 
-Json to_json(const ReadReport& report);
-Json to_json(const Evaluation& evaluation);
-// The shortcuts.
-Json to_json(const Audit& audit);
 // The device and the schedule that it runs on.
 Json describe_backend(const Classifier& classifier);
 

@@ -1,6 +1,5 @@
 // gatework train
 #include <csignal>
-#include <filesystem>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -17,18 +16,8 @@
 namespace gatework::cli {
 namespace {
 
-std::string describe(const Score& score) {
-  return fmt::format("loss {:.4f}  accuracy {}", score.loss, percent(score.accuracy));
-}
-
-std::string rate_of(const EpochReport& epoch) {
-  return grouped(std::llround(epoch.positions / epoch.seconds)) + " tokens/s";
-}
-
 void introduce(const TrainingData& data, const Classifier& classifier, Console& console) {
-  for (const ReadReport& report : data.reports) console.report(report);
-  if (const std::string text = report::shortcut_warning(data.audit); !text.empty())
-    console.warn(text);
+  console.report(data.reports, data.audit);
   if (const auto& found = data.pretrained) {
     console.note(fmt::format(
         "vectors: {} of width {}, which cover {} of the {} training words ({}); {} more are kept",
@@ -40,63 +29,27 @@ void introduce(const TrainingData& data, const Classifier& classifier, Console& 
   console.note(fmt::format("{} to train on, {} to validate, {} to test; classes {}",
                            counted(data.train.size(), "row"), grouped(data.valid.size()),
                            grouped(data.test.size()), excerpts(data.model.schema.classes)));
-  const Network& network = classifier.network();
-  console.note(fmt::format("recipe {}: a vocabulary of {}, {}; {} kernels on {}",
-                           printable(classifier.description().recipe.name),
-                           grouped(data.model.dictionary.entries()),
-                           counted(network.parameters().count(), "parameter"),
-                           name_of(network.schedule()), name_of(network.backend().device())));
+  console.note(fmt::format("recipe {}: {}", printable(classifier.name()),
+                           report::describe(classifier.models().front())));
 }
 
-TrainingObserver observer_for(const TrainingData& data, int epochs, Console& console) {
-  const auto title = [epochs](const EpochReport& at) {
-    return fmt::format("epoch {}/{}", at.epoch, epochs);
-  };
-  const auto on_progress = [&console, title, rows = data.train.size()](const EpochReport& at) {
-    console.show({.title = title(at),
-                  .done = static_cast<double>(at.training.examples) / rows,
-                  .seconds = at.seconds,
-                  .detail = fmt::format("loss {:.4f}  {}", at.training.loss, rate_of(at))});
-  };
-  const auto on_epoch = [&console, title](const EpochReport& at) {
-    console.note(fmt::format("{}  {}{}  ({:.1f} s, {})", title(at), describe(at.training),
-                             at.validation ? "  validation " + describe(*at.validation) : "",
-                             at.seconds, rate_of(at)));
-  };
-  return {on_progress, on_epoch, [&console](const std::string& line) { console.note(line); },
-          [&console](const std::string& line) { console.warn(printable(line)); }};
-}
-
-Json to_json(std::span<const EpochReport> history) {
-  Json epochs = Json::array();
-  for (const EpochReport& epoch : history) {
-    Json& json = epochs.emplace_back(Json{{"epoch", epoch.epoch},
-                                          {"loss", epoch.training.loss},
-                                          {"accuracy", epoch.training.accuracy},
-                                          {"tokens", epoch.positions},
-                                          {"seconds", epoch.seconds}});
-    if (!epoch.validation) continue;
-    json["valid_loss"] = epoch.validation->loss;
-    json["valid_accuracy"] = epoch.validation->accuracy;
-  }
-  return epochs;
-}
-
-Json to_json(const report::TrainingRun& run) {
+Json describe(const report::TrainingRun& run) {
   const TrainingData& data = run.data;
   Json json = describe_backend(run.classifier);
-  json["rows"] = cli::to_json(data.reports.front());
+  json["rows"] = to_json(data.reports.front());
   json["split"] = {
       {"train", data.train.size()}, {"valid", data.valid.size()}, {"test", data.test.size()}};
-  json["shortcuts"] = cli::to_json(data.audit);
+  json["shortcuts"] = to_json(data.audit);
   if (const auto& found = data.pretrained) {
     json["vectors"] = {{"words", found->vectors.words_in_file},
                        {"width", found->vectors.width},
                        {"coverage", 1.0 * found->covered_words / found->training_words}};
   }
-  json["history"] = to_json(run.history);
-  json["kept_epoch"] = kept_epoch(run.history, data.model.recipe.training).epoch;
-  if (data.test.size() > 0) json["test"] = cli::to_json(run.test);
+  json.update(to_json(run.result));
+  if (!run.result.history.empty()) {
+    json["kept_epoch"] = kept_epoch(run.result.history, data.model.recipe.training).epoch;
+  }
+  if (data.test.size() > 0) json["test"] = to_json(run.result.test);
   return json;
 }
 
@@ -118,47 +71,76 @@ void explain_interruptions(const std::string& model) {
   }
 }
 
-}  // namespace
-
-void run(const Train& command) {
-  Console console(command.output);
-  const Recipe recipe = command.recipe.load();
-  Classifier::check_destination(command.model);
-  const auto resolved = [](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-  };
-  if (console.wants_page() && resolved(command.output.page) == resolved(command.model)) {
-    throw Error("--report and --output name the same file; give each its own");
+// Each rank gets its share of its machine's cores, and its own card.
+ComputeFlags as_one_of(Ranks& ranks, ComputeFlags compute, const Recipe& recipe, Console& console) {
+  if (recipe.learner) {
+    throw Error(fmt::format("only a network can train on several ranks; start {} without mpirun",
+                            excerpt(recipe.name)));
   }
-  const auto backend = command.compute.open();
-  DataSources sources = command.data;
-  sources.keep_passages = console.wants_page();
-  const TrainingData data = read_training_data(sources, recipe);
-  Classifier classifier = Classifier::create(data, *backend);
-  introduce(data, classifier, console);
+  const CoreShare share = share_cores(ranks);
+  if (compute.threads == 0) compute.threads = share.threads;
+  compute.card = ranks.on_machine().rank;
+  console.note(fmt::format("{} ranks; this one has {}", ranks.in_job().count,
+                           counted(compute.threads, "thread")));
+  if (share.is_bound_to_one_core) {
+    console.warn(
+        "each rank is bound to one core; to use them all, pass --bind-to none to mpirun, or "
+        "--cpus-per-task to srun");
+  }
+  return compute;
+}
 
-  explain_interruptions(command.model);
-  const auto history = classifier.train_and_save(
-      data, command.model, command.resume, observer_for(data, recipe.training.epochs, console));
-  const int kept = kept_epoch(history, recipe.training).epoch;
-  console.note(fmt::format("saved {}{}", printable(command.model),
-                           kept == history.back().epoch
-                               ? ""
-                               : fmt::format(", as it was at its best, after epoch {}", kept)));
-
-  const Evaluation test = classifier.evaluate(data.test);
-  const report::TrainingRun run = {data, classifier, history, test};
+void show_results(const Train& command, const report::TrainingRun& run, Console& console) {
+  const auto& [data, classifier, result] = run;
+  const bool went_back =
+      !result.history.empty() &&
+      &kept_epoch(result.history, data.model.recipe.training) != &result.history.back();
+  console.note(fmt::format(
+      "saved {}{}", printable(command.model),
+      went_back ? fmt::format(", as it was at its best, after epoch {}",
+                              kept_epoch(result.history, data.model.recipe.training).epoch)
+                : ""));
   if (command.output.json) {
-    print_json(to_json(run));
-  } else if (data.test.size() > 0) {
-    print_metrics("test accuracy", test);
+    print_json(describe(run));
+  } else {
+    if (!result.leaderboard.empty()) {
+      fmt::print("cross-validation on the training rows; the first learner is kept\n");
+      print(report::leaderboard_table(result.leaderboard));
+      fmt::print("\n");
+    }
+    if (data.test.size() > 0) print_metrics("test accuracy", result.test);
   }
-  for (const std::string& warning : test.warnings()) console.warn(warning);
+  for (const std::string& warning : result.test.warnings()) console.warn(warning);
   if (data.train.size() < 500) {
     console.warn(fmt::format("with only {} to learn from, this model's accuracy means nothing",
                              counted(data.train.size(), "row")));
   }
   if (console.wants_page()) console.write(report::training_page(run, command.output.command_line));
+}
+
+}  // namespace
+
+void run(const Train& command) {
+  const std::unique_ptr<Ranks> ranks = join_ranks();
+  const bool leads = !ranks || ranks->in_job().rank == 0;
+  Console console(command.output, !leads);
+  const Recipe recipe = command.recipe.load();
+  if (leads) Classifier::check_destination(command.model);
+  console.require_other_than_page(command.model);
+  const auto backend =
+      (ranks ? as_one_of(*ranks, command.compute, recipe, console) : command.compute).open();
+  DataSources sources = command.data;
+  sources.keep_passages = console.wants_page();
+  const TrainingData data = read_training_data(sources, recipe, backend.get(), console.tasks());
+  Classifier classifier = Classifier::create(data, *backend);
+  introduce(data, classifier, console);
+
+  if (leads) explain_interruptions(command.model);
+  const TrainingResult result = classifier.train_and_save(
+      data, command.model,
+      {console.observer(recipe.training.epochs), {.resume = command.resume}, ranks.get()});
+  if (leads) show_results(command, {data, classifier, result}, console);
+  if (ranks) ranks->finish();
 }
 
 }  // namespace gatework::cli

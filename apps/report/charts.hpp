@@ -13,7 +13,7 @@
 
 namespace gatework::report {
 
-// Series differ in colour, dashes and the shape of their dots. There are this many kinds.
+// Series differ in colour, dashes and the shape of their dots. There are this many colours.
 constexpr std::size_t most_series = 6;
 
 struct Axis {
@@ -30,7 +30,7 @@ struct Series {
 };
 
 struct Plot {
-  enum class Style { lines, dots, dotted_lines, areas };
+  enum class Style { lines, dots, specks, dotted_lines, areas };
 
   Axis x;
   Axis y;

@@ -45,7 +45,11 @@ Fields& Fields::lines(std::string name, std::string_view value) {
     shown += printable(line) + '\n';
   }
   if (!shown.empty()) shown.pop_back();
-  strings_.emplace_back(std::move(name), mustache::html_escape(shown));
+  return verbatim(std::move(name), shown);
+}
+
+Fields& Fields::verbatim(std::string name, std::string_view value) {
+  strings_.emplace_back(std::move(name), mustache::html_escape(std::string(value)));
   return *this;
 }
 

@@ -33,6 +33,8 @@ class Fields {
   Fields& text(std::string name, std::string_view value);
   // Keeps its line breaks.
   Fields& lines(std::string name, std::string_view value);
+  // Exactly as it is, for a form to send back or a script to read.
+  Fields& verbatim(std::string name, std::string_view value);
   Fields& number(std::string name, double value);
   Fields& flag(std::string name, bool value);
   Fields& html(std::string name, const Html& value);

@@ -1,4 +1,4 @@
-// The pages of `train` and `eval`.
+// The pages of `train`, `eval` and `compare`.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -82,52 +82,34 @@ void add_scores(const Evaluation& evaluation, Page& page) {
 }
 
 Html learning_curve(const TrainingRun& run, Axis y, double Score::*measure) {
-  const EpochReport& kept = kept_epoch(run.history, run.data.model.recipe.training);
+  const EpochReport& kept = kept_epoch(run.result.history, run.data.model.recipe.training);
   Plot plot = {.x = {"epoch", Axis::Scale::whole},
                .y = std::move(y),
                .series = {{"training"}, {"validation"}},
                .style = Plot::Style::dotted_lines};
-  for (const EpochReport& at : run.history) {
+  for (const EpochReport& at : run.result.history) {
     plot.series[0].points.emplace_back(at.epoch, at.training.*measure);
     if (at.validation) plot.series[1].points.emplace_back(at.epoch, *at.validation.*measure);
   }
   if (!kept.validation) plot.series.pop_back();
-  if (&kept != &run.history.back()) plot.marker = {kept.epoch, "kept"};
+  if (&kept != &run.result.history.back()) plot.marker = {kept.epoch, "kept"};
   return draw(plot);
 }
 
-void add_model(const Classifier& classifier, const std::string& command, Page& page) {
-  const ModelDescription& model = classifier.description();
-  const Network& network = classifier.network();
-  std::vector<std::string> inputs = {excerpts(model.schema.text)};
-  if (model.schema.separate_columns) {
-    inputs.clear();
-    std::ranges::transform(model.schema.text, std::back_inserter(inputs), excerpt);
+Html motion_curves(std::span<const EpochReport> history, const char* title,
+                   double LayerMotion::*measure) {
+  Plot plot = {.x = {"epoch", Axis::Scale::whole},
+               .y = {title, Axis::Scale::logarithmic},
+               .style = Plot::Style::dotted_lines};
+  for (std::size_t layer = 0; layer < history.front().layers.size(); ++layer) {
+    Series& series = plot.series.emplace_back(Series{history.front().layers[layer].layer});
+    for (const EpochReport& at : history)
+      series.points.emplace_back(at.epoch, at.layers[layer].*measure);
   }
-  if (model.recipe.ngrams.enabled) inputs.emplace_back("n-grams, by TF-IDF");
-  page.section(
-      "The model",
-      fmt::format("{}; {} kernels on {}.", counted(network.parameters().count(), "parameter"),
-                  name_of(network.schedule()), name_of(network.backend().device())));
-  page.add(diagram(network.summary(), inputs));
-  page.section("To repeat it");
-  page.add(listing(command));
-  page.add(folded("The recipe, with every setting", listing(format_recipe(model.recipe))));
+  return draw(plot);
 }
 
-}  // namespace
-
-Page training_page(const TrainingRun& run, const std::string& command) {
-  const TrainingData& data = run.data;
-  Page page(
-      "Training of " + data.model.recipe.name,
-      fmt::format("{} to train on, {} to validate, {} to test", counted(data.train.size(), "row"),
-                  grouped(data.valid.size()), grouped(data.test.size())));
-  if (data.test.size() > 0) page.add(score_facts(run.test));
-  for (const ReadReport& report : data.reports) page.add(warnings(report.warnings));
-  if (const std::string text = shortcut_warning(data.audit); !text.empty())
-    page.add(warnings({text}));
-  page.add(warnings(run.test.warnings()));
+void add_learning(const TrainingRun& run, Page& page) {
   page.section(
       "Learning",
       "Training scores are taken as each batch is met, with dropout on. Validation scores are "
@@ -135,20 +117,137 @@ Page training_page(const TrainingRun& run, const std::string& command) {
   page.add(
       grid({figure("Loss", learning_curve(run, {.title = "loss", .includes = {0}}, &Score::loss)),
             figure("Accuracy", learning_curve(run, {"accuracy", as_percent}, &Score::accuracy))}));
-  if (data.test.size() > 0) add_scores(run.test, page);
-  add_model(run.classifier, command, page);
+  page.add(
+      grid({figure("Gradients", motion_curves(run.result.history, "norm", &LayerMotion::gradient),
+                   "Of each layer in a typical step, before any clipping."),
+            figure("Updates", motion_curves(run.result.history, "norm", &LayerMotion::update),
+                   "How far that step moved the layer's parameters.")}));
+}
+
+Html scatter(const TrainingData& data, Index across, Index up) {
+  const Pca& pca = *data.model.dictionary.pca;
+  const auto axis = [&](Index component) -> Axis {
+    return {fmt::format("component {}, {} of the variance", component + 1,
+                        percent(pca.shares[component], 1))};
+  };
+  Plot plot = {.x = axis(across), .y = axis(up), .style = Plot::Style::specks};
+  for (const std::string& label : data.model.schema.classes) {
+    if (plot.series.size() < most_series) plot.series.push_back({label});
+  }
+  const Index shown = std::min<Index>(data.train.size(), 1200);
+  for (Index number = 0; number < shown; ++number) {
+    const Index row = number * data.train.size() / shown;
+    const float* place = &data.train.inputs[0].features[row * pca.components()];
+    if (data.train.labels[row] >= std::ssize(plot.series)) continue;
+    plot.series[data.train.labels[row]].points.emplace_back(place[across], place[up]);
+  }
+  return draw(plot);
+}
+
+void add_components(const TrainingData& data, Page& page) {
+  const Index components = std::min<Index>(data.model.dictionary.pca->components(), 3);
+  std::vector<Html> plots;
+  for (Index up = 1; up < components; ++up) {
+    for (Index across = 0; across < up; ++across) {
+      plots.push_back(
+          figure(fmt::format("{} and {}", across + 1, up + 1), scatter(data, across, up)));
+    }
+  }
+  if (plots.empty()) return;
+  page.section("Principal components", "Of the encoder's vectors, for up to 1,200 training rows.");
+  page.add(grid(plots));
+}
+
+void add_model(const Model& model, Page& page) {
+  const ModelDescription& about = model.description();
+  std::vector<std::string> inputs = {excerpts(about.schema.text)};
+  if (about.schema.separate_columns) {
+    inputs.clear();
+    std::ranges::transform(about.schema.text, std::back_inserter(inputs), excerpt);
+  }
+  if (about.recipe.ngrams.enabled) inputs.emplace_back("n-grams, by TF-IDF");
+  if (about.recipe.encoder) inputs[0] += ", by the encoder";
+  page.add(paragraph(fmt::format("The recipe {}: {}.", about.recipe.name, describe(model))));
+  if (model.network() != nullptr) page.add(diagram(model.network()->summary(), inputs));
+  page.add(folded("The recipe, with every setting", listing(format_recipe(model.recipe()))));
+}
+
+void add_models(const Classifier& classifier, const std::string& command, Page& page) {
+  page.section("The model");
+  for (const Model& model : classifier.models()) add_model(model, page);
+  page.section("To repeat it");
+  page.add(listing(command));
+}
+
+std::string describe_split(Index train, Index valid, Index test) {
+  return fmt::format("{} to train on, {} to validate, {} to test", counted(train, "row"),
+                     grouped(valid), grouped(test));
+}
+
+void add_warnings(std::span<const ReadReport> reports, const Audit& audit, Page& page) {
+  for (const ReadReport& report : reports) page.add(warnings(report.warnings));
+  if (const std::string text = shortcut_warning(audit); !text.empty()) page.add(warnings({text}));
+}
+
+Html accuracy_against(const Comparison& comparison, Axis x, double Entry::*measure) {
+  Plot plot = {.x = std::move(x), .y = {"test accuracy", as_percent}, .style = Plot::Style::dots};
+  for (const Entry& entry : std::span(comparison.entries).subspan(1)) {
+    plot.series.push_back({entry.name, {{entry.*measure, entry.test.confusion().accuracy()}}});
+  }
+  return draw(plot);
+}
+
+}  // namespace
+
+Page training_page(const TrainingRun& run, const std::string& command) {
+  const TrainingData& data = run.data;
+  Page page("Training of " + data.model.recipe.name,
+            describe_split(data.train.size(), data.valid.size(), data.test.size()));
+  if (data.test.size() > 0) page.add(score_facts(run.result.test));
+  add_warnings(data.reports, data.audit, page);
+  page.add(warnings(run.result.test.warnings()));
+  if (!run.result.history.empty()) add_learning(run, page);
+  if (!run.result.leaderboard.empty()) {
+    page.section("Leaderboard", "By cross-validation on the training rows. The first was kept.");
+    std::vector<std::vector<double>> bars;
+    for (const Standing& standing : run.result.leaderboard) bars.push_back({standing.accuracy});
+    page.add(table(leaderboard_table(run.result.leaderboard), bars, true));
+  }
+  if (data.model.dictionary.pca) add_components(data, page);
+  if (data.test.size() > 0) add_scores(run.result.test, page);
+  add_models(run.classifier, command, page);
   return page;
 }
 
 Page evaluation_page(const Classifier& classifier, const Evaluation& evaluation,
                      const std::string& command) {
-  Page page("Evaluation of " + classifier.description().recipe.name,
-            describe(evaluation.report.rows));
+  Page page("Evaluation of " + classifier.name(), describe(evaluation.report.rows));
   page.add(score_facts(evaluation));
   page.add(warnings(evaluation.report.warnings));
   page.add(warnings(evaluation.warnings()));
   add_scores(evaluation, page);
-  add_model(classifier, command, page);
+  add_models(classifier, command, page);
+  return page;
+}
+
+Page comparison_page(const Comparison& comparison, const std::string& command) {
+  Page page("Recipes compared",
+            describe_split(comparison.rows[0], comparison.rows[1], comparison.rows[2]));
+  add_warnings(comparison.reports, comparison.audit, page);
+  page.add(warnings(comparison.failures));
+  page.section("On the test rows", comparison_legend);
+  std::vector<std::vector<double>> bars;
+  for (const Entry& entry : comparison.entries) bars.push_back({entry.test.confusion().accuracy()});
+  page.add(table(comparison_table(comparison), bars, true));
+  constexpr Axis::Scale logarithmic = Axis::Scale::logarithmic;
+  page.add(
+      grid({figure("Against training time", accuracy_against(comparison, {"seconds", logarithmic},
+                                                             &Entry::training_seconds)),
+            figure("Against prediction speed",
+                   accuracy_against(comparison, {"texts a second", logarithmic},
+                                    &Entry::texts_per_second))}));
+  page.section("To repeat it");
+  page.add(listing(command));
   return page;
 }
 

@@ -1,12 +1,10 @@
 #include "report/page.hpp"
 
-#include <fstream>
+#include <random>
 
 #include <fmt/core.h>
 
 #include "gatework/core/replacement_file.hpp"
-#include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
 
 namespace gatework::report {
 
@@ -81,23 +79,26 @@ void Page::section(std::string_view title, std::string_view introduction) {
   if (!introduction.empty()) add(paragraph(introduction));
 }
 
+void Page::add_script(std::string_view asset) {
+  std::random_device random;
+  const std::string nonce =
+      fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+  head_.item("script", Fields().text("nonce", nonce).html("code", render(asset, {})));
+}
+
+std::string Page::security_policy() const { return render("policy", head_).markup(); }
+
+std::string Page::markup() const {
+  return render("page", Fields(head_).html("body", body_)).markup();
+}
+
 void Page::check_destination(const std::string& path) {
-  const ReplacementFile trial(path);
-  std::string start(256, 0);
-  if (std::ifstream(path).read(start.data(), std::ssize(start)).gcount() > 0 &&
-      start.find(R"(name="generator" content="gatework")") == std::string::npos) {
-    throw Error(fmt::format(
-        "{} exists and is not a page of gatework's; choose another name, or remove it first",
-        printable(path)));
-  }
+  check_replaceable(path, R"(name="generator" content="gatework")", "a page");
 }
 
 void Page::write(const std::string& path) const {
   check_destination(path);
-  const Html page = render("page", Fields(head_).html("body", body_));
-  ReplacementFile file(path);
-  file.write(std::as_bytes(std::span(page.markup())));
-  file.commit();
+  replace_file(path, markup());
 }
 
 }  // namespace gatework::report

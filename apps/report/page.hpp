@@ -40,6 +40,12 @@ class Page {
 
   void section(std::string_view title, std::string_view introduction = "");
   void add(const Html& part) { body_ += part; }
+  // Lets the page run one of the assets, which is included at its end.
+  void add_script(std::string_view asset);
+
+  // What the page may load and run: nothing but its own styles and script.
+  [[nodiscard]] std::string security_policy() const;
+  [[nodiscard]] std::string markup() const;
   // A failure leaves what was at `path` as it was.
   void write(const std::string& path) const;
 

@@ -5,8 +5,9 @@
 #include <string>
 
 #include "gatework/core/benchmark.hpp"
-#include "gatework/nlp/classifier.hpp"
+#include "gatework/nlp/comparison.hpp"
 #include "gatework/nlp/exploration.hpp"
+#include "gatework/nlp/inspection.hpp"
 #include "report/page.hpp"
 
 namespace gatework::report {
@@ -16,13 +17,17 @@ Page explore_page(const Exploration& exploration, const std::string& command);
 struct TrainingRun {
   const TrainingData& data;
   const Classifier& classifier;
-  std::span<const EpochReport> history;
-  const Evaluation& test;  // which may be of no rows
+  const TrainingResult& result;
 };
 
 Page training_page(const TrainingRun& run, const std::string& command);
 Page evaluation_page(const Classifier& classifier, const Evaluation& evaluation,
                      const std::string& command);
+
+Page comparison_page(const Comparison& comparison, const std::string& command);
+
+Page inspection_page(const Inspection& inspection);
+Page survey_page(const Survey& survey, const std::string& command);
 
 struct BenchmarkRun {
   std::span<const ShapeTimings> results;

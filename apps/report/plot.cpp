@@ -63,6 +63,7 @@ class Ruler {
   }
   [[nodiscard]] std::string label(double value) const {
     if (scale_ == Scale::logarithmic) value = std::pow(10, value);
+    if (std::abs(value) < 1e-9 * step_ && scale_ != Scale::logarithmic) value = 0;
     if (scale_ == Scale::percent) return fmt::format("{:.4g}%", 100 * value);
     return value >= 1000 ? grouped(std::llround(value)) : fmt::format("{:.4g}", value);
   }
@@ -99,16 +100,18 @@ Fields describe(const Plot& plot, std::size_t index, const Ruler& x, const Ruler
                                              "m0 3.8l3.6-6.3h-7.2z",
                                              "m-4-1.5h8v3h-8z"};
   const Series& series = plot.series[index];
-  const bool has_dots = plot.style == Plot::Style::dots || plot.style == Plot::Style::dotted_lines;
+  const bool is_scatter = plot.style == Plot::Style::dots || plot.style == Plot::Style::specks;
+  const bool has_dots = is_scatter || plot.style == Plot::Style::dotted_lines;
   Fields fields;
   fields.number("kind", index % most_series)
       .text("name", series.name)
-      .text("dot", dots[index % most_series])
+      .text("dot", dots[(index + index / most_series) % most_series])
       .text("path", path_of(series, x, y))
-      .flag("has_line", plot.style != Plot::Style::dots)
+      .flag("has_line", !is_scatter)
+      .flag("is_faint", plot.style == Plot::Style::specks)
       .flag("has_dots", has_dots)
       .flag("has_area", plot.style == Plot::Style::areas);
-  if (!has_dots || (series.points.size() > 60 && plot.style != Plot::Style::dots)) return fields;
+  if (!has_dots || (series.points.size() > 60 && !is_scatter)) return fields;
   for (const auto& [at_x, at_y] : series.points) {
     fields.item("dots", Fields()
                             .number("x", x.place(at_x))

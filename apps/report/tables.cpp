@@ -44,6 +44,37 @@ std::string describe(const Duplicates& duplicates) {
                      counted(duplicates.conflicting_rows, "row"));
 }
 
+std::string describe(const EpochReport& epoch) {
+  const auto scores = [](const Score& score) {
+    return fmt::format("loss {:.4f}  accuracy {}", score.loss, percent(score.accuracy));
+  };
+  return fmt::format("{}{}  ({:.1f} s, {} tokens/s)", scores(epoch.training),
+                     epoch.validation ? "  validation " + scores(*epoch.validation) : "",
+                     epoch.seconds, grouped(std::llround(epoch.positions / epoch.seconds)));
+}
+
+const char* warning_of(const Prediction& prediction) {
+  if (prediction.uninformed) {
+    return "the text has no word that the model knows, so this is the class's share in training";
+  }
+  return prediction.cut ? "the text was cut short at the model's token limit" : nullptr;
+}
+
+std::string describe(const Model& model) {
+  const Recipe recipe = model.recipe();
+  const Dictionary& dictionary = model.description().dictionary;
+  std::string text = fmt::format("a vocabulary of {}", grouped(dictionary.entries()));
+  if (recipe.encoder) {
+    text = fmt::format("{} {} from {}", dictionary.vector_width(),
+                       dictionary.pca ? "principal components" : "features",
+                       excerpt(recipe.encoder->name));
+  }
+  if (recipe.learner)
+    return fmt::format("{}, and the learner {}", text, name_of(recipe.learner->kind));
+  return fmt::format("{}, {}; {} kernels on {}", text, counted(model.parameters(), "parameter"),
+                     name_of(model.network()->schedule()), name_of(model.backend().device()));
+}
+
 std::string shortcut_warning(const Audit& audit) {
   std::vector<std::string> named;
   std::array<int, 4> of_kind = {};
@@ -85,6 +116,37 @@ TextTable confusion_table(const Evaluation& evaluation) {
     for (Index predicted = 0; predicted < confusion.classes(); ++predicted) {
       table.rows.back().push_back(grouped(confusion.count(actual, predicted)));
     }
+  }
+  return table;
+}
+
+TextTable leaderboard_table(std::span<const Standing> standings) {
+  TextTable table = {{{"learner", "accuracy", "deviation", "seconds a fold"}}};
+  for (const Standing& standing : standings) {
+    table.rows.push_back({std::string(name_of(standing.kind)), percent(standing.accuracy),
+                          percent(standing.deviation), fmt::format("{:.3f}", standing.seconds)});
+  }
+  return table;
+}
+
+TextTable comparison_table(const Comparison& comparison) {
+  TextTable table = {{{"recipe", "accuracy", "95% interval", "macro F1", "validation", "training",
+                       "texts/s", "size"}}};
+  for (const Entry& entry : comparison.entries) {
+    const ConfusionMatrix& confusion = entry.test.confusion();
+    const auto [low, high] = confusion.accuracy_interval();
+    const bool won = comparison.best && &entry == &comparison.entries[comparison.winner];
+    table.rows.push_back({entry.name + (won ? " *" : ""), percent(confusion.accuracy()),
+                          fmt::format("{:.1f} to {:.1f}", 100 * low, 100 * high),
+                          fmt::format("{:.4f}", confusion.macro_f1()),
+                          entry.validation.examples > 0 ? percent(entry.validation.accuracy) : "",
+                          "", "", ""});
+    if (entry.bytes == 0) continue;
+    table.rows.back().resize(5);
+    table.rows.back().insert(table.rows.back().end(),
+                             {fmt::format("{:.1f} s", entry.training_seconds),
+                              grouped(std::llround(entry.texts_per_second)),
+                              fmt::format("{:.2f} MB", entry.bytes / 1e6)});
   }
   return table;
 }

@@ -5,7 +5,8 @@
 #include <string>
 
 #include "gatework/core/benchmark.hpp"
-#include "gatework/nlp/classifier.hpp"
+#include "gatework/nlp/comparison.hpp"
+#include "gatework/nlp/explanation.hpp"
 #include "gatework/nlp/exploration.hpp"
 #include "report/text_table.hpp"
 
@@ -15,6 +16,12 @@ std::string describe(Shape shape);
 std::string describe(const RowCounts& rows);
 std::string describe(const ChosenColumns& columns);
 std::string describe(const Duplicates& duplicates);
+// Its scores and its speed, as in "loss 0.6931  accuracy 50.00%  (1.2 s, 90,000 tokens/s)".
+std::string describe(const EpochReport& epoch);
+// Null if there is none.
+const char* warning_of(const Prediction& prediction);
+// What it is and how large, as in "a vocabulary of 900, 1,200 parameters; fused kernels on cpu".
+std::string describe(const Model& model);
 // Names the shortcuts and says what to do about them. Empty if there are none.
 std::string shortcut_warning(const Audit& audit);
 // What to say when there are none, and when there are some.
@@ -25,10 +32,15 @@ constexpr const char* shortcut_advice =
 
 TextTable class_scores(const Evaluation& evaluation);
 TextTable confusion_table(const Evaluation& evaluation);
+TextTable leaderboard_table(std::span<const Standing> standings);
+TextTable comparison_table(const Comparison& comparison);
 TextTable class_balance(const Exploration& exploration);
 TextTable audit_table(const Audit& audit, bool only_shortcuts);
 TextTable timing_table(std::span<const ShapeTimings> results);
 
+constexpr const char* comparison_legend =
+    "* marks the winner on the validation rows. Where intervals overlap much, a difference may be "
+    "chance.";
 constexpr const char* timing_legend =
     "One layer, forward plus backward. ~ marks ragged lengths with that mean. End to end adds\n"
     "sending the input to the device and fetching the output.";

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/profiler.hpp"
 
 namespace gatework {
 
@@ -48,16 +49,13 @@ std::vector<Tensor*> Adam::moments() {
 }
 
 void Adam::step() {
+  const Zone zone("optimiser");
   ++steps_;
   float* squared_norm = settings_.clip_norm > 0 ? squared_norm_.view().data : nullptr;
   if (squared_norm != nullptr) backend_.zero(squared_norm_.view());
   for (Moments& moments : moments_) {
     Parameter& parameter = *moments.parameter;
-    moments.rows = {parameter.values().rows()};
-    if (parameter.settings().sparse && !settings_.update_all_rows) {
-      const std::span<const std::int32_t> touched = parameter.touched_rows();
-      moments.rows = {std::ssize(touched), upload(backend_, touched, moments.touched_rows)};
-    }
+    moments.rows = parameter.rows_to_update(settings_.update_all_rows, moments.touched_rows);
     parameter.forget_touched_rows();
     if (squared_norm != nullptr)
       backend_.add_squares(parameter.gradient().view(), moments.rows, squared_norm);

@@ -10,7 +10,11 @@
 namespace gatework {
 
 Batch::Batch(Backend& backend, Input input)
-    : backend_(backend), input_(input), device_buffer_(backend), features_(backend) {
+    : backend_(backend),
+      input_(input),
+      device_buffer_(backend),
+      features_(backend),
+      targets_(backend) {
   if (std::min(input.vocabulary, input.features) != 0 || input.vocabulary + input.features <= 0) {
     throw Error("a network reads tokens or numbers: set one of `vocabulary` and `features`");
   }
@@ -23,6 +27,7 @@ void Batch::load(const Examples& examples, std::span<const std::int32_t> chosen)
   lookup_starts_ = {};
   lexicon_ = examples.lexicon == nullptr ? 0 : examples.lexicon->identity();
   list_sequences(examples, chosen);
+  list_answers(examples, chosen);
   if (input_.bag) {
     list_bags(examples, chosen);
   } else if (input_.vocabulary > 0) {
@@ -66,8 +71,14 @@ void Batch::check(const Examples& examples, std::span<const std::int32_t> chosen
   constexpr Index max_positions = Index{1} << 28;
   const Index available = input_.vocabulary > 0 ? std::ssize(examples.tokens)
                                                 : std::ssize(examples.features) / input_.features;
-  if (!examples.labels.empty() && std::ssize(examples.labels) != examples.size()) {
-    throw Error(fmt::format("{} examples have {} labels", examples.size(), examples.labels.size()));
+  const Index answers = examples.answer_count();
+  const char* answered = examples.per_step ? "positions" : "examples";
+  if (!examples.labels.empty() && std::ssize(examples.labels) != answers) {
+    throw Error(fmt::format("{} {} have {} labels", answers, answered, examples.labels.size()));
+  }
+  if (std::ssize(examples.targets) % std::max<Index>(answers, 1) != 0) {
+    throw Error(fmt::format("{} {} cannot share {} targets evenly", answers, answered,
+                            examples.targets.size()));
   }
   if (input_.bag && (std::ssize(examples.features) != available || examples.lexicon != nullptr)) {
     throw Error("a bag needs a weight in `features` for each token, and takes no lexicon");
@@ -78,7 +89,8 @@ void Batch::check(const Examples& examples, std::span<const std::int32_t> chosen
       throw Error(fmt::format("there is no example {} among {}", example, examples.size()));
     }
     const Range range = {examples.offsets[example], examples.offsets[example + 1]};
-    if (range.begin < 0 || range.size() < 0 || range.end > available) {
+    if (range.begin < 0 || range.size() < 0 || range.end > available ||
+        examples.answers(example).end > answers) {
       throw Error(fmt::format("example {} has offsets {} to {}, but the data has {} positions",
                               example, range.begin, range.end, available));
     }
@@ -93,19 +105,35 @@ void Batch::check(const Examples& examples, std::span<const std::int32_t> chosen
 void Batch::list_sequences(const Examples& examples, std::span<const std::int32_t> chosen) {
   const Index count = std::ssize(chosen);
   chosen_ = append(count);
-  labels_ = append(examples.labels.empty() ? 0 : count);
   offsets_ = append(count + 1);
   order_ = append(count);
   lengths_ = append(count);
 
   std::ranges::copy(chosen, data(chosen_));
-  for (Index at = 0; at < labels_.size(); ++at) data(labels_)[at] = examples.labels[chosen[at]];
   const auto length = [&](Index sequence) { return examples.length(chosen[sequence]); };
   for (Index at = 0; at < count; ++at) data(offsets_)[at + 1] = data(offsets_)[at] + length(at);
   std::iota(data(order_), data(order_) + count, 0);
   std::sort(data(order_), data(order_) + count,
             [&](Index a, Index b) { return std::pair(-length(a), a) < std::pair(-length(b), b); });
   std::transform(data(order_), data(order_) + count, data(lengths_), length);
+}
+
+void Batch::list_answers(const Examples& examples, std::span<const std::int32_t> chosen) {
+  const Index width = std::ssize(examples.targets) / std::max<Index>(examples.answer_count(), 1);
+  labels_ = append(0);
+  numbers_.clear();
+  for (const std::int32_t example : chosen) {
+    const Range rows = examples.answers(example);
+    const auto copy = [rows](auto from, Index each, auto& to) {
+      to.insert(to.end(), from.begin() + rows.begin * each, from.begin() + rows.end * each);
+    };
+    copy(examples.labels, examples.labels.empty() ? 0 : 1, lists_);
+    copy(examples.targets, width, numbers_);
+  }
+  labels_.end = std::ssize(lists_);
+  if (width == 0 && targets_.rows() == 0) return;
+  targets_.resize(std::ssize(numbers_) / std::max<Index>(width, 1), width);
+  targets_.upload(numbers_);
 }
 
 void Batch::list_tokens(const Examples& examples, std::span<const std::int32_t> chosen) {

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "digest.hpp"
+#include "gatework/core/digest.hpp"
 #include "gatework/core/safetensors.hpp"
 #include "gatework/kernels/devices.hpp"
 #include "gatework/kernels/error.hpp"
@@ -14,12 +14,13 @@
 namespace gatework {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Score, examples, loss, accuracy)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LayerMotion, layer, gradient, update)
 
 namespace {
 
 using Json = nlohmann::json;
 
-constexpr const char* format_name = "gatework checkpoint " GATEWORK_VERSION;
+constexpr const char* format_name = "gatework " GATEWORK_VERSION " checkpoint";
 
 std::string digest_of_data(const RunStart& start) {
   Digest digest;
@@ -29,11 +30,11 @@ std::string digest_of_data(const RunStart& start) {
       digest.add(input.tokens);
       digest.add(input.features);
       digest.add(input.labels);
+      digest.add(input.targets);
+      if (input.lexicon == nullptr || input.tokens.empty()) continue;
       // A lexicon may have grown since, with tokens that these examples do not use.
-      const Index used = input.tokens.empty() ? 0 : std::ranges::max(input.tokens) + 1;
-      for (Index token = 0; input.lexicon != nullptr && token < used; ++token) {
-        if (token < input.lexicon->size()) digest.add(input.lexicon->pieces(token));
-      }
+      const Index used = std::min<Index>(std::ranges::max(input.tokens) + 1, input.lexicon->size());
+      for (Index token = 0; token < used; ++token) digest.add(input.lexicon->pieces(token));
     }
   }
   return digest.hex();
@@ -42,12 +43,12 @@ std::string digest_of_data(const RunStart& start) {
 std::string digest_of_rest(const RunStart& start) {
   // These bindings stop compiling when a setting is added, so that none is forgotten.
   const auto& [epochs, batch_size, adam, seed, decay, class_weights, averaging, max_batch_tokens,
-               patience, min_steps, calibrate] = start.settings;
+               patience, min_steps, calibrate, min_gain] = start.settings;
   const auto& [rate, beta1, beta2, epsilon, after, all_rows, clip_norm, weight_decay] = adam;
   Digest digest;
   digest.add<char>(Json{epochs, batch_size, seed, decay, class_weights, averaging, max_batch_tokens,
-                        patience, min_steps, calibrate, rate, beta1, beta2, epsilon, after,
-                        all_rows, clip_norm, weight_decay}
+                        patience, min_steps, calibrate, min_gain, rate, beta1, beta2, epsilon,
+                        after, all_rows, clip_norm, weight_decay}
                        .dump());
   digest.add<float>(start.network.vote_weights());
   for (const LayerSummary& layer : start.network.summary()) {
@@ -63,20 +64,19 @@ Json to_json(std::span<const EpochReport> history) {
   Json json = Json::array();
   for (const EpochReport& at : history) {
     json.push_back({at.epoch, at.training, at.positions, at.seconds,
-                    at.validation ? Json(*at.validation) : Json(), at.vote_weights});
+                    at.validation ? Json(*at.validation) : Json(), at.vote_weights, at.layers,
+                    at.is_mature});
   }
   return json;
 }
 
-std::vector<EpochReport> read_history(const SafetensorsFile& file) try {
+std::vector<EpochReport> read_history(const std::string& json) {
   std::vector<EpochReport> history;
-  for (const Json& at : Json::parse(file.metadata("history"))) {
-    history.push_back({at.at(0), at.at(1), at.at(2), at.at(3), {}, at.at(5)});
+  for (const Json& at : Json::parse(json)) {
+    history.push_back({at.at(0), at.at(1), at.at(2), at.at(3), {}, at.at(5), at.at(6), at.at(7)});
     if (!at.at(4).is_null()) history.back().validation = at.at(4).get<Score>();
   }
   return history;
-} catch (const Json::exception&) {
-  file.fail("its history cannot be read");
 }
 
 // The first lines that differ.
@@ -98,8 +98,20 @@ std::string contrast(const std::string& before, const std::string& now) {
 }  // namespace
 
 Checkpoint::Checkpoint(Checkpointing options, const RunStart& start,
-                       const TrainingObserver& observer)
-    : options_(std::move(options)), observer_(observer) {
+                       const TrainingObserver& observer, Teamwork& team)
+    : options_(std::move(options)), observer_(observer), team_(team) {
+  const bool may_be_used = !options_.path.empty() && (start.settings.epochs > 1 || options_.resume);
+  if (may_be_used || !team.is_alone()) {
+    options_.settings += fmt::format("\n{} kernels on {}", name_of(start.network.schedule()),
+                                     name_of(start.network.backend().device()));
+    data_ = digest_of_data(start);
+    rest_ = digest_of_rest(start);
+  }
+  team.require_same(data_, "data");
+  team.require_same(fmt::format("{}{}{}", options_.settings, rest_, options_.resume),
+                    "settings, devices or starting weights");
+  if (!team.leads()) options_ = {};
+
   std::error_code unreadable;
   const bool exists = std::filesystem::exists(options_.path, unreadable);
   if (exists && !options_.resume) {
@@ -116,15 +128,18 @@ Checkpoint::Checkpoint(Checkpointing options, const RunStart& start,
     warn(fmt::format("there is no {} to resume from, so training starts afresh", options_.path));
     options_.resume = false;
   }
-  if (options_.path.empty() || (start.settings.epochs == 1 && !options_.resume)) return;
-  options_.settings += fmt::format("\n{} kernels on {}", name_of(start.network.schedule()),
-                                   name_of(start.network.backend().device()));
-  data_ = digest_of_data(start);
-  rest_ = digest_of_rest(start);
 }
 
 std::vector<EpochReport> Checkpoint::restore(std::span<Tensor* const> state) {
-  if (!options_.resume) return {};
+  const std::string json = team_.broadcast(options_.resume ? read(state) : "");
+  if (json.empty()) return {};
+  for (Tensor* tensor : state) team_.broadcast(*tensor);
+  std::vector<EpochReport> history = read_history(json);
+  if (observer_.on_note) observer_.on_note(fmt::format("resuming after epoch {}", history.size()));
+  return history;
+}
+
+std::string Checkpoint::read(std::span<Tensor* const> state) const {
   const SafetensorsFile file(options_.path, "leave out --resume to start afresh");
   const auto require = [&](bool same, std::string_view difference) {
     if (same) return;
@@ -140,9 +155,7 @@ std::vector<EpochReport> Checkpoint::restore(std::span<Tensor* const> state) {
   require(file.metadata("data") == data_, "a run on other data, or another split of it");
   require(file.metadata("rest") == rest_, "a run with other settings or starting weights");
   for (std::size_t at = 0; at < state.size(); ++at) file.load(std::to_string(at), *state[at]);
-  std::vector<EpochReport> history = read_history(file);
-  if (observer_.on_note) observer_.on_note(fmt::format("resuming after epoch {}", history.size()));
-  return history;
+  return file.metadata("history");
 }
 
 void Checkpoint::save(std::span<const EpochReport> history, std::span<Tensor* const> state) try {

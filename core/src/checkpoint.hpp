@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gatework/core/trainer.hpp"
+#include "teamwork.hpp"
 
 namespace gatework {
 
@@ -19,7 +20,9 @@ struct RunStart {
 
 class Checkpoint {
  public:
-  Checkpoint(Checkpointing options, const RunStart& start, const TrainingObserver& observer);
+  // Throws unless the whole team starts from the same. Only its leader touches the file.
+  Checkpoint(Checkpointing options, const RunStart& start, const TrainingObserver& observer,
+             Teamwork& team);
 
   // If a run is to be resumed, fills `state` and returns its epochs so far.
   std::vector<EpochReport> restore(std::span<Tensor* const> state);
@@ -29,10 +32,13 @@ class Checkpoint {
   void spare_other_run();
 
  private:
+  // Returns the history, as JSON.
+  std::string read(std::span<Tensor* const> state) const;
   void warn(const std::string& message) const;
 
   Checkpointing options_;
   const TrainingObserver& observer_;
+  Teamwork& team_;
   std::string data_;  // digests
   std::string rest_;
   std::string spare_path_;  // for another run's file, while that is still in the way

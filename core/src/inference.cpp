@@ -15,25 +15,59 @@ Index class_count(const Network& network) {
   return classes_of(network.output().width / std::ssize(network.vote_weights()));
 }
 
-Votes collect_votes(Network& network, Dataset examples) {
+bool is_classification(Dataset examples) {
+  return examples.inputs().empty() ||
+         (examples.inputs()[0].targets.empty() && !examples.inputs()[0].per_step);
+}
+
+std::unique_ptr<Loss> loss_for(const Network& network, Dataset examples,
+                               std::span<const float> class_weights) {
+  if (!examples.inputs()[0].targets.empty()) {
+    return std::make_unique<SquaredErrorLoss>(network.backend());
+  }
+  return std::make_unique<CrossEntropyLoss>(network.backend(), class_weights,
+                                            std::ssize(network.vote_weights()));
+}
+
+void for_each_batch(Network& network, Dataset examples, Range chosen,
+                    const std::function<void()>& use) {
   // Enough to keep the threads busy, in bounded memory.
   constexpr Index position_budget = 32'768;
-  constexpr std::size_t example_budget = 4096;
-  class_count(network);
-  const Index width = network.output().width;
-  const Index voters = std::ssize(network.vote_weights());
-  Votes votes = {voters, width / voters, std::vector<float>(examples.size() * width)};
-  std::vector<std::int32_t> all(examples.size());
-  std::iota(all.begin(), all.end(), 0);
-  for (std::span<const std::int32_t> left = all; !left.empty();) {
-    const auto chosen = network.first_that_fit(
-        examples, left.first(std::min(left.size(), example_budget)), position_budget);
-    left = left.subspan(chosen.size());
-    network.load(examples, chosen);
-    network.backend().download(network.forward(), {&votes.logits[chosen.front() * width],
-                                                   std::ssize(chosen), width, width});
+  constexpr Index example_budget = 4096;
+  std::vector<std::int32_t> next;
+  while (chosen.size() > 0) {
+    next.resize(std::min(chosen.size(), example_budget));
+    std::iota(next.begin(), next.end(), chosen.begin);
+    const auto batch = network.first_that_fit(examples, next, position_budget);
+    network.load(examples, batch);
+    use();
+    chosen.begin += std::ssize(batch);
   }
-  return votes;
+}
+
+std::vector<float> predict(Network& network, Dataset examples, Range chosen) {
+  std::vector<float> all;
+  for_each_batch(network, examples, chosen, [&] {
+    const ConstMatrix y = network.forward();
+    const Index size = y.rows * y.columns;
+    all.resize(all.size() + size);
+    network.backend().download(y, {all.data() + all.size() - size, y.rows, y.columns, y.columns});
+  });
+  return all;
+}
+
+std::vector<float> predict(Network& network, Dataset examples) {
+  return predict(network, examples, {0, examples.size()});
+}
+
+Votes votes_of(const Network& network, std::vector<float> output) {
+  const Index voters = std::ssize(network.vote_weights());
+  return {voters, network.output().width / voters, std::move(output)};
+}
+
+Votes collect_votes(Network& network, Dataset examples) {
+  class_count(network);
+  return votes_of(network, predict(network, examples));
 }
 
 std::vector<float> predict_probabilities(Network& network, Dataset examples) {
@@ -42,7 +76,13 @@ std::vector<float> predict_probabilities(Network& network, Dataset examples) {
 
 Score evaluate(Network& network, Dataset examples) {
   if (examples.size() == 0) return {};
-  return collect_votes(network, examples).score(network.vote_weights(), {examples.labels()});
+  if (is_classification(examples)) {
+    return collect_votes(network, examples).score(network.vote_weights(), {examples.labels()});
+  }
+  const std::unique_ptr<Loss> loss = loss_for(network, examples);
+  for_each_batch(network, examples, {0, examples.size()},
+                 [&] { loss->add(network.forward(), network.batch()); });
+  return loss->score();
 }
 
 }  // namespace gatework

@@ -5,8 +5,52 @@
 #include <fmt/core.h>
 
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/profiler.hpp"
 
 namespace gatework {
+
+ConstMatrix Loss::add(ConstMatrix output, const Batch& batch, Index whole) {
+  const Zone zone("loss");
+  return add_part(output, batch, std::max<Index>({whole, output.rows, 1}));
+}
+
+SquaredErrorLoss::SquaredErrorLoss(Backend& backend)
+    : backend_(backend), errors_(backend), d_output_(backend), pending_(backend, 1, 1) {
+  reset();
+}
+
+// loss = the sum of (y - target)^2 / n        dy = 2 (y - target) / n
+ConstMatrix SquaredErrorLoss::add_part(ConstMatrix output, const Batch& batch, Index whole) {
+  const ConstMatrix targets = batch.targets();
+  if (targets.rows != output.rows || (targets.columns != output.columns && output.rows > 0)) {
+    throw Error(fmt::format("the output is {} x {}, but its targets are {} x {}", output.rows,
+                            output.columns, targets.rows, targets.columns));
+  }
+  if (pending_batches_ == 64 || errors_.columns() != output.columns) score();
+  const Matrix errors = errors_.resize(output.rows, output.columns);
+  backend_.copy(output, errors);
+  backend_.add_scaled(targets, -1, errors);
+  backend_.add_squares(errors, {errors.rows}, pending_.view().data);
+  ++pending_batches_;
+  totals_.examples += output.rows;
+  backend_.zero(d_output_.resize(output.rows, output.columns));
+  backend_.add_scaled(errors, 2.0F / (whole * output.columns), d_output_.view());
+  return d_output_.view();
+}
+
+Score SquaredErrorLoss::score() {
+  float squares = 0;
+  backend_.download(pending_.view(), {&squares, 1, 1, 1});
+  backend_.zero(pending_.view());
+  pending_batches_ = 0;
+  totals_.loss += squares / std::max<Index>(errors_.columns(), 1);
+  return {totals_.examples, totals_.loss / std::max<Index>(totals_.examples, 1)};
+}
+
+void SquaredErrorLoss::reset() {
+  backend_.zero(pending_.view());
+  totals_ = {};
+}
 
 CrossEntropyLoss::CrossEntropyLoss(Backend& backend, std::span<const float> class_weights,
                                    Index voters)
@@ -36,7 +80,7 @@ void check_labels(std::span<const std::int32_t> labels, Index examples, Index cl
   }
 }
 
-ConstMatrix CrossEntropyLoss::add(ConstMatrix logits, const Batch& batch, Index whole) {
+ConstMatrix CrossEntropyLoss::add_part(ConstMatrix logits, const Batch& batch, Index whole) {
   const Index columns = logits.columns / voters_;
   check_labels(batch.labels().host, logits.rows, classes_of(columns), class_weights_.columns());
   if (pending_rows_ + voters_ * logits.rows > pending_.rows()) {
@@ -49,7 +93,7 @@ ConstMatrix CrossEntropyLoss::add(ConstMatrix logits, const Batch& batch, Index 
     backend_.cross_entropy({.logits = logits.column_range(first, columns),
                             .labels = batch.labels().device,
                             .class_weights = class_weights_.view().data,
-                            .gradient_scale = 1.0F / std::max(whole, logits.rows),
+                            .gradient_scale = 1.0F / whole,
                             .d_logits = d_logits.column_range(first, columns),
                             .scores = pending_.view().row_range(pending_rows_, logits.rows)});
     pending_rows_ += logits.rows;

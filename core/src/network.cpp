@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/profiler.hpp"
 
 namespace gatework {
 
@@ -21,6 +22,7 @@ void Network::check_inputs(Dataset examples) const {
 }
 
 void Network::load(Dataset examples, std::span<const std::int32_t> chosen) {
+  const Zone zone("data");
   pass_ = {};
   check_inputs(examples);
   for (std::size_t input = 0; input < batches_.size(); ++input) {
@@ -42,7 +44,7 @@ std::span<const std::int32_t> Network::first_that_fit(Dataset examples,
   return chosen.first(count);
 }
 
-ConstMatrix Network::forward(Pass pass) {
+ConstMatrix Network::forward(Pass pass, const Tap& tap) {
   if (branches_.size() > 1) throw Error("the network's branches must end in join() or vote()");
   for (const Parameter& parameter : parameters_) {
     if (parameter.version() > 0) continue;
@@ -51,6 +53,7 @@ ConstMatrix Network::forward(Pass pass) {
   }
   pass_ = {};
   for (Stage& stage : stages_) {
+    const Zone zone("forward", 0, stage.name);
     const Batch& batch = batches_[stage.sources.front().input];
     const Matrix y = stage.y.resize(batch.count(stage.shape.rows), stage.shape.width);
     Index column = 0;
@@ -62,6 +65,7 @@ ConstMatrix Network::forward(Pass pass) {
         backend().copy(x, y.column_range(std::exchange(column, column + x.columns), x.columns));
       }
     }
+    if (tap) tap(&stage - stages_.data(), y);
   }
   pass_ = pass;
   return values_of(branches_.front());
@@ -70,7 +74,7 @@ ConstMatrix Network::forward(Pass pass) {
 ConstMatrix Network::backward(ConstMatrix d_output) {
   // An LSTM overwrites its record of the forward pass, so each can be followed only once.
   const Pass pass = std::exchange(pass_, {});
-  if (!pass.training) throw Error("backward() must follow a forward() with `training` set, once");
+  if (!pass.records()) throw Error("backward() must follow a forward() with `training` set, once");
   const ConstMatrix output = values_of(branches_.front());
   if (d_output.rows != output.rows || d_output.columns != output.columns) {
     throw Error(fmt::format("the output is {} x {}, but its gradient is {} x {}", output.rows,
@@ -78,12 +82,13 @@ ConstMatrix Network::backward(ConstMatrix d_output) {
   }
   for (Index at = std::ssize(stages_) - 1; at >= 0; --at) {
     Stage& stage = stages_[at];
-    if (!stage.needs_gradient) continue;
+    if (!stage.needs_gradient && !pass.probing) continue;
+    const Zone zone("backward", 0, stage.name);
     const ConstMatrix dy = at + 1 == std::ssize(stages_) ? d_output : stage.dy.view();
     Index column = 0;
     for (const Source source : stage.sources) {
       const ConstMatrix x = values_of(source);
-      const Matrix dx = gradient_of(source);
+      const Matrix dx = gradient_of(source, pass);
       if (stage.layer) {
         stage.layer->backward({batches_[source.input], pass, x, stage.y.view(), dy, dx});
       } else if (dx.data != nullptr) {
@@ -99,8 +104,9 @@ ConstMatrix Network::values_of(Source source) const {
   return source.stage < 0 ? batches_[source.input].features() : stages_[source.stage].y.view();
 }
 
-Matrix Network::gradient_of(Source source) {
-  if (!needs_gradient(source)) return {};
+Matrix Network::gradient_of(Source source, Pass pass) {
+  const bool is_probed = pass.probing && source.stage >= 0;
+  if (!needs_gradient(source) && !is_probed) return {};
   const ConstMatrix x = values_of(source);
   return (source.stage < 0 ? d_features_ : stages_[source.stage].dy).resize(x.rows, x.columns);
 }

@@ -9,7 +9,7 @@ namespace gatework {
 Parameter::Parameter(Backend& backend, Settings settings)
     : backend_(backend),
       settings_(std::move(settings)),
-      values_(backend, settings_.rows, settings_.columns),
+      values_(std::make_shared<Tensor>(backend, settings_.rows, settings_.columns)),
       gradient_(backend),
       for_forward_{Buffer(backend)},
       for_backward_{Buffer(backend)},
@@ -19,7 +19,12 @@ Tensor& Parameter::change() {
   ++version_;
   for_forward_.fresh = false;
   for_backward_.fresh = false;
-  return values_;
+  return *values_;
+}
+
+void Parameter::share(const Parameter& other) {
+  change();
+  values_ = other.values_;
 }
 
 Tensor& Parameter::gradient() {
@@ -32,6 +37,11 @@ void Parameter::touch(std::span<const std::int32_t> rows) {
     if (!is_touched_[row]) touched_rows_.push_back(row);
     is_touched_[row] = true;
   }
+}
+
+RowList Parameter::rows_to_update(bool all, Buffer& room) const {
+  if (all || !settings_.sparse) return {settings_.rows};
+  return {std::ssize(touched_rows_), upload(backend_, touched_rows_, room)};
 }
 
 void Parameter::forget_touched_rows() {
@@ -56,6 +66,17 @@ void Parameters::initialise(std::uint32_t seed) {
     settings.initialiser(random,
                          {values.data(), settings.rows, settings.columns, settings.columns});
     parameter.change().upload(values);
+  }
+}
+
+void Parameters::share(const Parameters& other) {
+  for (std::size_t at = 0; at < all_.size(); ++at) all_[at].share(other.all_.at(at));
+}
+
+void Parameters::clear_gradients() {
+  for (Parameter& parameter : all_) {
+    backend_.zero(parameter.gradient().view());
+    parameter.forget_touched_rows();
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <random>
 
 #include <fcntl.h>
@@ -80,6 +81,23 @@ void ReplacementFile::commit(bool sync) {
 
 void ReplacementFile::require(bool succeeded) const {
   if (!succeeded) throw Error(fmt::format("cannot write {}: {}", path_, std::strerror(errno)));
+}
+
+void check_replaceable(const std::string& path, std::string_view sign, std::string_view kind) {
+  const ReplacementFile trial(path);
+  std::string start(256, 0);
+  if (std::ifstream(path).read(start.data(), std::ssize(start)).gcount() > 0 &&
+      start.find(sign) == std::string::npos) {
+    throw Error(fmt::format(
+        "{} exists and is not {} of gatework's; choose another name, or remove it first", path,
+        kind));
+  }
+}
+
+void replace_file(const std::string& path, std::string_view contents) {
+  ReplacementFile file(path);
+  file.write(std::as_bytes(std::span(contents)));
+  file.commit();
 }
 
 }  // namespace gatework

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <fstream>
 
+#include <Eigen/Core>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -12,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "digest.hpp"
+#include "gatework/core/digest.hpp"
 #include "gatework/core/replacement_file.hpp"
 #include "gatework/kernels/error.hpp"
 
@@ -23,7 +24,7 @@ using Json = nlohmann::json;
 
 static_assert(std::endian::native == std::endian::little, "the format is little-endian");
 constexpr std::size_t prefix_size = sizeof(std::uint64_t);
-constexpr std::size_t hash_size = sizeof(XXH128_canonical_t);
+constexpr std::size_t hash_size = sizeof(Digest::Bytes);
 constexpr const char* checksum_name = "checksum";
 constexpr const char* metadata_name = "__metadata__";
 
@@ -47,9 +48,9 @@ class HashedOutput {
     }
   }
 
-  void finish_with_hash(bool sync) {
-    const XXH128_canonical_t hash = digest_.bytes();
-    file_.write(std::as_bytes(std::span(hash.digest)));
+  void finish(bool with_hash, bool sync) {
+    const Digest::Bytes hash = digest_.bytes();
+    if (with_hash) file_.write(std::as_bytes(std::span(hash)));
     file_.commit(sync);
   }
 
@@ -62,13 +63,43 @@ bool ends_with_own_hash(std::span<const char> file) {
   if (file.size() < hash_size) return false;
   Digest digest;
   digest.add(file.first(file.size() - hash_size));
-  return std::memcmp(digest.bytes().digest, file.last(hash_size).data(), hash_size) == 0;
+  return std::memcmp(digest.bytes().data(), file.last(hash_size).data(), hash_size) == 0;
+}
+
+// 0 for a type that is never read.
+std::size_t size_of(std::string_view type) {
+  if (type == "F16" || type == "BF16") return 2;
+  if (type == "F32") return 4;
+  return type == "U8" ? 1 : 0;
+}
+
+// The format does not promise that the bytes are aligned.
+template <class Number>
+std::vector<float> widen(std::span<const char> bytes) {
+  std::vector<float> values(bytes.size() / sizeof(Number));
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    Number number;
+    std::memcpy(static_cast<void*>(&number), &bytes[at * sizeof number], sizeof number);
+    values[at] = static_cast<float>(number);
+  }
+  return values;
 }
 
 }  // namespace
 
 void SafetensorsWriter::add(const Parameters& parameters) {
   for (const Parameter& parameter : parameters) add(parameter.name(), parameter.values());
+}
+
+void SafetensorsWriter::add_part(const std::string& prefix, SafetensorsWriter part) {
+  const auto take = [&prefix](auto& from, auto& to) {
+    for (auto& [name, value] : from) to.insert(to.end(), {prefix + name, std::move(value)});
+  };
+  take(part.metadata_, metadata_);
+  take(part.tensors_, tensors_);
+  take(part.floats_, floats_);
+  take(part.arrays_, arrays_);
+  take(part.texts_, texts_);
 }
 
 std::pair<std::string, Index> SafetensorsWriter::lay_out() const {
@@ -87,8 +118,11 @@ std::pair<std::string, Index> SafetensorsWriter::lay_out() const {
   for (const auto& [name, values] : floats_) {
     list(name, "F32", {std::ssize(values)}, values.size_bytes());
   }
+  for (const auto& [name, array] : arrays_) {
+    list(name, "F32", array.first, array.second.size() * sizeof(float));
+  }
   for (const auto& [name, text] : texts_) list(name, "U8", {std::ssize(text)}, std::ssize(text));
-  list(checksum_name, "U8", {hash_size}, hash_size);
+  if (has_checksum_) list(checksum_name, "U8", {hash_size}, hash_size);
   std::string text = header.dump(-1, ' ', false, Json::error_handler_t::replace);
   text.resize(divide_up(std::ssize(text), 8) * 8, ' ');
   return {text, end};
@@ -107,8 +141,9 @@ void SafetensorsWriter::write(const std::string& path, bool sync) const {
   output.write<char>(header);
   for (const auto& [name, tensor] : tensors_) output.write(*tensor);
   for (const auto& [name, values] : floats_) output.write(values);
+  for (const auto& [name, array] : arrays_) output.write<float>(array.second);
   for (const auto& [name, text] : texts_) output.write<char>(text);
-  output.finish_with_hash(sync);
+  output.finish(has_checksum_, sync);
 }
 
 bool SafetensorsFile::starts_like_one(const std::string& path) {
@@ -185,20 +220,67 @@ std::string SafetensorsFile::metadata(const std::string& key) const {
   return found == metadata_.end() ? "" : found->second;
 }
 
-const SafetensorsFile::Entry& SafetensorsFile::entry(const std::string& name,
-                                                     std::string_view type) const {
+std::vector<std::string> SafetensorsFile::names() const {
+  std::vector<std::string> all;
+  all.reserve(entries_.size());
+  for (const auto& named : entries_) all.push_back(named.first);
+  return all;
+}
+
+SafetensorsFile SafetensorsFile::part(const std::string& prefix) const {
+  SafetensorsFile part = *this;
+  const auto take = [&prefix](const auto& from, auto& to) {
+    to.clear();
+    for (const auto& [name, value] : from) {
+      if (name.starts_with(prefix)) to[name.substr(prefix.size())] = value;
+    }
+  };
+  take(metadata_, part.metadata_);
+  take(entries_, part.entries_);
+  return part;
+}
+
+const SafetensorsFile::Entry& SafetensorsFile::entry(const std::string& name) const {
   const auto found = entries_.find(name);
-  if (found == entries_.end() || found->second.type != type) {
-    fail(fmt::format("it has no {} tensor named {}", type, name));
-  }
+  if (found == entries_.end()) fail(fmt::format("it has no tensor named {}", name));
   const Entry& entry = found->second;
-  const std::size_t element = type == "F32" ? sizeof(float) : 1;
+  const std::size_t element = size_of(entry.type);
+  if (element == 0) fail(fmt::format("{} is not of the type F32, F16, BF16 or U8", name));
   double bytes = element;  // a double cannot wrap around
   for (const Index extent : entry.shape) bytes *= static_cast<std::uint64_t>(extent);
-  if (bytes != entry.bytes.size() || (entry.bytes.data() - bytes_.data()) % element != 0) {
-    fail(fmt::format("the bytes of {} do not match its shape, or are not aligned", name));
-  }
+  if (bytes != entry.bytes.size())
+    fail(fmt::format("the bytes of {} do not match its shape", name));
   return entry;
+}
+
+const SafetensorsFile::Entry& SafetensorsFile::entry(const std::string& name,
+                                                     std::string_view type) const {
+  const Entry& found = entry(name);
+  if (found.type != type || (found.bytes.data() - bytes_.data()) % size_of(type) != 0) {
+    fail(fmt::format("{} is not an aligned {} tensor", name, type));
+  }
+  return found;
+}
+
+const std::vector<Index>& SafetensorsFile::shape(const std::string& name) const {
+  return entry(name).shape;
+}
+
+void SafetensorsFile::require_shape(const std::string& name,
+                                    const std::vector<Index>& wanted) const {
+  if (shape(name) == wanted) return;
+  fail(fmt::format("{} is {}, where the model needs {}", name, fmt::join(shape(name), " x "),
+                   fmt::join(wanted, " x ")));
+}
+
+std::vector<float> SafetensorsFile::copy(const std::string& name,
+                                         const std::vector<Index>& shape) const {
+  require_shape(name, shape);
+  const Entry& found = entry(name);
+  if (found.type == "F16") return widen<Eigen::half>(found.bytes);
+  if (found.type == "BF16") return widen<Eigen::bfloat16>(found.bytes);
+  if (found.type != "F32") fail(name + " does not hold floats");
+  return widen<float>(found.bytes);
 }
 
 std::string_view SafetensorsFile::text(const std::string& name) const {
@@ -212,11 +294,7 @@ std::span<const float> SafetensorsFile::floats(const std::string& name) const {
 }
 
 void SafetensorsFile::load(const std::string& name, Tensor& tensor) const {
-  const std::vector<Index>& shape = entry(name, "F32").shape;
-  if (shape != std::vector{tensor.rows(), tensor.columns()}) {
-    fail(fmt::format("{} is {}, where the network needs {} x {}", name, fmt::join(shape, " x "),
-                     tensor.rows(), tensor.columns()));
-  }
+  require_shape(name, {tensor.rows(), tensor.columns()});
   tensor.upload(floats(name));
 }
 

@@ -10,6 +10,9 @@
 #include "checkpoint.hpp"
 #include "gatework/core/inference.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/profiler.hpp"
+#include "motion_meter.hpp"
+#include "teamwork.hpp"
 #include "weight_copy.hpp"
 
 namespace gatework {
@@ -25,20 +28,22 @@ void require_finite(bool finite, std::string_view what, Index epoch) {
 // The steps of training, and all that they change.
 class Trainer {
  public:
-  Trainer(Network& network, Dataset examples, const TrainingSettings& settings)
+  Trainer(Network& network, Dataset examples, const TrainingSettings& settings, Teamwork& team)
       : network_(network),
+        team_(team),
         examples_(examples),
         settings_(settings),
         steps_per_epoch_(divide_up(examples.size(), settings.batch_size)),
-        loss_(network.backend(), settings.class_weights, std::ssize(network.vote_weights())),
+        loss_(loss_for(network, examples, settings.class_weights)),
         adam_(network.parameters(), settings.adam),
         average_(network.parameters(), settings.averaging > 0),
+        motion_(network.parameters(), settings.adam.update_all_rows),
         order_(examples.size()) {}
 
   EpochReport run_epoch(int epoch, const TrainingObserver& observer) {
     std::iota(order_.begin(), order_.end(), 0);
     Random(settings_.seed, Random::Use::batches, epoch).shuffle(order_);
-    loss_.reset();
+    loss_->reset();
     steps_ = (epoch - 1) * steps_per_epoch_;
     adam_.set_steps_taken(steps_);
     adam_.set_learning_rate(settings_.adam.learning_rate *
@@ -55,12 +60,16 @@ class Trainer {
       update_average();
       // Reading the score waits for the device. Between readings the host runs ahead of it.
       if (left.empty() || elapsed() > report.seconds + 0.1) {
-        report.training = loss_.score();
+        report.training = left.empty() ? team_.combine(loss_->score()) : loss_->score();
+        if (left.empty()) report.positions = team_.sum(report.positions);
+        report.done = 1 - 1.0 * left.size() / order_.size();
         report.seconds = elapsed();
         require_finite(std::isfinite(report.training.loss), "the loss", epoch);
         if (observer.on_progress) observer.on_progress(report);
       }
     }
+    report.layers = motion_.take();
+    report.is_mature = steps_ >= settings_.min_steps;
     return report;
   }
 
@@ -79,49 +88,70 @@ class Trainer {
   // Returns the number of positions.
   Index step(std::span<const std::int32_t> chosen) {
     const Pass pass = {true, settings_.seed, static_cast<std::uint32_t>(steps_++)};
+    Index answers = 0;
+    for (const std::int32_t one : chosen) answers += examples_.inputs()[0].answers(one).size();
     Index positions = 0;
-    for (auto left = chosen; !left.empty();) {
+    for (auto left = team_.share_of(examples_, chosen); !left.empty();) {
       const auto part = network_.first_that_fit(examples_, left, settings_.max_batch_tokens);
       left = left.subspan(part.size());
       network_.load(examples_, part);
-      const ConstMatrix logits = network_.forward(pass);
-      network_.backward(loss_.add(logits, network_.batch(), std::ssize(chosen)));
+      network_.backward(loss_->add(network_.forward(pass), network_.batch(), answers));
       positions += network_.positions();
     }
-    adam_.step();
+    team_.sum_gradients();
+    if (is_sampled(std::min<Index>(divide_up(steps_per_epoch_, 16), 8))) {
+      motion_.measure_step(adam_);
+    } else {
+      adam_.step();
+    }
     return positions;
+  }
+
+  // Whether the last step is among this many that are spread evenly over each epoch.
+  [[nodiscard]] bool is_sampled(Index each_epoch) const {
+    return samples_before(steps_, each_epoch) > samples_before(steps_ - 1, each_epoch);
+  }
+  [[nodiscard]] Index samples_before(Index step, Index each_epoch) const {
+    return step * each_epoch / steps_per_epoch_;
   }
 
   // Taking a sample costs a pass over every weight, so there are at most 32 in an epoch.
   void update_average() {
     const Index each_epoch = std::min<Index>(steps_per_epoch_, 32);
-    const Index earlier = (steps_ - 1) * each_epoch / steps_per_epoch_;
-    if (steps_ * each_epoch / steps_per_epoch_ == earlier) return;
-    average_.approach(1 / (1 + settings_.averaging * earlier));
+    if (settings_.averaging == 0 || !is_sampled(each_epoch)) return;
+    const Zone zone("averaging");
+    average_.approach(1 / (1 + settings_.averaging * samples_before(steps_ - 1, each_epoch)));
   }
 
   Network& network_;
+  Teamwork& team_;
   Dataset examples_;
   const TrainingSettings& settings_;
   Index steps_per_epoch_;
-  CrossEntropyLoss loss_;
+  std::unique_ptr<Loss> loss_;
   Adam adam_;
   WeightCopy average_;
+  MotionMeter motion_;
   std::vector<std::int32_t> order_;
   Index steps_ = 0;
 };
 
-void validate(Network& network, Dataset examples, const TrainingSettings& settings,
+void validate(Network& network, Dataset examples, const TrainingSettings& settings, Teamwork& team,
               EpochReport& report) {
-  const Votes votes = collect_votes(network, examples);
-  const Truth truth = {examples.labels(), settings.class_weights};
-  if (settings.calibrate) report.vote_weights = votes.fit_weights(truth, report.vote_weights);
-  report.validation = votes.score(report.vote_weights, truth);
+  if (is_classification(examples)) {
+    const Votes votes = votes_of(network, team.predict(examples));
+    const Truth truth = {examples.labels(), settings.class_weights};
+    if (settings.calibrate) report.vote_weights = votes.fit_weights(truth, report.vote_weights);
+    report.validation = votes.score(report.vote_weights, truth);
+  } else {
+    report.validation = evaluate(network, examples);
+  }
   require_finite(std::isfinite(report.validation->loss), "the validation loss", report.epoch);
 }
 
 // No loss has seen the weights of the last step.
 void check_last_step(Network& network, Dataset examples, Index epoch) {
+  const Zone zone("last check");
   const auto is_finite = [](float value) { return std::isfinite(value); };
   for (const Parameter& parameter : network.parameters()) {
     require_finite(std::ranges::all_of(parameter.values().download(), is_finite),
@@ -131,9 +161,9 @@ void check_last_step(Network& network, Dataset examples, Index epoch) {
   for (Examples& input : first) {
     input.offsets = input.offsets.first(std::min<Index>(examples.size(), 4) + 1);
     input.labels = {};
+    input.targets = {};
   }
-  require_finite(std::ranges::all_of(collect_votes(network, first).logits, is_finite), "a logit",
-                 epoch);
+  require_finite(std::ranges::all_of(predict(network, first), is_finite), "an output", epoch);
 }
 
 void check(const TrainingSettings& settings) {
@@ -149,26 +179,42 @@ void check(const TrainingSettings& settings) {
   }
 }
 
+// Those that may be taken for the best.
+std::span<const EpochReport> candidates(std::span<const EpochReport> history) {
+  const auto first = std::ranges::find(history, true, &EpochReport::is_mature);
+  return {first == history.end() ? first - 1 : first, history.end()};
+}
+
+double validation_loss(const EpochReport& epoch) { return epoch.validation.value_or(Score{}).loss; }
+
+bool is_out_of_patience(std::span<const EpochReport> history, const TrainingSettings& settings) {
+  if (settings.patience == 0 || !history.back().validation) return false;
+  const EpochReport* last_gain = candidates(history).data();
+  for (const EpochReport& epoch : candidates(history)) {
+    if (validation_loss(epoch) < validation_loss(*last_gain) - settings.min_gain)
+      last_gain = &epoch;
+  }
+  return history.back().epoch - last_gain->epoch >= settings.patience;
+}
+
 }  // namespace
 
 const EpochReport& kept_epoch(std::span<const EpochReport> history,
                               const TrainingSettings& settings) {
   if (settings.patience == 0 || !history.back().validation) return history.back();
-  const Index steps_per_epoch = divide_up(history.back().training.examples, settings.batch_size);
-  const Index earliest = divide_up(settings.min_steps, std::max<Index>(steps_per_epoch, 1));
-  history = history.subspan(std::clamp<Index>(earliest, 1, std::ssize(history)) - 1);
-  return *std::ranges::min_element(
-      history, {}, [](const EpochReport& at) { return at.validation.value_or(Score{}).loss; });
+  return *std::ranges::min_element(candidates(history), {}, validation_loss);
 }
 
 std::vector<EpochReport> train(Network& network, Dataset training, Dataset validation,
                                const TrainingSettings& settings, const TrainingObserver& observer,
-                               const Checkpointing& checkpointing) {
-  class_count(network);
+                               const Checkpointing& checkpointing, Ranks* ranks) {
+  if (is_classification(training)) class_count(network);
   if (training.size() == 0) throw Error("there are no examples to train on");
   check(settings);
-  Checkpoint checkpoint(checkpointing, {network, training, validation, settings}, observer);
-  Trainer trainer(network, training, settings);
+  std::optional<Zone> setting_up(std::in_place, "setting up");
+  Teamwork team(ranks, network);
+  Checkpoint checkpoint(checkpointing, {network, training, validation, settings}, observer, team);
+  Trainer trainer(network, training, settings, team);
   WeightCopy best(network.parameters(), settings.patience > 0 && validation.size() > 0);
   const auto state = [&] {
     std::vector<Tensor*> tensors = trainer.state();
@@ -178,14 +224,14 @@ std::vector<EpochReport> train(Network& network, Dataset training, Dataset valid
 
   std::vector<EpochReport> history;
   if (checkpointing.resume) history = checkpoint.restore(state());
+  setting_up.reset();
   for (bool more = true; more;) {
     const int epoch = static_cast<int>(history.size()) + 1;
     EpochReport& report = history.emplace_back(trainer.run_epoch(epoch, observer));
     trainer.average().swap_with_parameters();
-    if (validation.size() > 0) validate(network, validation, settings, report);
-    const int epochs_since_best = epoch - kept_epoch(history, settings).epoch;
-    if (epochs_since_best == 0) best.take();
-    more = epoch < settings.epochs && epochs_since_best < std::max(settings.patience, 1);
+    if (validation.size() > 0) validate(network, validation, settings, team, report);
+    if (kept_epoch(history, settings).epoch == epoch) best.take();
+    more = epoch < settings.epochs && !is_out_of_patience(history, settings);
     if (more) {
       trainer.average().swap_with_parameters();
       checkpoint.save(history, state());

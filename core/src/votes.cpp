@@ -10,9 +10,9 @@ namespace {
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-// Calls use(example, its softmax).
+// Calls use(example, its logits).
 template <class Weights, class Use>
-void for_each_example(const Votes& votes, const Weights& weights, Use use) {
+void for_each_sum(const Votes& votes, const Weights& weights, Use use) {
   std::vector<float> sum(votes.columns);
   const float* logit = votes.logits.data();
   for (Index example = 0; example < votes.examples(); ++example) {
@@ -20,8 +20,16 @@ void for_each_example(const Votes& votes, const Weights& weights, Use use) {
     for (Index voter = 0; voter < votes.voters; ++voter) {
       for (float& total : sum) total += static_cast<float>(weights[voter]) * *logit++;
     }
-    use(example, maths::Softmax(sum.data(), votes.columns));
+    use(example, sum);
   }
+}
+
+// Calls use(example, its softmax).
+template <class Weights, class Use>
+void for_each_example(const Votes& votes, const Weights& weights, Use use) {
+  for_each_sum(votes, weights, [&](Index example, const std::vector<float>& sum) {
+    use(example, maths::Softmax(sum.data(), votes.columns));
+  });
 }
 
 double weight_of(Truth truth, Index example) {
@@ -65,6 +73,14 @@ Objective objective_at(const VectorXd& w, const VectorXd& usual, const Votes& vo
 }
 
 }  // namespace
+
+Votes Votes::combined(std::span<const float> weights) const {
+  Votes one = {1, columns};
+  for_each_sum(*this, weights, [&](Index /*example*/, const std::vector<float>& sum) {
+    one.logits.insert(one.logits.end(), sum.begin(), sum.end());
+  });
+  return one;
+}
 
 std::vector<float> Votes::probabilities(std::span<const float> weights) const {
   std::vector<float> all;

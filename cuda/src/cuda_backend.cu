@@ -1,4 +1,5 @@
 // The GPU's Backend, with its kernels that work an element at a time, and the module's entry.
+#include "attention.hpp"
 #include "blas.hpp"
 #include "elements.cuh"
 #include "fused_lstm.hpp"
@@ -8,6 +9,8 @@
 #include "gatework/kernels/maths/lstm_step.hpp"
 #include "gatework/kernels/maths/philox.hpp"
 #include "gatework/kernels/maths/pooling.hpp"
+#include "gatework/kernels/maths/transformer.hpp"
+#include "marks.hpp"
 #include "peak.hpp"
 #include "sums.hpp"
 
@@ -24,21 +27,12 @@ void run_gate_kernel(Stream& stream, const Job& job, const StepState& state) {
   });
 }
 
-// By bisection: the last run that starts at or before the row.
-GATEWORK_INLINE Index find_run(const DropoutMask& mask, Index row) {
-  if (mask.offsets == nullptr) return row;
-  Range runs = {0, mask.runs};
-  while (runs.size() > 1) {
-    const Index middle = runs.begin + runs.size() / 2;
-    (mask.offsets[middle] <= row ? runs.begin : runs.end) = middle;
-  }
-  return runs.begin;
-}
-
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(const BackendSettings& settings)
       : fused_(settings.schedule == Schedule::fused),
+        threads_(settings.threads),
+        stream_(settings.card),
         blas_(stream_, settings.tf32),
         scratch_(*this) {}
 
@@ -47,11 +41,16 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] Device device() const override { return Device::cuda; }
 
+  [[nodiscard]] int threads() const override { return threads_; }
+
   [[nodiscard]] Schedule schedule(int hidden) const override {
     return fused_ && can_fuse(stream_.card(), hidden) ? Schedule::fused : Schedule::stepwise;
   }
 
   double measure_peak() override { return cuda::measure_peak(stream_, scratch_); }
+
+  void mark(const char* name) override { marks_.add(stream_, name); }
+  std::vector<double> take_marks() override { return marks_.take(stream_); }
 
   void* allocate(std::size_t bytes) override {
     void* data = nullptr;
@@ -109,6 +108,12 @@ class CudaBackend final : public Backend {
     });
   }
 
+  void add_scaled(ConstMatrix from, float factor, Matrix to) override {
+    for_each_element(stream_, to.rows, to.columns, [=] __device__(Index row, Column column) {
+      column.store(to.row(row), fmaf(factor, column.load(from.row(row)), column.load(to.row(row))));
+    });
+  }
+
   void gather_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) override {
     for_each_element(stream_, to.rows, to.columns, [=] __device__(Index row, Column column) {
       column.store(to.row(row), column.load(from.row(rows[row])));
@@ -140,7 +145,7 @@ class CudaBackend final : public Backend {
 
   void dropout(const DropoutMask& mask, ConstMatrix x, Matrix y) override {
     for_each_element(stream_, x.rows, x.columns, [=] __device__(Index row, Column column) {
-      const Index run = find_run(mask, row);
+      const Index run = mask.offsets == nullptr ? row : find_run(mask.offsets, mask.runs, row);
       const std::uint64_t number = (row - mask.first_row(run)) * x.columns + column.number;
       const auto random = maths::dropout_draw(mask, run, number / maths::values_per_draw);
       const auto& [a, b, c, d] = random.word;
@@ -162,6 +167,20 @@ class CudaBackend final : public Backend {
       maths::pool_back(job, row, column, column.load(y.row(row)), column.load(dy.row(row)), dx);
     });
   }
+
+  void gelu(Matrix x) override {
+    for_each_element(stream_, x.rows, x.columns, [=] __device__(Index row, Column column) {
+      column.store(x.row(row), maths::gelu(column.load(x.row(row))));
+    });
+  }
+
+  void normalise(const Normalisation& job) override {
+    for_each_element(stream_, job.y.rows, 1, [=] __device__(Index row, Column /*column*/) {
+      maths::normalise_row<WholeRow>(job, row);
+    });
+  }
+
+  void attend(const Attention& job) override { cuda::attend(stream_, job, scratch_); }
 
   void cross_entropy(const CrossEntropy& job) override {
     for_each_element(stream_, job.logits.rows, 1, [=] __device__(Index row, Column /*column*/) {
@@ -194,7 +213,9 @@ class CudaBackend final : public Backend {
   }
 
   bool fused_;
+  int threads_;
   Stream stream_;
+  Marks marks_;
   Blas blas_;
   Buffer scratch_;
 };

@@ -24,6 +24,27 @@ struct Column {
   GATEWORK_INLINE void store(float* row, float value) const { row[number] = value; }
 };
 
+// The `Row` of maths/transformer.hpp: one thread takes all of it.
+struct WholeRow {
+  using Value = float;
+
+  template <class Visit>
+  GATEWORK_INLINE static void each(Index width, Visit visit) {
+    for (int column = 0; column < width; ++column) visit(Column{column});
+  }
+  GATEWORK_INLINE static float sum(float value) { return value; }
+};
+
+// By bisection: the last of `count` runs that starts at or before the row.
+GATEWORK_INLINE Index find_run(const std::int32_t* offsets, Index count, Index row) {
+  Range runs = {0, count};
+  while (runs.size() > 1) {
+    const Index middle = runs.begin + runs.size() / 2;
+    (offsets[middle] <= row ? runs.begin : runs.end) = middle;
+  }
+  return runs.begin;
+}
+
 template <class Work>
 __global__ void elements_kernel(Index rows, int columns, Work work) {
   const int column = blockIdx.y * blockDim.x + threadIdx.x;

@@ -26,7 +26,11 @@ Card find_card() {
   return {properties.name, properties.multiProcessorCount, properties.sharedMemPerBlockOptin};
 }
 
-Stream::Stream() : card_(find_card()) {
+Stream::Stream(int card) {
+  int count = 0;
+  check(cudaGetDeviceCount(&count), "count its cards");
+  check(cudaSetDevice(card % count), "choose a card");
+  card_ = find_card();
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "start");
   stream_.reset(stream);

@@ -18,13 +18,16 @@ namespace gatework::cuda {
 // Throws unless `status` is a success. `action` completes "CUDA could not ...".
 void check(cudaError_t status, const char* action);
 
+template <class Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Handle)>;
+
 struct Card {
   std::string name;
   int multiprocessors = 0;
   std::size_t shared_bytes = 0;  // the most that a block may ask for
 };
 
-// The first that CUDA_VISIBLE_DEVICES leaves. Throws if there is none that the kernels can run on.
+// The one that this thread uses. Throws if there is none that the kernels can run on.
 Card find_card();
 
 struct Launch {
@@ -35,7 +38,8 @@ struct Launch {
 
 class Stream {
  public:
-  Stream();
+  // On that card of those that are visible, which becomes this thread's.
+  explicit Stream(int card);
 
   [[nodiscard]] const Card& card() const { return card_; }
   [[nodiscard]] cudaStream_t handle() const { return stream_.get(); }
@@ -58,9 +62,6 @@ class Stream {
   void zero(MatrixView<std::byte> device);
 
  private:
-  template <class Handle>
-  using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Handle)>;
-
   // Page-locked memory from which the card fetches an upload when its turn comes.
   struct Staging {
     Owned<void*> memory{nullptr, cudaFreeHost};

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/profiler.hpp"
 
 namespace gatework {
 
@@ -30,6 +31,7 @@ void* Buffer::reserve(std::size_t bytes) {
   if (data_ != nullptr && bytes <= capacity_) return data_;
   // What has grown once will grow again: batches differ in size.
   const std::size_t capacity = std::max<std::size_t>(data_ == nullptr ? bytes : bytes / 4 * 5, 64);
+  if (Phase* phase = Profiler::current_phase()) phase->bytes += capacity - capacity_;
   *this = Buffer(*memory_);
   data_ = memory_->allocate(capacity);
   capacity_ = capacity;

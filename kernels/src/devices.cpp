@@ -78,18 +78,20 @@ CudaStatus find_cuda() {
 }
 
 std::unique_ptr<Backend> make_backend(const BackendSettings& settings) {
-  if (settings.device == Device::cuda) {
-    const CudaStatus cuda = find_cuda();
-    if (cuda.usable) return load_cuda_module().make_backend(settings);
-    throw Error(fmt::format("cannot use CUDA: {}; --device cpu works anywhere", cuda.description));
-  }
   if (settings.threads < 0 || settings.threads > max_threads) {
     throw Error(
         fmt::format("cannot use {} threads; the limit is {}", settings.threads, max_threads));
   }
+  const int threads = settings.threads == 0 ? default_threads() : settings.threads;
+  if (settings.device == Device::cuda) {
+    BackendSettings complete = settings;
+    complete.threads = threads;
+    const CudaStatus cuda = find_cuda();
+    if (cuda.usable) return load_cuda_module().make_backend(complete);
+    throw Error(fmt::format("cannot use CUDA: {}; --device cpu works anywhere", cuda.description));
+  }
   const CpuBuild build = find_build(settings.instruction_set.empty() ? default_instruction_set()
                                                                      : settings.instruction_set);
-  const int threads = settings.threads == 0 ? default_threads() : settings.threads;
   return std::unique_ptr<Backend>(build.make(settings.schedule, threads));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gatework/kernels/backend.hpp"
+#include "gatework/kernels/profiler.hpp"
 
 namespace gatework {
 namespace {
@@ -43,6 +44,15 @@ bool has_no_steps(const Sequences& sequences) {
   return sequences.count == 0 || sequences.lengths[0] == 0;
 }
 
+// Of the products with U. A sequence's first step has none, since its state is zero.
+double fused_operations(const Recurrence& job) {
+  Index steps = 0;
+  for (int slot = 0; slot < job.sequences.count; ++slot) {
+    steps += std::max(job.sequences.lengths[slot] - 1, 0);
+  }
+  return product_operations(steps, job.weights.values);
+}
+
 }  // namespace
 
 int running_slots(const Sequences& sequences, Range slots, int time) {
@@ -57,8 +67,10 @@ void Backend::stepwise_forward(const LstmForward& job, Buffer& scratch) {
     const StepState state = running_at(time, job.sequences, all);
     for (int direction = 0; direction < job.directions; ++direction) {
       const auto [h, weights, gates] = select(direction, job, state);
+      const Zone zone("recurrence, products", product_operations(h.rows, weights.values));
       project(h, weights, nullptr, gates);  // h_prev U
     }
+    const Zone zone("recurrence, gates");
     forward_gates(job, state);
   }
 }
@@ -68,9 +80,11 @@ void Backend::stepwise_backward(const LstmBackward& job, Buffer& scratch) {
   const StepState all = initial_state(*this, job, scratch);
   for (int time = job.sequences.lengths[0] - 1; time >= 0; --time) {
     const StepState state = running_at(time, job.sequences, all);
+    const Zone zone("BPTT, gates");
     backward_gates(job, state);
     for (int direction = 0; direction < job.directions; ++direction) {
       const auto [dh, weights, d_gates] = select(direction, job, state);
+      const Zone within("BPTT, products", product_operations(dh.rows, weights.values));
       project_back(d_gates, weights, dh);  // dh_prev = d_gates U^T
     }
   }
@@ -78,14 +92,16 @@ void Backend::stepwise_backward(const LstmBackward& job, Buffer& scratch) {
 
 void Backend::lstm_forward(const LstmForward& job, Buffer& scratch) {
   if (has_no_steps(job.sequences)) return;
-  if (schedule(job.hidden) == Schedule::fused) return fused_forward(job, scratch);
-  stepwise_forward(job, scratch);
+  if (schedule(job.hidden) == Schedule::stepwise) return stepwise_forward(job, scratch);
+  const Zone zone("recurrence", fused_operations(job));
+  fused_forward(job, scratch);
 }
 
 void Backend::lstm_backward(const LstmBackward& job, Buffer& scratch) {
   if (has_no_steps(job.sequences)) return;
-  if (schedule(job.hidden) == Schedule::fused) return fused_backward(job, scratch);
-  stepwise_backward(job, scratch);
+  if (schedule(job.hidden) == Schedule::stepwise) return stepwise_backward(job, scratch);
+  const Zone zone("BPTT", fused_operations(job));
+  fused_backward(job, scratch);
 }
 
 }  // namespace gatework

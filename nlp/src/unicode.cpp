@@ -112,6 +112,24 @@ bool is_punctuation(std::string_view token) {
   return *utf8proc_category_string(first_character(token).code) == 'P';
 }
 
+bool stands_alone_in_bert(std::int32_t code) {
+  const char category = *utf8proc_category_string(code);
+  return category == 'P' || (category == 'S' && code < 0x80);
+}
+
+std::size_t first_cluster(std::string_view text) {
+  const std::size_t base = first_character(text).size;
+  std::size_t size = base;
+  // A letter that only decomposes, such as an accented one, begins a cluster of its own.
+  for (const std::size_t most = base + changeable_prefix(text.substr(base)); size < most;) {
+    const Character next = first_character(text.substr(size));
+    const bool is_jamo = next.code >= 0x1160 && next.code <= 0x11FF;
+    if (*utf8proc_category_string(next.code) != 'M' && !is_jamo) break;
+    size += next.size;
+  }
+  return size;
+}
+
 std::string lower(std::string_view text) {
   std::string result(text.substr(0, ascii_prefix(text)));
   for (char& letter : result) letter += letter >= 'A' && letter <= 'Z' ? 'a' - 'A' : 0;

@@ -30,6 +30,8 @@ std::size_t valid_prefix(std::string_view text);
 // Whether it starts with a letter or a digit; and whether with a punctuation mark.
 bool is_word(std::string_view token);
 bool is_punctuation(std::string_view token);
+// A punctuation mark, or a symbol of ASCII.
+bool stands_alone_in_bert(std::int32_t code);
 
 std::string lower(std::string_view text);
 // Where each character starts, and then the text's end.
@@ -39,6 +41,9 @@ std::string_view trim(std::string_view text);
 
 // Returns `text` itself if it is plainly in NFC, or else a view of `storage`. Throws unless valid.
 std::string_view to_nfc(std::string_view text, std::string& storage);
+
+// The bytes of the first character, and of those after it that NFC might join to it.
+std::size_t first_cluster(std::string_view text);
 
 // The form in which names and labels are compared: trimmed, case-folded and in NFC.
 std::string fold(std::string_view text);

@@ -4,6 +4,7 @@
 
 #include <doctest/doctest.h>
 
+#include "gatework/core/gradient_check.hpp"
 #include "gatework/core/loss.hpp"
 #include "support/backends.hpp"
 #include "support/networks.hpp"
@@ -11,36 +12,12 @@
 namespace gatework::test {
 namespace {
 
-double dot(const std::vector<float>& left, const std::vector<float>& right) {
-  return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
-}
-
-// Moves `start` along random directions, and compares the loss's slope with the gradient's.
-void check_slopes(Random& random, const std::vector<float>& start,
-                  const std::vector<float>& gradient,
-                  const std::function<double(const std::vector<float>&)>& loss_at) {
-  // The slope along a random direction is about as large as the gradient's norm.
-  const double scale = std::sqrt(dot(gradient, gradient));
-  REQUIRE_GT(scale, 1e-3);
-  for (int trial = 0; trial < 3; ++trial) {
-    const std::vector<float> direction = draw(random, std::ssize(start));
-    const auto moved = [&](float distance) {
-      std::vector<float> values = start;
-      for (std::size_t at = 0; at < values.size(); ++at) values[at] += distance * direction[at];
-      return loss_at(values);
-    };
-    constexpr float step = 4e-3F;
-    const double slope = (moved(step) - moved(-step)) / (2 * step);
-    CHECK_LT(std::abs(slope - dot(gradient, direction)), 3e-3 * scale);
-  }
-  loss_at(start);
-}
-
-void check_parameters(Random& random, Network& network, const std::function<double()>& loss) {
-  for (Parameter& parameter : network.parameters()) {
-    INFO(parameter.name());
-    check_slopes(random, parameter.values().download(), parameter.gradient().download(),
-                 [&](const auto& values) { return parameter.change().upload(values), loss(); });
+// An error of exactly 0 would mean that nothing depends on the parameter.
+void require_right(Network& network, Dataset examples) {
+  for (const auto& [name, error] : gatework::check_gradients(network, examples)) {
+    INFO(name);
+    CHECK_GT(error, 0);
+    CHECK_LT(error, 3e-3);
   }
 }
 
@@ -57,14 +34,7 @@ void check_gradients(Input input, const std::function<void(Network&)>& build,
     for (Parameter& parameter : network.parameters()) {
       parameter.change().upload(draw(random, parameter.size(), 0.5F));
     }
-    const auto dy = draw(random, std::ssize(forward(network, examples, training)));
-    const auto d_features = backward(network, dy);
-    const auto loss = [&] { return dot(forward(network, examples, training), dy); };
-
-    check_parameters(random, network, loss);
-    if (input.features == 0) return;
-    check_slopes(random, std::vector(examples.features), d_features,
-                 [&](const auto& values) { return examples.features = values, loss(); });
+    require_right(network, examples);
   });
 }
 
@@ -72,6 +42,41 @@ template <class Layer>
 void check_layer(typename Layer::Settings settings = {}, const Prepare& prepare = {}) {
   check_gradients(
       {.features = 19}, [&](Network& network) { network.add<Layer>(settings); }, prepare);
+}
+
+// y = 2 x, with a backward pass that is 2% out.
+struct Careless final : Layer {
+  static constexpr std::string_view kind = "careless";
+  struct Settings {};
+
+  Careless(const Site& site, Settings /*settings*/) : backend(site.backend()), shape(site.input) {}
+
+  [[nodiscard]] Shape output() const override { return shape; }
+  void scale(ConstMatrix from, float factor, Matrix to) {
+    backend.zero(to);
+    backend.add_scaled(from, factor, to);
+  }
+  void forward(const Forward& at) override { scale(at.x, 2, at.y); }
+  void backward(const Backward& at) override { scale(at.dy, 2.04F, at.dx); }
+
+  Backend& backend;
+  Shape shape;
+};
+
+TEST_CASE("the gradient checker finds a small mistake, and what it spoils") {
+  for_each_backend([](Backend& backend) {
+    Random random(5);
+    const RandomExamples examples(random, {.features = 4}, {3, 2});
+    Network network(backend, {.features = 4});
+    network.add<Careless>();
+    network.add<Dense>({2});
+    network.parameters().initialise(1);
+    const std::vector<float> before = all_values(network);
+    for (const auto& [name, error] : gatework::check_gradients(network, examples)) {
+      CHECK_EQ(error > 3e-3, name == "features");
+    }
+    CHECK_EQ(all_values(network), before);
+  });
 }
 
 TEST_CASE("a dense layer's gradients match finite differences") { check_layer<Dense>({21}); }
@@ -128,12 +133,7 @@ TEST_CASE("gradients match finite differences through pieces, joined branches, a
     network.add<Embedding>({.width = 2});
     network.vote();
     network.parameters().initialise(1);
-    const auto dy = draw(random, 3 * 4);
-    network.load(inputs, first.all);
-    const auto loss = [&] { return dot(download(backend, network.forward(training)), dy); };
-    loss();
-    backward(network, dy);
-    check_parameters(random, network, loss);
+    require_right(network, inputs);
   });
 }
 
@@ -171,12 +171,17 @@ TEST_CASE("cross-entropy's gradient matches finite differences, with class weigh
       const std::vector<float> start = draw(random, 9 * columns, 3);
       logits.upload(start);
       const std::vector<float> gradient = download(backend, loss.add(logits.view(), batch));
-      check_slopes(random, start, gradient, [&](const auto& values) {
+      const auto loss_at = [&](std::size_t at, float shift) {
+        std::vector<float> values = start;
+        values[at] += shift;
         logits.upload(values);
         loss.reset();
         loss.add(logits.view(), batch);
         return loss.score().loss;
-      });
+      };
+      for (std::size_t at = 0; at < start.size(); at += 2) {
+        CHECK_LT(std::abs((loss_at(at, 0.01F) - loss_at(at, -0.01F)) / 0.02 - gradient[at]), 1e-4);
+      }
     });
   }
 }

@@ -10,12 +10,6 @@
 namespace gatework::test {
 namespace {
 
-Tensor tensor_of(Backend& backend, const std::vector<float>& values, Index columns) {
-  Tensor tensor(backend, std::ssize(values) / columns, columns);
-  tensor.upload(values);
-  return tensor;
-}
-
 void check_products(Index rows, Index inputs, Index outputs) {
   INFO(rows, " x ", inputs, " x ", outputs);
   Random random(rows + inputs);
@@ -65,6 +59,7 @@ TEST_CASE("products match plain loops, at sizes on both sides of every block's e
   check_products(0, 3, 4);
   check_products(97, 513, 65);
   check_products(2, 300, 1030);
+  check_products(400, 520, 260);
   check_products(6200, 9, 70);
 }
 

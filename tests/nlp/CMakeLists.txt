@@ -5,7 +5,9 @@ gatework_tests(nlp
   classifier_test.cpp
   corpus_test.cpp
   delimited_test.cpp
+  encoder_test.cpp
   examples_test.cpp
+  explanation_test.cpp
   exploration_test.cpp
   formats_test.cpp
   keras_test.cpp
@@ -14,6 +16,7 @@ gatework_tests(nlp
   recipe_test.cpp
   round_trip_test.cpp
   split_test.cpp
+  tfidf_test.cpp
   tokenizer_test.cpp
   training_data_test.cpp
   word_vectors_test.cpp)

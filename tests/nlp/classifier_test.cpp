@@ -64,12 +64,16 @@ TEST_CASE("every recipe scores a text alike in training, alone, in a file and af
   const auto backend = make_backend();
   for (const BuiltInRecipe& built_in : built_in_recipes()) {
     INFO(built_in.name);
-    const std::vector<std::string> changes = {"training.epochs=1", "text.max_tokens=9",
-                                              "text.strip=[Tt]he"};
-    const TrainingData data = read_training_data({.train = {sample}, .test = {sample}},
-                                                 load_recipe(std::string(built_in.name), changes));
+    std::vector<std::string> changes = {"training.epochs=1", "text.max_tokens=9",
+                                        "text.strip=[Tt]he"};
+    if (parse_recipe(built_in.toml, "").encoder) {
+      changes.push_back("encoder.name=" + source_file("tests/golden/tiny-bert"));
+    }
+    const TrainingData data =
+        read_training_data({.train = {sample}, .test = {sample}},
+                           load_recipe(std::string(built_in.name), changes), backend.get());
     Classifier trained = Classifier::create(data, *backend);
-    trained.train_and_save(data, folder.path("m"), false);
+    trained.train_and_save(data, folder.path("m"));
     Classifier loaded = Classifier::load(folder.path("m"), *backend);
     std::vector<float> alone;
     ExampleReader reader({sample}, {}, ReadPurpose::predict);
@@ -79,6 +83,9 @@ TEST_CASE("every recipe scores a text alike in training, alone, in a file and af
     trained.predict({sample}, {},
                     [&](const Prediction& one) { in_file.push_back(one.probabilities[0]); });
     CHECK_LT(largest_error(alone, in_file), 1e-6);
+    const auto other_backend = make_backend({.threads = 1});
+    CHECK_EQ(loaded.sibling(*other_backend).predict(Texts{"a cure"}).probabilities,
+             predict(trained, "a cure").probabilities);
     CHECK_LT(std::abs(trained.evaluate(data.test).outcomes().log_loss() -
                       loaded.evaluate({sample}, {}).outcomes().log_loss()),
              1e-6);

@@ -23,7 +23,7 @@ TEST_CASE("a corpus sorts its classes, and keeps one token past the limit") {
   const Corpus corpus = parse("a b c d e,real\nthe,fake\na,real\n");
   CHECK(corpus.classes == Strings{"fake", "real"});
   CHECK(corpus.labels == Ids{1, 0, 1});
-  CHECK(corpus.columns.at(0).offsets == Numbers{0, 4, 4, 5});
+  CHECK(corpus.columns.at(0).offsets == LargeVector<std::int64_t>{0, 4, 4, 5});
 }
 
 TEST_CASE("columns that are read apart are matched to the model's by name, then by kind") {
@@ -79,7 +79,7 @@ TEST_CASE("a rare label beside large classes stops training, unless it may be sk
   CHECK(corpus.labels.front() == 1);
   CHECK(corpus.columns.at(0).tokens.size() == 200);
   CHECK(corpus.hashes.size() == 200);
-  CHECK(corpus.facts.columns().at(0).numbers == std::vector<float>(200, 1));
+  CHECK(corpus.facts.columns().at(0).numbers == LargeVector<float>(200, 1));
   CHECK(examples.report().rows.rare_label == 2);
   CHECK(examples.report().rows.used() == 200);
 }

@@ -90,7 +90,7 @@ TEST_CASE("a mistake in a recipe is refused with its line and the choices") {
     check_refusal([&] { parse_recipe(toml, "r.toml"); }, words);
   };
   refuses(embedding + "wide = 3\n", {"r.toml:4", "embedding1", "'wide'", "width"});
-  refuses(embedding + "[trainig]\n", {"r.toml:4", "'trainig'", "[training]"});
+  refuses(embedding + "[trainig]\n", {"r.toml:4", "'trainig'", "learner, training"});
   refuses(embedding + "[training]\nepochs = 1.5\n", {"r.toml:5", "epochs", "whole number"});
   refuses(embedding + "[training]\nlearning_rate = nan\n", {"r.toml:5", "learning_rate"});
   refuses(embedding + "[text]\nlowercase = 1\n", {"r.toml:5", "true or false"});

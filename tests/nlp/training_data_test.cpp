@@ -14,7 +14,7 @@
 namespace gatework::test {
 namespace {
 
-using Ids = std::vector<std::int32_t>;
+using Ids = LargeVector<std::int32_t>;
 
 struct Reader {
   TrainingData read(const char* recipe, const std::string& rows, const Strings& changes = {},
@@ -72,7 +72,7 @@ TEST_CASE_FIXTURE(Reader, "n-grams read past the token limit, and weigh rare one
   const double c = (1 + std::log(2.0)) * (1 + std::log(4 / 3.0));
   const double length =
       std::sqrt(2 * (b * b + c * c));  // each is there as spelled and in lower case
-  CHECK_LT(largest_error(data.test.inputs.at(1).weights,
+  CHECK_LT(largest_error(data.test.inputs.at(1).features,
                          std::array{b / length, b / length, c / length, c / length}),
            1e-6);
 }
@@ -102,7 +102,7 @@ TEST_CASE_FIXTURE(Reader, "vectors fill the embedding, and a word without one is
   const auto backend = make_backend();
   Classifier classifier = Classifier::create(data, *backend);
   classifier.train(data);
-  CHECK(classifier.network().parameters().begin()->values().download() ==
+  CHECK(classifier.models()[0].network()->parameters().begin()->values().download() ==
         std::vector<float>{0, 0, 3, 4, 0, 0, 5, 6, 1, 2});
   check_refusal([&] { read("stacked-lstm", "uno,real\ndos,fake\n"); },
                 {"v.txt", "none of its 6 words"});

@@ -9,6 +9,7 @@
 
 #include "gatework/core/examples.hpp"
 #include "gatework/core/random.hpp"
+#include "gatework/core/tensor.hpp"
 
 namespace gatework::test {
 
@@ -16,6 +17,12 @@ inline std::vector<float> draw(Random& random, Index count, float limit = 1) {
   std::vector<float> values(count);
   for (float& value : values) value = random.uniform(-limit, limit);
   return values;
+}
+
+inline Tensor tensor_of(Backend& backend, const std::vector<float>& values, Index columns) {
+  Tensor tensor(backend, std::ssize(values) / columns, columns);
+  tensor.upload(values);
+  return tensor;
 }
 
 // Golden files hold everything as floats.

@@ -32,6 +32,7 @@ void Embedding::forward(const Forward& at) {
 }
 
 void Embedding::backward(const Backward& at) {
+  if (!at.pass.training) return;
   const Batch::Lookup lookup = at.batch.lookup();
   ConstMatrix d_used = at.dy;
   if (lookup.rows.starts != nullptr) {

@@ -59,16 +59,15 @@ Lstm::Lstm(const Site& site, Settings settings)
 
 void Lstm::forward(const Forward& at) {
   const Index positions = at.batch.count(Rows::positions);
-  LstmTape tape;
-  if (at.pass.training) {
-    tape = {.gates = gates_.resize(positions, input_.outputs()),
-            .h_prev = h_prev_.resize(positions, at.y.columns),
-            .c_prev = c_prev_.resize(positions, at.y.columns)};
-    if (dropout_rate_ > 0) draw_mask(at);
+  if (at.pass.records()) {
+    gates_.resize(positions, input_.outputs());
+    h_prev_.resize(positions, at.y.columns);
+    c_prev_.resize(positions, at.y.columns);
   }
+  if (at.pass.training && dropout_rate_ > 0) draw_mask(at);
   const Projection projection = project(at);
   if (!all_steps_) backend_.zero(at.y);  // the final state of an empty sequence
-  backend_.lstm_forward({recurrence(at.batch, tape), projection.rows, projection.row_of, at.y},
+  backend_.lstm_forward({recurrence(at.batch, at.pass), projection.rows, projection.row_of, at.y},
                         scratch_);
 }
 
@@ -85,7 +84,7 @@ void Lstm::draw_mask(const Forward& at) {
 // x W + b. After an embedding it depends on the token alone, so each distinct token is projected
 // once a batch; and when the weights are not changing, frequent tokens only once at all.
 Projection Lstm::project(const Forward& at) {
-  if (by_token_ && !at.pass.training) return cache_.project(input_, at.batch, at.x);
+  if (by_token_ && !at.pass.records()) return cache_.project(input_, at.batch, at.x);
   const Matrix rows = (by_token_ ? token_gates_ : gates_).resize(at.x.rows, input_.outputs());
   input_.forward(at.x, rows);
   return {rows, by_token_ ? at.batch.token_rows().device : nullptr};
@@ -97,36 +96,41 @@ void Lstm::backward(const Backward& at) {
   //
   //      dh[t]          = dy[t] + m * (da[t+1] U^T)
   //      da[t], dc[t-1] = cell_backward(gates[t], c[t-1], dh[t], dc[t])
-  const LstmTape tape = {gates_.view(), h_prev_.view(), c_prev_.view()};
-  backend_.lstm_backward({recurrence(at.batch, tape), at.dy}, scratch_);
-  ConstMatrix da = tape.gates;
+  backend_.lstm_backward({recurrence(at.batch, at.pass), at.dy}, scratch_);
+  ConstMatrix da = gates_.view();
 
   // 2. Every step used the same U, so its gradient is a sum over them:  dU += (m * h[t-1])^T da[t]
   const Index hidden = hidden_;
-  for (Index direction = 0; direction < directions_; ++direction) {
-    backend_.add_gradients(tape.h_prev.column_range(direction * hidden, hidden),
-                           da.column_range(direction * 4 * hidden, 4 * hidden),
-                           recurrent_.gradient().view().row_range(direction * hidden, hidden),
-                           nullptr);
+  for (Index direction = 0; at.pass.training && direction < directions_; ++direction) {
+    const Matrix d_u = recurrent_.gradient().view().row_range(direction * hidden, hidden);
+    const Zone zone("weight gradients", product_operations(da.rows, d_u));
+    backend_.add_gradients(h_prev_.view().column_range(direction * hidden, hidden),
+                           da.column_range(direction * 4 * hidden, 4 * hidden), d_u, nullptr);
   }
 
   // 3. The rest is a dense layer's:  dW += x^T da,  db += da,  dx = da W^T.
   //    Positions with the same token had the same x, so their da can be added up first.
   if (by_token_) {
+    const Zone zone("sums by token");
     backend_.sum_row_groups(da, at.batch.positions_by_token(), token_gates_.view());
     da = token_gates_.view();
   }
-  input_.backward(at.x, da, at.dx);
+  input_.backward(at.pass, at.x, da, at.dx);
 }
 
-Recurrence Lstm::recurrence(const Batch& batch, LstmTape tape) {
-  return {.sequences = batch.sequences(),
-          .hidden = hidden_,
-          .directions = directions_,
-          .all_steps = all_steps_,
-          .weights = recurrent_.weights(),
-          .tape = tape,
-          .mask = tape.gates.data == nullptr ? Matrix{} : mask_.view()};
+Recurrence Lstm::recurrence(const Batch& batch, Pass pass) {
+  return {
+      .sequences = batch.sequences(),
+      .hidden = hidden_,
+      .directions = directions_,
+      .all_steps = all_steps_,
+      .weights = recurrent_.weights(),
+      .tape = pass.records() ? LstmTape{gates_.view(), h_prev_.view(), c_prev_.view()} : LstmTape{},
+      .mask = pass.training ? mask_.view() : Matrix{}};
+}
+
+Lstm::Settings Lstm::settings() const {
+  return {hidden_, directions_ == 2, all_steps_, dropout_rate_};
 }
 
 Shape Lstm::output() const {

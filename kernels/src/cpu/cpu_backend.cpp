@@ -1,4 +1,5 @@
 // The CPU's Backend, with its kernels that work a row at a time.
+#include "cpu/attention.hpp"
 #include "cpu/dropout.hpp"
 #include "cpu/fused_lstm.hpp"
 #include "cpu/host_backend.hpp"
@@ -8,6 +9,7 @@
 #include "gatework/kernels/maths/cross_entropy.hpp"
 #include "gatework/kernels/maths/lstm_step.hpp"
 #include "gatework/kernels/maths/pooling.hpp"
+#include "gatework/kernels/maths/transformer.hpp"
 
 namespace gatework::GATEWORK_ISA {
 namespace {
@@ -51,6 +53,8 @@ class CpuBackend final : public HostBackend {
   CpuBackend(Schedule schedule, int threads)
       : fused_(schedule == Schedule::fused), team_{threads}, scratch_(*this) {}
 
+  [[nodiscard]] int threads() const override { return team_.threads; }
+
   [[nodiscard]] Schedule schedule(int /*hidden*/) const override {
     return fused_ ? Schedule::fused : Schedule::stepwise;
   }
@@ -87,6 +91,12 @@ class CpuBackend final : public HostBackend {
   void blend(ConstMatrix from, float share, Matrix to) override {
     for_each_pair(from, to,
                   [share](Vector value, Vector old) { return maths::blend(old, value, share); });
+  }
+
+  void add_scaled(ConstMatrix from, float factor, Matrix to) override {
+    for_each_pair(from, to, [factor](Vector value, Vector old) {
+      return maths::multiply_add(Vector(factor), value, old);
+    });
   }
 
   void gather_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) override {
@@ -142,6 +152,17 @@ class CpuBackend final : public HostBackend {
       });
     });
   }
+
+  void gelu(Matrix x) override {
+    for_each_value(x, [&](Index row, Lanes lanes) { return maths::gelu(lanes.load(x.row(row))); });
+  }
+
+  void normalise(const Normalisation& job) override {
+    team_.for_each_row(job.y.rows, job.y.rows * job.y.columns,
+                       [&](Index row) { maths::normalise_row<RowOfLanes>(job, row); });
+  }
+
+  void attend(const Attention& job) override { run_attention(team_, job, scratch_); }
 
   void cross_entropy(const CrossEntropy& job) override {
     team_.for_each_row(job.logits.rows, 32 * job.logits.rows * job.logits.columns,

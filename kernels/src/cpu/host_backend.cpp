@@ -17,6 +17,18 @@ HostBackend::~HostBackend() = default;
 
 Device HostBackend::device() const { return Device::cpu; }
 
+void HostBackend::mark(const char* /*name*/) { marks_.push_back(std::chrono::steady_clock::now()); }
+
+std::vector<double> HostBackend::take_marks() {
+  std::vector<double> seconds;
+  seconds.reserve(marks_.size());
+  for (const auto time : marks_) {
+    seconds.push_back(std::chrono::duration<double>(time - marks_.front()).count());
+  }
+  marks_.clear();
+  return seconds;
+}
+
 void* HostBackend::allocate(std::size_t bytes) {
   // Kernels hop between rows that lie far apart. Huge pages spare them most TLB misses. They
   // also spread weights evenly over the second-level cache, so even a part of one is worth having.

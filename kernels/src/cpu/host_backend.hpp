@@ -1,6 +1,8 @@
 // The part of the CPU back end that is the same for every instruction set: its memory.
 #pragma once
 
+#include <chrono>
+
 #include "gatework/kernels/backend.hpp"
 
 namespace gatework {
@@ -11,6 +13,8 @@ class HostBackend : public Backend {
   ~HostBackend() override;
 
   [[nodiscard]] Device device() const final;
+  void mark(const char* name) final;
+  std::vector<double> take_marks() final;
   void* allocate(std::size_t bytes) final;
   void release(void* data, std::size_t bytes) noexcept final;
   void upload(const void* host, std::size_t bytes, void* device) final;
@@ -22,6 +26,7 @@ class HostBackend : public Backend {
  private:
   std::size_t limit_;
   std::size_t in_use_ = 0;
+  std::vector<std::chrono::steady_clock::time_point> marks_;
 };
 
 // The caller owns the result. A smart pointer here would be compiled for each instruction set.

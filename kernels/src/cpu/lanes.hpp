@@ -76,6 +76,17 @@ GATEWORK_INLINE float sum_of_lanes(Vector value) {
   return sum;
 }
 
+// The `Row` of maths/transformer.hpp.
+struct RowOfLanes {
+  using Value = Vector;
+
+  template <class Visit>
+  GATEWORK_INLINE static void each(Index width, Visit visit) {
+    for_each_lanes({0, width}, visit);
+  }
+  GATEWORK_INLINE static float sum(Vector value) { return sum_of_lanes(value); }
+};
+
 GATEWORK_INLINE void copy_row(const float* from, Index width, float* to) {
   for_each_lanes({0, width}, [=](Lanes lanes) { lanes.store(to, lanes.load(from)); });
 }

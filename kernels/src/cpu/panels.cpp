@@ -18,6 +18,8 @@ Panels refresh(Team team, PackedCopy& copy, Panels panels, Fill fill) {
   return panels;
 }
 
+}  // namespace
+
 // Four by four where it can, with the compiler's own vectors: xsimd 8 has no transposition.
 void transpose(ConstMatrix from, Matrix to) {
   using Four = float __attribute__((vector_size(16), aligned(4), may_alias));
@@ -46,8 +48,6 @@ void transpose(ConstMatrix from, Matrix to) {
       to.row(k)[r] = from.row(r)[k];
   }
 }
-
-}  // namespace
 
 Panels pack_columns(Team team, const Weights& weights) {
   const ConstMatrix w = weights.values;
@@ -82,7 +82,12 @@ Panels pack_gates(Team team, const Weights& weights, Index hidden) {
 
 void multiply(const Panels& panels, const RowsTimesPanels& product, Prefetches& prefetches) {
   prefetches.spread_over(product.chosen.size() * turns_of(product.result.rows, panels.depth));
-  for (Index k = 0; k < panels.depth; k += block_depth) {
+  multiply_terms(panels, product, {0, panels.depth}, prefetches);
+}
+
+void multiply_terms(const Panels& panels, const RowsTimesPanels& product, Range terms,
+                    Prefetches& prefetches) {
+  for (Index k = terms.begin; k < terms.end; k += block_depth) {
     for (Index turn = 0; turn < product.chosen.size(); ++turn) {
       const Matrix panel = panels.panel(product.matrix, product.chosen.begin + turn);
       const Matrix result = product.result.column_range(turn * panel_width, panel.columns);

@@ -23,6 +23,8 @@ struct Panels {
   }
 };
 
+void transpose(ConstMatrix from, Matrix to);
+
 // W, for products x W.
 Panels pack_columns(Team team, const Weights& weights);
 
@@ -43,5 +45,8 @@ struct RowsTimesPanels {
 };
 
 void multiply(const Panels& panels, const RowsTimesPanels& product, Prefetches& prefetches);
+// Some of its terms, from a multiple of block_depth on. All but the first are added to `result`.
+void multiply_terms(const Panels& panels, const RowsTimesPanels& product, Range terms,
+                    Prefetches& prefetches);
 
 }  // namespace gatework::GATEWORK_ISA

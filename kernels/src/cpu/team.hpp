@@ -9,6 +9,7 @@
 #include <xmmintrin.h>
 #endif
 
+#include "cpu/thread_times.hpp"
 #include "gatework/kernels/view.hpp"
 
 namespace gatework::GATEWORK_ISA {
@@ -56,11 +57,23 @@ struct Team {
       const FlushDenormals mode;
       return work(0, 1);
     }
+    const double start = wants_thread_times() ? omp_get_wtime() : 0;
+    double mean = 0;
+    double slowest = 0;
 #pragma omp parallel num_threads(threads)
     {
       const FlushDenormals mode;
       work(omp_get_thread_num(), omp_get_num_threads());
+      if (start != 0) {
+        const double seconds = omp_get_wtime() - start;
+#pragma omp critical
+        {
+          mean += seconds / omp_get_num_threads();
+          slowest = std::max(slowest, seconds);
+        }
+      }
     }
+    if (start != 0) report_thread_times(mean, slowest);
   }
 
   // Calls work(task) for each task. A thread's first task is its own number, so that it

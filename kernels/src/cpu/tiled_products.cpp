@@ -67,6 +67,39 @@ void multiply_strip(ConstMatrix x, const Panels& panels, Range chosen, const flo
   });
 }
 
+// The same, for weights far larger than the second-level cache. A block of x stays in that cache
+// while the weights stream past it, once and in the order in which they are stored.
+void multiply_strip_by_large(ConstMatrix x, const Panels& panels, Range chosen, const float* bias,
+                             Matrix y) {
+  constexpr Index most_rows = 192;
+  constexpr Index most_depth = divide_up(384, block_depth) * block_depth;
+  Prefetches prefetches;
+  const float* left[most_rows];
+  const Index blocks = divide_up(x.rows, most_rows);
+  for (Index block = 0; block < blocks; ++block) {
+    const Range rows = Range{0, x.rows}.part(block, blocks);
+    for (Index r = 0; r < rows.size(); ++r) left[r] = x.row(rows.begin + r);
+    const Matrix all = y.row_range(rows.begin, rows.size());
+    for (Index first = 0; first < panels.depth; first += most_depth) {
+      const Range depth = {first, std::min(first + most_depth, panels.depth)};
+      for (Index turn = 0; turn < chosen.size(); ++turn) {
+        prefetches.clear();
+        if (turn + 1 < chosen.size()) {
+          const float* next = panels.panel(0, chosen.begin + turn + 1).row(first);
+          prefetches.add(next, depth.size() * panel_width);
+        }
+        prefetches.spread_over(turns_of(rows.size(), depth.size()));
+        multiply_terms(panels,
+                       {.left = left,
+                        .chosen = {chosen.begin + turn, chosen.begin + turn + 1},
+                        .bias = bias == nullptr ? nullptr : bias + turn * panel_width,
+                        .result = columns_of(all, {turn, turn + 1})},
+                       depth, prefetches);
+      }
+    }
+  }
+}
+
 void multiply_all(Team all, ConstMatrix x, const Panels& panels, const float* bias, Matrix y) {
   const Team team = all.sized_for(std::max<Index>(x.rows, 2) * x.columns * y.columns);
   // Threads take rows while there are enough of them, and panels when there are not.
@@ -74,11 +107,13 @@ void multiply_all(Team all, ConstMatrix x, const Panels& panels, const float* bi
   const Index down = std::min(each * team.threads, divide_up(x.rows, block_rows));
   const Grid grid = {x.rows, panels.count(), down,
                      down < team.threads ? std::min<Index>(team.threads, panels.count()) : 1};
+  const bool is_large = panels.depth * panels.columns > (1 << 17) && panels.depth >= 256;
+  const auto multiply_part = is_large ? multiply_strip_by_large : multiply_strip;
   team.for_each_task(grid.size(), [&](Index at) {
     const Range chosen = grid.panels_of(at);
-    multiply_strip(x.row_range(grid.rows_of(at).begin, grid.rows_of(at).size()), panels, chosen,
-                   bias == nullptr ? nullptr : bias + chosen.begin * panel_width,
-                   grid.rectangle(y, at));
+    multiply_part(x.row_range(grid.rows_of(at).begin, grid.rows_of(at).size()), panels, chosen,
+                  bias == nullptr ? nullptr : bias + chosen.begin * panel_width,
+                  grid.rectangle(y, at));
   });
 }
 

@@ -1,13 +1,12 @@
+// Making and training a Classifier. Its predictions are in predicting.cpp, and its file in
+// model_file.cpp.
 #include "gatework/nlp/classifier.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
-#include <numeric>
 
 #include <fmt/format.h>
 
-#include "gatework/core/inference.hpp"
 #include "gatework/core/replacement_file.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/nlp/printable.hpp"
@@ -16,181 +15,146 @@
 namespace gatework {
 namespace {
 
-NetworkSizes sizes_of(const ModelDescription& model) {
-  NetworkSizes sizes = {.ngram_rows = std::ssize(model.dictionary.idf),
-                        .classes = std::ssize(model.schema.classes)};
-  for (const Vocabulary& vocabulary : model.dictionary.vocabularies) {
-    sizes.vocabularies.push_back(std::max(vocabulary.size(), 1));  // a column may be all blank
-  }
-  return sizes;
-}
-
-// A word without a vector keeps its random start, or is zero if it could never learn.
-void place_vectors(const WordVectors& vectors, std::span<const std::int32_t> word_of,
-                   Parameter& table) {
-  std::vector<float> values = table.values().download();
-  if (!table.settings().trainable) std::ranges::fill(values, 0.0F);
-  for (std::size_t entry = 0; entry < word_of.size(); ++entry) {
-    if (word_of[entry] == Vocabulary::unknown) continue;
-    std::ranges::copy(vectors.of(word_of[entry]), &values[entry * vectors.width]);
-  }
-  table.change().upload(values);
-}
-
-std::size_t count_tokens(const Corpus& corpus) {
-  std::size_t tokens = 0;
-  for (const TokenRows& column : corpus.columns) tokens += column.tokens.size();
-  return tokens;
+std::vector<const EncodedRows*> part_of(std::span<const TrainingData* const> data,
+                                        EncodedRows TrainingData::*part) {
+  std::vector<const EncodedRows*> rows;
+  for (const TrainingData* own : data) rows.push_back(&(own->*part));
+  return rows;
 }
 
 }  // namespace
 
-Classifier::Classifier(ModelDescription description, Backend& backend)
-    : description_(std::make_unique<ModelDescription>(std::move(description))),
-      reading_(std::make_unique<Reading>(*description_)),
-      network_(build_network(description_->recipe, sizes_of(*description_), backend)) {}
-
 Classifier Classifier::create(const TrainingData& data, Backend& backend) {
-  Classifier classifier(data.model, backend);
-  Parameters& parameters = classifier.network_->parameters();
-  parameters.initialise(data.model.recipe.training.seed);
-  for (std::size_t at = 0; data.pretrained && at < data.pretrained->word_of.size(); ++at) {
-    place_vectors(data.pretrained->vectors, data.pretrained->word_of[at],
-                  parameters[fmt::format("embedding{}.table", at + 1)]);
-  }
+  Classifier classifier;
+  classifier.models_.push_back(Model::create(data, backend));
   return classifier;
 }
 
-std::vector<EpochReport> Classifier::train(const TrainingData& data,
-                                           const TrainingObserver& observer,
-                                           const Checkpointing& checkpointing) {
-  return gatework::train(*network_, data.train.view(), data.valid.view(),
-                         description_->recipe.training, observer, checkpointing);
+Classifier Classifier::blend(std::span<const Classifier* const> parts,
+                             std::span<const TrainingData* const> data) {
+  Classifier blend;
+  for (std::size_t at = 0; at < parts.size(); ++at) {
+    const Model& model = parts[at]->models_.front();
+    if (parts[at]->models_.size() > 1 || data[at]->valid.labels != data[0]->valid.labels ||
+        parts[at]->schema().separate_columns || data[at]->valid.size() == 0) {
+      throw Error("a blend is of single models that read joined columns and share validation rows");
+    }
+    blend.models_.push_back(model.sibling(model.backend()));
+  }
+  const std::vector<float> usual(parts.size(), 1.0F / parts.size());
+  blend.blend_weights_ =
+      blend.votes(part_of(data, &TrainingData::valid)).fit_weights({data[0]->valid.labels}, usual);
+  blend.fill_scorecard(data);
+  return blend;
 }
 
-std::vector<EpochReport> Classifier::train_and_save(const TrainingData& data,
-                                                    const std::string& path, bool resume,
-                                                    const TrainingObserver& observer) {
+Classifier Classifier::sibling(Backend& backend) const {
+  Classifier other;
+  for (const Model& model : models_) other.models_.push_back(model.sibling(backend));
+  other.blend_weights_ = blend_weights_;
+  other.scorecard_ = scorecard_;
+  return other;
+}
+
+Evaluation Classifier::fill_scorecard(std::span<const TrainingData* const> data) {
+  Evaluation test = evaluate(part_of(data, &TrainingData::test));
+  const bool has_test = data[0]->test.size() > 0;
+  if (!has_test && data[0]->valid.size() == 0) return test;
+  const ConfusionMatrix confusion =
+      has_test ? test.confusion() : evaluate(part_of(data, &TrainingData::valid)).confusion();
+  scorecard_ = {confusion.total(), confusion.accuracy(), confusion.majority_rate(), has_test};
+  return test;
+}
+
+TrainingResult Classifier::train(const TrainingData& data, const TrainingOptions& options) {
+  if (models_.size() > 1) throw Error("a blend is made of models that are trained already");
+  Learning learning = models_[0].train(data, options);
+  return {std::move(learning), fill_scorecard(std::array{&data})};
+}
+
+TrainingResult Classifier::train_and_save(const TrainingData& data, const std::string& path,
+                                          TrainingOptions options) {
+  options.checkpointing.path = checkpoint_of(path);
+  options.checkpointing.settings = fmt::format(
+      "{}classes = {}", format_recipe(models_[0].description().recipe), fmt::join(classes(), ", "));
+  if (options.ranks != nullptr && options.ranks->in_job().rank > 0) return train(data, options);
   check_destination(path);
+  if (models_[0].network() == nullptr) {
+    TrainingResult result = train(data, options);
+    save(path);
+    return result;
+  }
   auto room = std::make_unique<ReplacementFile>(path);
   room->reserve(file_size() + 4096);
-  const Checkpointing checkpointing = {
-      checkpoint_of(path), resume,
-      fmt::format("{}classes = {}", format_recipe(description_->recipe),
-                  fmt::join(classes(), ", "))};
-  std::vector<EpochReport> history = train(data, observer, checkpointing);
+  TrainingResult result = train(data, options);
   room.reset();
   save(path);
   std::error_code harmless;
-  std::filesystem::remove(checkpointing.path, harmless);
-  return history;
+  std::filesystem::remove(options.checkpointing.path, harmless);
+  return result;
 }
 
-EncodedRows Classifier::encode(const Corpus& corpus) {
-  constexpr std::int32_t most_forms = 500'000;  // bounds the memory of an endless stream
-  const Vocabulary& forms = reading_->tokenizer.forms();
-  EncodedRows rows = reading_->encoder.encode(corpus, forms, all_rows(corpus));
-  if (forms.size() > most_forms || forms.bytes() > std::size_t{32} * most_forms) {
-    reading_ = std::make_unique<Reading>(*description_);
-  }
-  return rows;
-}
-
-std::vector<Prediction> Classifier::predict(const EncodedRows& rows) {
-  const std::vector<float> all = predict_probabilities(*network_, rows.view());
-  if (!std::ranges::all_of(all, [](float value) { return std::isfinite(value); })) {
-    throw Error("the model's scores are not numbers; train it again with a lower learning rate");
-  }
-  const std::vector<std::int64_t>& class_rows = description_->class_rows;
-  const double training_rows = std::accumulate(class_rows.begin(), class_rows.end(), 0.0);
-  std::vector<Prediction> predictions(rows.size());
-  for (Index row = 0; row < rows.size(); ++row) {
-    Prediction& prediction = predictions[row];
-    std::vector<float>& probabilities = prediction.probabilities;
-    prediction.uninformed = !rows.is_informed[row];
-    prediction.cut = rows.is_cut[row] && !description_->recipe.ngrams.enabled;
-    for (std::size_t k = 0; k < class_rows.size(); ++k) {
-      probabilities.push_back(prediction.uninformed ? class_rows[k] / training_rows
-                                                    : all[row * class_rows.size() + k]);
-    }
-    prediction.label = std::ranges::max_element(probabilities) - probabilities.begin();
-  }
-  return predictions;
-}
-
-Prediction Classifier::predict(std::span<const std::string_view> texts) {
-  const DataSchema& schema = description_->schema;
-  if (texts.size() != 1 && texts.size() != schema.text.size()) {
+Texts Classifier::by_column(std::span<const std::string_view> texts) const {
+  if (texts.size() == schema().text.size()) return {texts.begin(), texts.end()};
+  if (texts.size() != 1) {
     throw Error(fmt::format(
         "the model reads {}, and was given {} texts for one example; put many examples in a file",
-        excerpts(schema.text), texts.size()));
+        excerpts(schema().text), texts.size()));
   }
-  // As a file's reader would give them.
-  std::vector<std::string_view> columns(std::max<std::size_t>(schema.text.size(), 1));
-  std::vector<std::string> composed(texts.size());
+  Texts columns(schema().text.size());
+  columns[schema().body_column()] = texts.front();
+  return columns;
+}
+
+Texts Classifier::by_column(const Example& example, std::string& storage) const {
+  if (example.texts.size() == 1) return by_column(example.texts);
+  Texts columns(example.texts.begin(), example.texts.end());
+  columns.resize(schema().text.size());
+  if (example.texts.size() <= columns.size()) return columns;
+  storage = fmt::to_string(fmt::join(example.texts.subspan(columns.size() - 1), " "));
+  columns.back() = storage;
+  return columns;
+}
+
+std::size_t Classifier::column_named(std::string_view name) const {
+  const std::vector<std::string>& columns = schema().text;
+  const auto found = std::ranges::find(columns, unicode::fold(name), unicode::fold);
+  if (found != columns.end()) return found - columns.begin();
+  throw Error(fmt::format("the model reads {}, and no {}", excerpts(columns), excerpt(name)));
+}
+
+std::vector<Index> Classifier::find_columns(const Texts& names) const {
+  std::vector<Index> places;
+  for (const std::string& column : schema().text) {
+    const auto found = std::ranges::find(names, unicode::fold(column), unicode::fold);
+    places.push_back(found == names.end() ? -1 : found - names.begin());
+  }
+  return places;
+}
+
+std::string Classifier::name() const {
+  return models_.size() > 1 ? "blend" : models_[0].description().recipe.name;
+}
+
+const Model* Classifier::recurrent_model() const {
+  const auto is_lstm = [](const LayerRecipe& any) {
+    return std::holds_alternative<Use<Lstm>>(any);
+  };
+  for (const Model& model : models_) {
+    if (std::ranges::any_of(model.description().recipe.layers, is_lstm)) return &model;
+  }
+  return nullptr;
+}
+
+bool Classifier::can_explain() const {
+  return std::ranges::none_of(
+      models_, [](const Model& model) { return model.description().recipe.encoder.has_value(); });
+}
+
+CleanTexts::CleanTexts(const Texts& texts) : composed_(texts.size()), texts_(texts) {
   for (std::size_t at = 0; at < texts.size(); ++at) {
-    columns[texts.size() == 1 ? schema.body_column() : at] =
-        unicode::to_nfc(unicode::trim(texts[at]), composed[at]);
+    texts_[at] = unicode::to_nfc(unicode::trim(texts[at]), composed_[at]);
   }
-  Corpus corpus;
-  corpus.add({.texts = columns}, reading_->tokenizer, schema.separate_columns);
-  return std::move(predict(encode(corpus)).front());
-}
-
-ReadReport Classifier::stream(const std::vector<std::string>& sources, ReadOptions options,
-                              ReadPurpose purpose,
-                              const std::function<void(const EncodedRows&)>& use) {
-  options.model = description_->schema;
-  ExampleReader reader(sources, options, purpose);
-  constexpr std::size_t token_budget = 1 << 19;
-  constexpr Index row_budget = 4096;
-  std::int64_t cut_rows = 0;
-  for (bool more = true; more;) {
-    Corpus corpus;
-    while (count_tokens(corpus) < token_budget && corpus.size() < row_budget) {
-      const Example* example = reader.next();
-      more = example != nullptr;
-      if (!more) break;
-      corpus.add(*example, reading_->tokenizer, options.model.separate_columns);
-      if (purpose == ReadPurpose::eval) corpus.passages.push_back(passage_of(*example));
-    }
-    const EncodedRows rows = encode(corpus);
-    use(rows);
-    cut_rows += std::ranges::count(rows.is_cut, true);
-  }
-  if (purpose == ReadPurpose::eval) reader.require_usable_rows();
-  ReadReport report = reader.report();
-  report.cut_rows = cut_rows;
-  report.rest_is_read = description_->recipe.ngrams.enabled;
-  return report;
-}
-
-ReadReport Classifier::predict(const std::vector<std::string>& sources, const ReadOptions& options,
-                               const std::function<void(const Prediction&)>& use) {
-  return stream(sources, options, ReadPurpose::predict,
-                [&](const EncodedRows& rows) { std::ranges::for_each(predict(rows), use); });
-}
-
-void Classifier::add_outcomes(const EncodedRows& rows, Evaluation& evaluation) {
-  const std::vector<Prediction> predictions = predict(rows);
-  for (Index row = 0; row < rows.size(); ++row) {
-    evaluation.add(predictions[row], rows.labels[row],
-                   rows.passages.empty() ? nullptr : &rows.passages[row]);
-  }
-}
-
-Evaluation Classifier::evaluate(const std::vector<std::string>& sources,
-                                const ReadOptions& options) {
-  Evaluation evaluation(classes());
-  evaluation.report = stream(sources, options, ReadPurpose::eval,
-                             [&](const EncodedRows& rows) { add_outcomes(rows, evaluation); });
-  return evaluation;
-}
-
-Evaluation Classifier::evaluate(const EncodedRows& rows) {
-  Evaluation evaluation(classes());
-  add_outcomes(rows, evaluation);
-  return evaluation;
 }
 
 }  // namespace gatework

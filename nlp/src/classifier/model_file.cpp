@@ -1,5 +1,6 @@
 // A classifier from and to its file. docs/model-file.md describes the format.
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include <fmt/format.h>
@@ -28,9 +29,15 @@ void for_each_line(std::string_view text, Visit visit) {
   }
 }
 
-std::string join_lines(const std::vector<std::string>& lines) {
-  return fmt::format("{}", fmt::join(lines, "\n"));
+std::string join_lines(const Vocabulary& words) {
+  std::string text;
+  text.reserve(words.bytes() + words.size());
+  for (std::int32_t id = 0; id < words.size(); ++id)
+    text.append(id == 0 ? "" : "\n").append(words.word(id));
+  return text;
 }
+
+std::string part_name(std::size_t number) { return fmt::format("part{}.", number + 1); }
 
 std::string vocabulary_name(std::size_t column) { return fmt::format("vocabulary{}", column + 1); }
 
@@ -58,15 +65,51 @@ void read_data_entry(const SafetensorsFile& file, ModelDescription& model) {
   } catch (const Json::exception&) {
     file.fail("its description of the training data cannot be read");
   }
+  model.schema.separate_columns = model.recipe.separates_columns();
+  if (model.schema.text.empty()) file.fail("it names no text column");
   if (model.class_rows.size() < 2 || model.class_rows.size() != model.schema.classes.size() ||
       std::ranges::min(model.class_rows) < 1) {
     file.fail("its classes and their counts do not agree");
   }
 }
 
+// A folder is looked for as it was named in training, and then beside the model.
+std::string place_of_encoder(const EncoderRules& rules, const std::string& model_path) {
+  namespace fs = std::filesystem;
+  if (!rules.revision.empty()) return rules.name;
+  for (const fs::path& folder :
+       {fs::path(rules.name), fs::path(model_path).parent_path() / rules.name}) {
+    std::error_code unreadable;
+    if (fs::is_directory(folder, unreadable)) return folder;
+  }
+  throw Error(fmt::format(
+      "{} needs the encoder that was in the folder {}; say where it is now with --encoder",
+      printable(model_path), excerpt(rules.name)));
+}
+
+void read_encoder(const SafetensorsFile& file, const LoadOptions& options, Backend& backend,
+                  ModelDescription& model) {
+  EncoderRules rules = *model.recipe.encoder;
+  if (rules.digest.empty()) file.fail("it does not say which encoder it needs");
+  const std::string wanted =
+      excerpt(rules.name) + (rules.revision.empty() ? "" : " at " + printable(rules.revision));
+  if (!options.encoder.empty() && options.encoder != rules.name) rules.revision.clear();
+  rules.name = options.encoder.empty() ? place_of_encoder(rules, file.path()) : options.encoder;
+  Dictionary& dictionary = model.dictionary;
+  try {
+    dictionary.sentences =
+        std::make_shared<SentenceModel>(load_sentence_model(rules, backend, options.on_progress));
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}; {} needs {}", error.what(), printable(file.path()), wanted));
+  }
+  if (rules.components == 0) return;
+  const Index width = dictionary.vector_width();
+  dictionary.pca = {file.copy("pca.mean", {width}),
+                    file.copy("pca.axes", {rules.components, width}),
+                    file.copy("pca.shares", {rules.components})};
+}
+
 void read_dictionary(const SafetensorsFile& file, ModelDescription& model) {
-  model.schema.separate_columns = model.recipe.separates_columns();
-  if (model.schema.text.empty()) file.fail("it names no text column");
   for (std::size_t at = 0; at < (model.schema.separate_columns ? model.schema.text.size() : 1);
        ++at) {
     Vocabulary& vocabulary = model.dictionary.vocabularies.emplace_back();
@@ -75,32 +118,29 @@ void read_dictionary(const SafetensorsFile& file, ModelDescription& model) {
       if (vocabulary.add(word) != next_id) file.fail("its vocabulary lists a word twice");
     });
   }
-  if (!model.recipe.ngrams.enabled) return;
+  if (!model.recipe.ngrams.enabled && !model.recipe.tfidf) return;
   const std::span<const float> idf = file.floats("idf");
-  if (idf.empty()) file.fail("its table of n-grams is empty");
+  if (idf.empty() || (model.recipe.tfidf && std::ssize(idf) != model.dictionary.entries())) {
+    file.fail("its table of n-grams has the wrong size");
+  }
   model.dictionary.idf.assign(idf.begin(), idf.end());
 }
 
-SafetensorsWriter contents_of(const Classifier& classifier) {
-  const ModelDescription& model = classifier.description();
-  const Json data = {{"text_columns", model.schema.text},
-                     {"label_column", model.schema.label},
-                     {"label_map", model.schema.label_map},
-                     {"classes", model.schema.classes},
-                     {"class_rows", model.class_rows}};
-  SafetensorsWriter writer;
-  writer.set_metadata("format", format_name);
-  writer.set_metadata("format_version", format_version);
-  writer.set_metadata("recipe", format_recipe(model.recipe));
-  writer.set_metadata("data", data.dump());
-  for (std::size_t at = 0; at < model.dictionary.vocabularies.size(); ++at) {
-    writer.add_text(vocabulary_name(at), join_lines(model.dictionary.vocabularies[at].words()));
-  }
-  writer.add_text("stop_words", join_lines(model.recipe.text.stop_words));
-  if (model.recipe.ngrams.enabled) writer.add_floats("idf", model.dictionary.idf);
-  writer.add_floats("vote_weights", classifier.network().vote_weights());
-  writer.add(classifier.network().parameters());
-  return writer;
+std::optional<Scorecard> read_scorecard(const SafetensorsFile& file) try {
+  if (file.metadata("scorecard").empty()) return std::nullopt;
+  const Json card = Json::parse(file.metadata("scorecard"));
+  return Scorecard{card.at("rows"), card.at("accuracy"), card.at("majority_rate"),
+                   card.at("on_test_rows")};
+} catch (const Json::exception&) {
+  file.fail("its scorecard cannot be read");
+}
+
+std::vector<float> read_weights(const SafetensorsFile& file, const char* name, Index count) {
+  std::vector<float> weights = file.copy(name, {count});
+  const auto is_valid = [](float weight) { return weight > 0 && std::isfinite(weight); };
+  if (!std::ranges::all_of(weights, is_valid))
+    file.fail(fmt::format("its {} are impossible", name));
+  return weights;
 }
 
 // Whole or damaged.
@@ -114,6 +154,76 @@ bool may_be_a_model(const std::string& path) {
 
 }  // namespace
 
+SafetensorsWriter Model::contents() const {
+  if (!network_ && !learner_) throw Error("the model has not been trained yet");
+  const ModelDescription& model = *description_;
+  const Dictionary& dictionary = model.dictionary;
+  const Json data = {{"text_columns", model.schema.text},
+                     {"label_column", model.schema.label},
+                     {"label_map", model.schema.label_map},
+                     {"classes", model.schema.classes},
+                     {"class_rows", model.class_rows}};
+  SafetensorsWriter writer;
+  writer.set_metadata("recipe", format_recipe(recipe()));
+  writer.set_metadata("data", data.dump());
+  for (std::size_t at = 0; at < dictionary.vocabularies.size(); ++at) {
+    writer.add_text(vocabulary_name(at), join_lines(dictionary.vocabularies[at]));
+  }
+  writer.add_text("stop_words", fmt::to_string(fmt::join(model.recipe.text.stop_words, "\n")));
+  if (!dictionary.idf.empty()) writer.add_floats("idf", dictionary.idf);
+  if (const auto& pca = dictionary.pca) {
+    writer.add_floats("pca.mean", pca->mean);
+    writer.add_array("pca.axes", {pca->components(), std::ssize(pca->mean)}, pca->axes);
+    writer.add_floats("pca.shares", pca->shares);
+  }
+  writer.add_array("vote_weights", {std::ssize(vote_weights())}, vote_weights());
+  if (network_) writer.add(network_->parameters());
+  if (learner_) learner_->write(writer);
+  return writer;
+}
+
+Model Model::read(const SafetensorsFile& file, Backend& backend, const LoadOptions& options) {
+  const auto description = std::make_shared<ModelDescription>(
+      ModelDescription{.recipe = parse_recipe(file.metadata("recipe"), file.path() + "'s recipe")});
+  Recipe& recipe = description->recipe;
+  read_data_entry(file, *description);
+  for_each_line(file.text("stop_words"),
+                [&](std::string_view word) { recipe.text.stop_words.emplace_back(word); });
+  if (recipe.encoder) {
+    read_encoder(file, options, backend, *description);
+  } else {
+    read_dictionary(file, *description);
+  }
+  Model model(description, backend);
+  const std::vector<float> weights =
+      read_weights(file, "vote_weights", std::ssize(model.vote_weights()));
+  if (model.network_) {
+    file.load(model.network_->parameters());
+    model.network_->set_vote_weights(weights);
+  } else {
+    model.learner_ = read_learner(*recipe.learner, model.task(), file);
+    model.learner_weight_ = weights.front();
+  }
+  return model;
+}
+
+SafetensorsWriter Classifier::contents() const {
+  SafetensorsWriter writer;
+  for (std::size_t at = 0; at < models_.size(); ++at) {
+    writer.add_part(models_.size() > 1 ? part_name(at) : "", models_[at].contents());
+  }
+  if (models_.size() > 1) writer.add_floats("blend_weights", blend_weights_);
+  writer.set_metadata("format", format_name);
+  writer.set_metadata("format_version", format_version);
+  if (!scorecard_) return writer;
+  const Json card = {{"rows", scorecard_->rows},
+                     {"accuracy", scorecard_->accuracy},
+                     {"majority_rate", scorecard_->majority_rate},
+                     {"on_test_rows", scorecard_->on_test_rows}};
+  writer.set_metadata("scorecard", card.dump());
+  return writer;
+}
+
 void Classifier::check_destination(const std::string& path) {
   const ReplacementFile trial(path);
   std::error_code missing;
@@ -124,25 +234,31 @@ void Classifier::check_destination(const std::string& path) {
   }
 }
 
-Index Classifier::file_size() const { return contents_of(*this).size(); }
+Index Classifier::file_size() const { return contents().size(); }
 
 void Classifier::save(const std::string& path) const {
   check_destination(path);
-  contents_of(*this).write(path);
+  contents().write(path);
 }
 
-Classifier Classifier::load(const std::string& path, Backend& backend) {
+Classifier Classifier::load(const std::string& path, Backend& backend, const LoadOptions& options) {
   const SafetensorsFile file(path);
   check_format(file);
-  ModelDescription model = {.recipe = parse_recipe(file.metadata("recipe"), path + "'s recipe")};
-  read_data_entry(file, model);
-  for_each_line(file.text("stop_words"),
-                [&](std::string_view word) { model.recipe.text.stop_words.emplace_back(word); });
-  read_dictionary(file, model);
-  Classifier classifier(std::move(model), backend);
-  file.load(classifier.network_->parameters());
-  const std::span<const float> votes = file.floats("vote_weights");
-  classifier.network_->set_vote_weights({votes.begin(), votes.end()});
+  Classifier classifier;
+  classifier.scorecard_ = read_scorecard(file);
+  if (!file.has("blend_weights")) {
+    classifier.models_.push_back(Model::read(file, backend, options));
+    return classifier;
+  }
+  const Index parts = std::max<Index>(file.floats("blend_weights").size(), 2);
+  classifier.blend_weights_ = read_weights(file, "blend_weights", parts);
+  for (Index at = 0; at < parts; ++at) {
+    classifier.models_.push_back(Model::read(file.part(part_name(at)), backend, options));
+    const DataSchema& own = classifier.models_.back().description().schema;
+    if (own.classes != classifier.classes() || own.separate_columns) {
+      file.fail("its parts do not agree");
+    }
+  }
   return classifier;
 }
 

@@ -20,7 +20,7 @@ void drop_rows_of(std::span<const std::int32_t> dropped, Corpus& corpus) {
   const auto thin = [&kept](auto& list) {
     std::remove_reference_t<decltype(list)> left;
     for (const std::int64_t row : kept) {
-      if (row < std::ssize(list)) left.push_back(std::move(list[row]));
+      if (row < std::ssize(list)) left.push_back(list[row]);
     }
     list = std::move(left);
   };
@@ -66,7 +66,7 @@ void add_tokens(const Example& example, Tokenizer& tokenizer, bool apart, Corpus
     look(at, text);
     if (!apart && at + 1 < example.texts.size()) continue;
     TokenRows& column = corpus.columns[apart ? at : 0];
-    column.tokens.insert(column.tokens.end(), tokens.begin(), tokens.end());
+    append(column.tokens, tokens);
     column.close_row();
     tokens.clear();
   }
@@ -74,6 +74,20 @@ void add_tokens(const Example& example, Tokenizer& tokenizer, bool apart, Corpus
 }
 
 }  // namespace
+
+void Passages::push_back(const Passage& passage) {
+  for (const std::string* part : {&passage.place, &passage.text}) {
+    append(letters_, *part);
+    starts_.push_back(letters_.size());
+  }
+}
+
+Passage Passages::operator[](std::size_t row) const {
+  const auto part = [this](std::size_t at) {
+    return std::string(letters_.data() + starts_[at], letters_.data() + starts_[at + 1]);
+  };
+  return {part(2 * row), part(2 * row + 1)};
+}
 
 void Corpus::add(const Example& example, Tokenizer& tokenizer, bool apart) {
   add_tokens(example, tokenizer, apart, *this, [](std::size_t, std::string_view) {});

@@ -51,7 +51,7 @@ Tally tally_of(std::string_view text) {
 }
 
 template <class T>
-void put(std::vector<T>& list, std::int64_t row, T value, T missing) {
+void put(LargeVector<T>& list, std::int64_t row, T value, T missing) {
   list.resize(row + 1, missing);
   list[row] = value;
 }

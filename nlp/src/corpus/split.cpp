@@ -23,7 +23,7 @@ struct Ticket {
 };
 
 // For each row, the lowest hash among the rows that it is tied to, by text or by group.
-std::vector<std::uint64_t> find_ties(const Corpus& corpus) {
+LargeVector<std::uint64_t> find_ties(const Corpus& corpus) {
   if (std::ranges::all_of(corpus.groups, std::logical_not())) return corpus.hashes;
   std::vector<std::int64_t> parent = all_rows(corpus);
   const auto root_of = [&parent](std::int64_t row) {
@@ -40,7 +40,7 @@ std::vector<std::uint64_t> find_ties(const Corpus& corpus) {
       parent[high] = low;
     }
   }
-  std::vector<std::uint64_t> ties(corpus.size());
+  LargeVector<std::uint64_t> ties(corpus.size());
   for (std::int64_t row = 0; row < corpus.size(); ++row) ties[row] = corpus.hashes[root_of(row)];
   return ties;
 }

@@ -31,11 +31,15 @@ bool is_named_txt(std::filesystem::path path) {
 
 }  // namespace
 
+std::string path_of_source(const std::string& argument) {
+  const std::size_t length = label_length(argument);
+  return argument.substr(length > 0 ? length + 1 : 0);
+}
+
 Source::Source(const std::string& argument, const ReadOptions& options, ReadPurpose purpose)
     : options_(options), expected_columns_(expected_text_columns(options)) {
-  const std::size_t length = label_length(argument);
-  const std::string path = argument.substr(length > 0 ? length + 1 : 0);
-  file_label_ = unicode::trim(std::string_view(argument).substr(0, length));
+  const std::string path = path_of_source(argument);
+  file_label_ = unicode::trim(std::string_view(argument).substr(0, label_length(argument)));
   needs_label_column_ = purpose != ReadPurpose::predict && file_label_.empty();
 
   // Spreadsheets also save tables as .txt, so any sign that columns are wanted overrules the name.

@@ -12,6 +12,9 @@
 
 namespace gatework {
 
+// What follows any LABEL= in a DATA argument.
+std::string path_of_source(const std::string& argument);
+
 class Source {
  public:
   // `argument` is PATH, "-" or LABEL=PATH. `options` must outlive the source.

@@ -19,7 +19,7 @@ namespace {
 
 using Row = std::int64_t;
 using Label = std::int32_t;
-using Counts = std::vector<std::int64_t>;
+using Counts = LargeVector<std::int64_t>;
 
 constexpr std::size_t most_tokens_reported = 5;
 
@@ -41,8 +41,8 @@ struct Fork {
   [[nodiscard]] std::int64_t right() const { return yes.rows + no.rows; }
 };
 
-template <class T>
-T entry(const std::vector<T>& list, Row row, T missing) {
+template <class T, class Allocator>
+T entry(const std::vector<T, Allocator>& list, Row row, T missing) {
   return row < std::ssize(list) ? list[row] : missing;
 }
 
@@ -107,9 +107,9 @@ class Auditor {
   }
 
   // For each word, the classes that lead among the rows with it and the rows without it.
-  [[nodiscard]] std::vector<Fork> fit_tokens(const WordList& list) const {
-    std::vector<Fork> forks(list.words.size());
-    std::vector<Row> last_row(forks.size(), -1);
+  [[nodiscard]] LargeVector<Fork> fit_tokens(const WordList& list) const {
+    LargeVector<Fork> forks(list.words.size());
+    LargeVector<Row> last_row(forks.size(), -1);
     for (Label label = 0; label < std::ssize(by_class_); ++label) {
       Counts rows_with(forks.size());
       for (const Row row : by_class_[label]) {
@@ -129,7 +129,7 @@ class Auditor {
   }
 
   void try_tokens(const WordList& list) {
-    const std::vector<Fork> forks = fit_tokens(list);
+    const LargeVector<Fork> forks = fit_tokens(list);
     std::vector<std::int32_t> ranking(forks.size());
     std::iota(ranking.begin(), ranking.end(), 0);
     const auto end = ranking.begin() + std::min(ranking.size(), most_tokens_reported);
@@ -156,7 +156,7 @@ class Auditor {
 
   // Rows that have no number count as below every threshold.
   [[nodiscard]] std::optional<Finding> try_threshold(Finding finding,
-                                                     const std::vector<float>& numbers,
+                                                     const LargeVector<float>& numbers,
                                                      float missing) const {
     const auto number = [&](Row row) {
       const float value = entry(numbers, row, missing);

@@ -18,14 +18,14 @@ constexpr std::int32_t none = -1;
 
 // The phrases of one length.
 struct Level {
-  std::vector<std::int32_t> at;     // the phrase that starts at each position, or none
-  std::vector<std::int64_t> where;  // a position of each phrase
-  std::vector<std::int64_t> times;
+  LargeVector<std::int32_t> at;     // the phrase that starts at each position, or none
+  LargeVector<std::int64_t> where;  // a position of each phrase
+  LargeVector<std::int64_t> times;
 };
 
 // The first `count` of the candidates, by a score that is higher for better ones.
 template <class Score>
-std::vector<std::int32_t> best_of(std::vector<std::int32_t> candidates, std::size_t count,
+LargeVector<std::int32_t> best_of(LargeVector<std::int32_t> candidates, std::size_t count,
                                   Score score) {
   count = std::min(count, candidates.size());
   std::ranges::partial_sort(candidates, candidates.begin() + count, {},
@@ -59,8 +59,8 @@ class PhraseFinder {
 
  private:
   struct Counts {
-    std::vector<std::int64_t> times;
-    std::vector<std::int64_t> rows;
+    LargeVector<std::int64_t> times;
+    LargeVector<std::int64_t> rows;
   };
 
   [[nodiscard]] std::int32_t word_at(std::int64_t position) const {
@@ -68,9 +68,9 @@ class PhraseFinder {
   }
 
   [[nodiscard]] Level words() const {
-    Level level = {std::vector<std::int32_t>(rows_.tokens.size()),
-                   std::vector<std::int64_t>(list_.words.size()),
-                   std::vector<std::int64_t>(list_.words.size())};
+    Level level = {LargeVector<std::int32_t>(rows_.tokens.size()),
+                   LargeVector<std::int64_t>(list_.words.size()),
+                   LargeVector<std::int64_t>(list_.words.size())};
     for (std::size_t position = 0; position < level.at.size(); ++position) {
       const std::int32_t word = level.at[position] = word_at(position);
       level.where[word] = position;
@@ -80,8 +80,8 @@ class PhraseFinder {
   }
 
   struct Places {
-    std::vector<std::int64_t> positions;  // sorted by the phrase that starts there
-    std::vector<std::int64_t> ends;       // of each phrase's
+    LargeVector<std::int64_t> positions;  // sorted by the phrase that starts there
+    LargeVector<std::int64_t> ends;       // of each phrase's
   };
 
   // Where one common phrase is followed, a word later, by another.
@@ -100,10 +100,10 @@ class PhraseFinder {
         }
       }
     };
-    std::vector<std::int64_t> ends(is_usable.size() + 1);
+    LargeVector<std::int64_t> ends(is_usable.size() + 1);
     for_each_place([&](std::int64_t at) { ++ends[shorter.at[at] + 1]; });
     std::partial_sum(ends.begin(), ends.end(), ends.begin());
-    std::vector<std::int64_t> places(ends.back());
+    LargeVector<std::int64_t> places(ends.back());
     for_each_place([&](std::int64_t at) { places[ends[shorter.at[at]]++] = at; });
     return {std::move(places), std::move(ends)};
   }
@@ -112,9 +112,9 @@ class PhraseFinder {
   // by the first of them, so that the second can be looked up in a plain array.
   [[nodiscard]] Level lengthen(const Level& shorter) const {
     const auto [places, ends] = find_overlaps(shorter);
-    Level longer = {.at = std::vector(shorter.at.size(), none)};
-    std::vector<std::int32_t> times_of_second(shorter.times.size());
-    std::vector<std::int32_t> id_of_second(shorter.times.size(), none);
+    Level longer = {.at = LargeVector<std::int32_t>(shorter.at.size(), none)};
+    LargeVector<std::int32_t> times_of_second(shorter.times.size());
+    LargeVector<std::int32_t> id_of_second(shorter.times.size(), none);
     for (std::size_t first = 0; first < shorter.times.size(); ++first) {
       const std::span own(places.data() + (first == 0 ? 0 : ends[first - 1]),
                           places.data() + ends[first]);
@@ -134,9 +134,9 @@ class PhraseFinder {
   }
 
   [[nodiscard]] Counts count(const Level& level, std::span<const std::int64_t> rows) const {
-    Counts counts = {std::vector<std::int64_t>(level.times.size()),
-                     std::vector<std::int64_t>(level.times.size())};
-    std::vector<std::int64_t> last_row(level.times.size(), none);
+    Counts counts = {LargeVector<std::int64_t>(level.times.size()),
+                     LargeVector<std::int64_t>(level.times.size())};
+    LargeVector<std::int64_t> last_row(level.times.size(), none);
     for (const std::int64_t row : rows) {
       for (auto at = rows_.offsets[row]; at < rows_.offsets[row + 1]; ++at) {
         const std::int32_t id = level.at[at];
@@ -169,7 +169,7 @@ class PhraseFinder {
 
   [[nodiscard]] std::vector<Phrase> frequent(const Level& level, std::size_t length,
                                              const Counts& counts) const {
-    std::vector<std::int32_t> candidates;
+    LargeVector<std::int32_t> candidates;
     for (std::int32_t id = 0; id < std::ssize(counts.times); ++id) {
       if (counts.times[id] == 0 || is_filler_[word_at(level.where[id])]) continue;
       if (!is_filler_[word_at(level.where[id] + length - 1)]) candidates.push_back(id);
@@ -193,7 +193,7 @@ class PhraseFinder {
       return (own.rows[id] / rows - share_of_others(id)) /
              std::sqrt(pooled * (1 - pooled) * (1 / rows + 1 / others));
     };
-    std::vector<std::int32_t> candidates;
+    LargeVector<std::int32_t> candidates;
     for (std::int32_t id = 0; others > 0 && id < std::ssize(own.rows); ++id) {
       if (own.rows[id] >= 2 && all.rows[id] < corpus_.size() && z(id) > 2) candidates.push_back(id);
     }

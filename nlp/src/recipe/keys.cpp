@@ -1,5 +1,6 @@
 #include "recipe/keys.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <map>
 #include <utility>
@@ -45,6 +46,11 @@ std::vector<Key> keys_of(Settings& /*layer*/) {
 }
 
 std::vector<Key> text_keys(Recipe& recipe) {
+  if (recipe.encoder) {  // which has rules of its own for the rest
+    return {{"drop_words", &recipe.text.drop_words},
+            {"strip", &recipe.text.strip},
+            {"max_tokens", &recipe.text.max_tokens, 3, max_int}};
+  }
   return {{"tokens", &recipe.text.tokens},
           {"lowercase", &recipe.text.lowercase},
           {"min_length", &recipe.text.min_length, 1, max_int},
@@ -72,11 +78,34 @@ std::vector<Key> keys_of(NgramRules& rules) {
           {"epsilon", &rules.pace.epsilon, 0, 1}};
 }
 
-std::vector<Key> training_keys(Recipe& recipe) {
+std::vector<Key> keys_of(TfidfRules& rules) {
+  return {{"shortest", &rules.shortest, 1, 8},
+          {"longest", &rules.longest, 1, 8},
+          {"sublinear", &rules.sublinear},
+          {"min_texts", &rules.min_texts, 1, max_int}};
+}
+
+std::vector<Key> keys_of(EncoderRules& rules) {
+  return {{.name = "name", .value = &rules.name, .required = true},
+          {"revision", &rules.revision},
+          {"digest", &rules.digest},
+          {"output", &rules.output},
+          {"components", &rules.components, 0, 1 << 16}};
+}
+
+std::vector<Key> keys_of(LearnerSettings& learner) {
+  return {{.name = "kind", .value = &learner.kind, .required = true},
+          {"c", &learner.c, 1e-9, 1e9},
+          {"tolerance", &learner.tolerance, 0, 1},
+          {"shuffle", &learner.shuffle},
+          {"trees", &learner.trees, 1, 100'000},
+          {"neighbours", &learner.neighbours, 1, 100'000},
+          {"folds", &learner.folds, 2, 1000}};
+}
+
+std::vector<Key> adam_keys(Recipe& recipe) {
   TrainingSettings& training = recipe.training;
-  return {{"epochs", &training.epochs, 1, max_int},
-          {"batch_size", &training.batch_size, 1, max_int},
-          {"seed", &training.seed, 0, std::numeric_limits<std::uint32_t>::max()},
+  return {{"batch_size", &training.batch_size, 1, max_int},
           {"learning_rate", &training.adam.learning_rate, 1e-30, 1e30},
           {"beta1", &training.adam.beta1, 0, 0.999999},
           {"beta2", &training.adam.beta2, 0, 0.999999},
@@ -91,8 +120,20 @@ std::vector<Key> training_keys(Recipe& recipe) {
           {"averaging", &training.averaging, 0, 1},
           {"patience", &training.patience, 0, max_int},
           {"min_steps", &training.min_steps, 0, max_int},
-          {"calibrate", &training.calibrate},
+          {"min_gain", &training.min_gain, 0, 1000},
           {"max_batch_tokens", &training.max_batch_tokens, 1, max_int}};
+}
+
+std::vector<Key> training_keys(Recipe& recipe) {
+  TrainingSettings& training = recipe.training;
+  std::vector<Key> keys = {
+      {"epochs", recipe.learner ? &recipe.learner->epochs : &training.epochs, 1, max_int},
+      {"seed", &training.seed, 0, std::numeric_limits<std::uint32_t>::max()},
+      {"valid_fraction", &recipe.valid_fraction, 0, 1},
+      {"test_fraction", &recipe.test_fraction, 0, 1},
+      {"calibrate", &training.calibrate}};
+  if (!recipe.learner) std::ranges::copy(adam_keys(recipe), std::back_inserter(keys));
+  return keys;
 }
 
 }  // namespace
@@ -100,8 +141,14 @@ std::vector<Key> training_keys(Recipe& recipe) {
 std::vector<Section> sections_of(Recipe& recipe) {
   std::vector<Section> sections = {
       {.keys = {{"name", &recipe.name}, {"description", &recipe.description}}},
-      {.name = "text", .keys = text_keys(recipe)},
-      {.name = "vocabulary", .keys = keys_of(recipe.vocabulary)}};
+      {.name = "text", .keys = text_keys(recipe)}};
+  const auto add = [&sections](const char* name, auto& rules) {
+    sections.push_back({.name = name, .keys = keys_of(rules)});
+  };
+  const bool embeds = !recipe.tfidf && !recipe.encoder;
+  if (embeds) add("vocabulary", recipe.vocabulary);
+  if (recipe.tfidf) add("tfidf", *recipe.tfidf);
+  if (recipe.encoder) add("encoder", *recipe.encoder);
   std::map<std::string_view, int> met;
   for (LayerRecipe& layer : recipe.layers) {
     const std::string_view kind = kind_of(layer);
@@ -110,7 +157,8 @@ std::vector<Section> sections_of(Recipe& recipe) {
          .kind = kind,
          .keys = std::visit([](auto& use) { return keys_of(use.settings); }, layer)});
   }
-  sections.push_back({.name = "ngrams", .keys = keys_of(recipe.ngrams)});
+  if (embeds) add("ngrams", recipe.ngrams);
+  if (recipe.learner) add("learner", *recipe.learner);
   sections.push_back({.name = "training", .keys = training_keys(recipe)});
   return sections;
 }

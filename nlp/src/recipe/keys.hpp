@@ -13,8 +13,8 @@ namespace gatework {
 
 struct Key {
   std::string_view name;
-  std::variant<bool*, int*, std::uint32_t*, float*, double*, std::string*, TokenKind*,
-               std::vector<std::string>*>
+  std::variant<bool*, int*, std::uint32_t*, float*, double*, std::string*, TokenKind*, LearnerKind*,
+               EncoderOutput*, std::vector<std::string>*>
       value;
   // For numbers.
   double lowest = 0;

@@ -91,12 +91,20 @@ TextRules Recipe::reading_rules() const {
   TextRules rules = text;
   if (vocabulary.token_features) rules.lowercase = false;
   if (ngrams.enabled) rules.max_tokens = unlimited;
+  // Its limit is in word pieces, and a stray accent may have none.
+  if (encoder) rules.max_tokens = 2 * std::min(text.max_tokens, 1 << 13);
   return rules;
 }
 
 std::unique_ptr<Network> build_network(const Recipe& recipe, const NetworkSizes& sizes,
                                        Backend& backend) {
-  auto network = std::make_unique<Network>(backend, Input{.vocabulary = sizes.vocabularies.at(0)});
+  auto network = std::make_unique<Network>(
+      backend, recipe.encoder ? Input{.features = sizes.features}
+                              : Input{.vocabulary = sizes.vocabularies.at(0)});
+  if (recipe.encoder) {
+    network->add<Mean>();  // of one position
+    add_layers(recipe.layers, *network);
+  }
   const auto join = std::ranges::find_if(recipe.layers, is_join);
   for (std::size_t branch = 0; branch < sizes.vocabularies.size(); ++branch) {
     if (branch > 0) network->add_input({.vocabulary = sizes.vocabularies[branch]});

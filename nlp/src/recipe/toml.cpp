@@ -15,7 +15,8 @@ namespace gatework {
 namespace {
 
 constexpr std::size_t max_layers = 256;
-constexpr std::string_view tables[] = {"text", "vocabulary", "layers", "ngrams", "training"};
+constexpr std::string_view tables[] = {"text",   "vocabulary", "tfidf",   "encoder",
+                                       "layers", "ngrams",     "learner", "training"};
 
 using Strings = std::vector<std::string>;
 
@@ -26,6 +27,10 @@ using Strings = std::vector<std::string>;
 std::string place(const toml::source_region& source) {
   return fmt::format("{}:{}", printable(source.path ? *source.path : ""), source.begin.line);
 }
+
+std::span<const std::string_view> names_of(TokenKind /*any*/) { return token_kind_names; }
+std::span<const std::string_view> names_of(LearnerKind /*any*/) { return learner_names; }
+std::span<const std::string_view> names_of(EncoderOutput /*any*/) { return encoder_output_names; }
 
 template <class T>
 void assign(const Key& key, const toml::node& node, std::string_view where, T& target) {
@@ -46,12 +51,15 @@ void assign(const Key& key, const toml::node& node, std::string_view where, T& t
   }
 }
 
-void assign(const Key& key, const toml::node& node, std::string_view where, TokenKind& target) {
-  const auto* found = std::ranges::find(token_kind_names, node.value_or(std::string_view()));
-  if (found == token_kind_names.end()) {
-    refuse(where, fmt::format("{} must be one of {}", key.name, fmt::join(token_kind_names, ", ")));
+template <class T>
+  requires std::is_enum_v<T>
+void assign(const Key& key, const toml::node& node, std::string_view where, T& target) {
+  const std::span<const std::string_view> names = names_of(target);
+  const auto found = std::ranges::find(names, node.value_or(std::string_view()));
+  if (found == names.end()) {
+    refuse(where, fmt::format("{} must be one of {}", key.name, fmt::join(names, ", ")));
   }
-  target = static_cast<TokenKind>(found - token_kind_names.begin());
+  target = static_cast<T>(found - names.begin());
 }
 
 // Adds one entry, or an array of them.
@@ -70,8 +78,7 @@ const Key& find_key(const Section& section, std::string_view name, std::string_v
     if (key.name == name) return key;
     names.push_back(key.name);
   }
-  if (section.name.empty())
-    names.insert(names.end(), {"[text]", "[vocabulary]", "[[layers]]", "[ngrams]", "[training]"});
+  if (section.name.empty()) names.insert(names.end(), std::begin(tables), std::end(tables));
   if (names.empty()) names.emplace_back("none");
   refuse(where, fmt::format("{} has no key {}; it has {}",
                             section.name.empty() ? "a recipe" : section.name, excerpt(name),
@@ -113,8 +120,8 @@ std::string format_value(const Key& key) {
       []<class T>(T* value) {
         if constexpr (std::is_same_v<T, std::string>) {
           return quote(*value);
-        } else if constexpr (std::is_same_v<T, TokenKind>) {
-          return quote(token_kind_names[static_cast<int>(*value)]);
+        } else if constexpr (std::is_enum_v<T>) {
+          return quote(names_of(*value)[static_cast<int>(*value)]);
         } else if constexpr (std::is_same_v<T, Strings>) {
           Strings entries;
           std::ranges::transform(*value, std::back_inserter(entries), quote);
@@ -126,6 +133,42 @@ std::string format_value(const Key& key) {
       key.value);
 }
 
+// With the parts that the tables call for, and none of their keys read yet.
+Recipe outline_of(const toml::table& top, const std::string& origin) {
+  const auto has = [&top](std::string_view name) { return top.contains(name); };
+  const auto forbid = [&](const char* one, std::initializer_list<const char*> others) {
+    for (const char* other : others) {
+      if (has(one) && has(other))
+        refuse(origin, fmt::format("[{}] cannot go with [{}]", one, other));
+    }
+  };
+  forbid("tfidf", {"encoder", "vocabulary", "layers", "ngrams"});
+  forbid("encoder", {"vocabulary", "ngrams"});
+  forbid("learner", {"layers"});
+  Recipe recipe;
+  if (has("tfidf")) recipe.tfidf.emplace();
+  if (has("encoder")) {
+    recipe.encoder.emplace();
+    recipe.text = {.tokens = TokenKind::verbatim, .lowercase = false};
+  }
+  if (has("learner")) recipe.learner.emplace();
+  if (has("learner") ? !recipe.tfidf && !recipe.encoder : has("tfidf")) {
+    refuse(origin, "[tfidf] needs a [learner], and a [learner] needs [tfidf] or an [encoder]");
+  }
+  const toml::array* layers = top["layers"].as_array();
+  if (recipe.learner || (recipe.encoder && !has("layers"))) return recipe;
+  if (layers == nullptr || layers->empty() || layers->size() > max_layers) {
+    refuse(origin,
+           fmt::format("a recipe needs from 1 to {} [[layers]]; `gatework recipes bilstm` prints "
+                       "an example",
+                       max_layers));
+  }
+  for (const toml::node& layer : *layers) recipe.layers.push_back(choose_layer(layer));
+  if (recipe.encoder && recipe.separates_columns())
+    refuse(origin, "an [encoder] has nothing to join");
+  return recipe;
+}
+
 }  // namespace
 
 Recipe parse_recipe(std::string_view toml, const std::string& origin) {
@@ -135,15 +178,8 @@ Recipe parse_recipe(std::string_view toml, const std::string& origin) {
   } catch (const toml::parse_error& error) {
     refuse(place(error.source()), "this is not TOML: " + printable(error.description()));
   }
+  Recipe recipe = outline_of(top, printable(origin));
   const toml::array* layers = top["layers"].as_array();
-  if (layers == nullptr || layers->empty() || layers->size() > max_layers) {
-    refuse(printable(origin),
-           fmt::format("a recipe needs from 1 to {} [[layers]]; `gatework recipes bilstm` prints "
-                       "an example",
-                       max_layers));
-  }
-  Recipe recipe;
-  for (const toml::node& layer : *layers) recipe.layers.push_back(choose_layer(layer));
   std::size_t next_layer = 0;
   for (const Section& section : sections_of(recipe)) {
     const toml::node* node = section.name.empty() ? &top : top.get(section.name);
@@ -166,6 +202,16 @@ std::string format_recipe(Recipe recipe) {
     }
   }
   return text;
+}
+
+bool can_change(Recipe recipe, std::string_view change) {
+  for (const Section& section : sections_of(recipe)) {
+    const auto is_named = [&](const Key& key) {
+      return change.starts_with(fmt::format("{}.{}=", section.name, key.name));
+    };
+    if (std::ranges::any_of(section.keys, is_named)) return true;
+  }
+  return false;
 }
 
 void apply_change(std::string_view change, Recipe& recipe) {

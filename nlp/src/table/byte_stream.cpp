@@ -9,6 +9,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include "gatework/kernels/error.hpp"
@@ -69,6 +70,8 @@ void ByteStream::fail(std::string_view problem) const {
 
 // Unlike fread, returns what a pipe holds without waiting to fill `room`.
 std::size_t ByteStream::read_into(std::span<char> room) {
+  pollfd readable = {fileno(file_.get()), POLLIN};
+  if (on_wait && poll(&readable, 1, 2) == 0) on_wait();
   for (;;) {
     const ssize_t size = ::read(fileno(file_.get()), room.data(), room.size());
     if (size >= 0) return size;

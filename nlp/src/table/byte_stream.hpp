@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -27,6 +28,8 @@ class ByteStream {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[noreturn]] void fail(std::string_view problem) const;
+
+  std::function<void()> on_wait;  // as in TableOptions
 
  private:
   std::size_t read_into(std::span<char> room);

@@ -1,18 +1,48 @@
 #include "gatework/nlp/table.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "table/formats.hpp"
 
 namespace gatework {
+namespace {
+
+class MemoryReader final : public TableReader {
+ public:
+  MemoryReader(const MemoryTable& table, std::string name)
+      : left_(table.fields), name_(std::move(name)), fields_(table.columns.size()) {
+    columns_ = table.columns;
+  }
+
+  const TableRow* next() override {
+    if (left_.empty()) return nullptr;
+    std::ranges::copy(left_.first(fields_.size()), fields_.begin());
+    left_ = left_.subspan(fields_.size());
+    row_ = {fields_, row_.line + 1};
+    return &row_;
+  }
+
+  [[nodiscard]] const std::string& name() const override { return name_; }
+
+ private:
+  std::span<const std::string_view> left_;
+  std::string name_;
+  std::vector<std::string> fields_;
+  TableRow row_;
+};
+
+}  // namespace
 
 std::unique_ptr<TableReader> open_table(const std::string& path, const TableOptions& options,
                                         std::span<const std::string> expected_columns) {
+  if (options.memory != nullptr) return std::make_unique<MemoryReader>(*options.memory, path);
   std::error_code reported_on_opening;
   if (path != "-" && std::filesystem::is_directory(path, reported_on_opening)) {
     return open_folder(path, options.encoding);
   }
   auto text = std::make_unique<TextStream>(path, options.encoding);
+  text->when_waiting(options.on_wait);
   if (options.lines) return open_lines(std::move(text));
   if (path.ends_with(".jsonl") || path.ends_with(".json") || looks_like_json(*text)) {
     return open_json(std::move(text), expected_columns);

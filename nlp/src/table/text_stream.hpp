@@ -20,6 +20,8 @@ class TextStream {
   // `encoding` is a name that iconv knows, or empty for UTF-8.
   TextStream(const std::string& path, const std::string& encoding);
 
+  void when_waiting(std::function<void()> call) { bytes_.on_wait = std::move(call); }
+
   // Some of the unread text. Waits for input only when there is none, and is empty only at the end.
   std::string_view window() {
     if (at_.offset == text_.size()) refill();

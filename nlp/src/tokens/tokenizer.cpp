@@ -23,10 +23,11 @@ std::string_view take_piece(std::string_view& text) {
   return piece;
 }
 
-// RE2's own replacement would also put a space at every empty match.
-void blank_matches(std::string_view text, const RE2& pattern, std::string& result) {
-  result.clear();
-  std::size_t copied = 0;
+// Calls keep(a range of bytes) for the parts around the matches, all but the last of which are to
+// be followed by a space. RE2's own replacement would also put one at every empty match.
+template <class Keep>
+void between_matches(std::string_view text, const RE2& pattern, Keep keep) {
+  Index copied = 0;
   re2::StringPiece match;
   for (std::size_t from = 0;
        from < text.size() && pattern.Match(text, from, text.size(), RE2::UNANCHORED, &match, 1);) {
@@ -37,12 +38,43 @@ void blank_matches(std::string_view text, const RE2& pattern, std::string& resul
     if (match.empty() || unicode::is_continuation(text[start])) {
       ++from;
     } else {
-      result.append(text, copied, start - copied).push_back(' ');
+      keep(Range{copied, static_cast<Index>(start)});
       copied = from;
     }
   }
-  result.append(text, copied);
+  keep(Range{copied, std::ssize(text)});
 }
+
+// A text that has been rewritten, with the bytes of the first version that each byte comes from.
+struct TracedText {
+  std::string text;
+  std::vector<Range> origins;
+
+  static TracedText composed(std::string_view given) {
+    TracedText result;
+    std::string storage;
+    for (std::string_view left = unicode::trim(given); !left.empty();) {
+      const std::string_view cluster = left.substr(0, unicode::first_cluster(left));
+      const Index begin = cluster.data() - given.data();
+      result.text += unicode::to_nfc(cluster, storage);
+      result.origins.resize(result.text.size(), {begin, begin + std::ssize(cluster)});
+      left.remove_prefix(cluster.size());
+    }
+    return result;
+  }
+
+  [[nodiscard]] TracedText without(const RE2& pattern) const {
+    TracedText result;
+    between_matches(text, pattern, [&](Range kept) {
+      result.text.append(text, kept.begin, kept.size()).push_back(' ');
+      result.origins.insert(result.origins.end(), origins.begin() + kept.begin,
+                            origins.begin() + kept.end);
+      result.origins.emplace_back();
+    });
+    result.text.pop_back();
+    return result;
+  }
+};
 
 }  // namespace
 
@@ -142,7 +174,11 @@ const Vocabulary& Tokenizer::forms() const { return state_->forms; }
 
 std::string_view Tokenizer::strip(std::string_view text) {
   for (const RE2& pattern : state_->patterns) {
-    blank_matches(text, pattern, state_->scratch);
+    state_->scratch.clear();
+    between_matches(text, pattern, [&](Range kept) {
+      state_->scratch.append(text, kept.begin, kept.size()).push_back(' ');
+    });
+    state_->scratch.pop_back();
     state_->stripped.swap(state_->scratch);
     text = state_->stripped;
   }
@@ -162,6 +198,20 @@ void Tokenizer::append(std::string_view text, std::vector<std::int32_t>& tokens)
     }
     tokens.resize(std::min(count, most));
   }
+}
+
+std::vector<Range> Tokenizer::locate(std::string_view text) {
+  TracedText traced = TracedText::composed(text);
+  for (const RE2& pattern : state_->patterns) traced = traced.without(pattern);
+  std::vector<Range> places;
+  const std::span<const std::string_view> words = state_->finder.find(traced.text, places);
+  std::vector<Range> kept;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    if (state_->token_of(words[at]) == State::dropped) continue;
+    kept.push_back(
+        {traced.origins[places[at].begin].begin, traced.origins[places[at].end - 1].end});
+  }
+  return kept;
 }
 
 std::vector<std::string> Tokenizer::tokenize(std::string_view text) {

@@ -37,7 +37,7 @@ std::int32_t Vocabulary::add(std::string_view word) {
   Slot& slot = slots_[slot_of(word, hash)];
   if (slot.id != unknown) return slot.id;
   slot = {hash, size()};
-  letters_ += word;
+  append(letters_, word);
   starts_.push_back(letters_.size());
   if (2 * starts_.size() > slots_.size()) grow(2 * slots_.size());
   return size() - 1;
@@ -60,7 +60,7 @@ inline std::size_t Vocabulary::slot_of(std::string_view text, std::uint32_t hash
 }
 
 void Vocabulary::grow(std::size_t slot_count) {
-  for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(slot_count))) {
+  for (const Slot& slot : std::exchange(slots_, LargeVector<Slot>(slot_count))) {
     if (slot.id != unknown) slots_[slot_of(word(slot.id), slot.hash)] = slot;
   }
 }

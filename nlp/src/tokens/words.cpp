@@ -28,10 +28,23 @@ bool is_written_without_spaces(std::int32_t code) {
 
 enum class Role { part, alone, space, deleted };
 
-// Of any character but a combining mark.
+Role verbatim_role(std::int32_t code) {
+  constexpr std::int32_t replacement_character = 0xFFFD;
+  const std::string_view category = utf8proc_category_string(code);
+  if (category[0] == 'Z' || code == '\t' || code == '\n' || code == '\r') return Role::space;
+  if ((category[0] == 'C' && category != "Cn") || code == replacement_character)
+    return Role::deleted;
+  return unicode::stands_alone_in_bert(code) ? Role::alone : Role::part;
+}
+
+// Of any character but a combining mark, unless the kind is `verbatim`.
 Role role_of(std::int32_t code, TokenKind kind) {
   const char category = *utf8proc_category_string(code);
   if (kind == TokenKind::letters) return category == 'L' ? Role::part : Role::space;
+  if (kind == TokenKind::verbatim) return verbatim_role(code);
+  if (kind == TokenKind::word_characters) {
+    return category == 'L' || category == 'N' || code == '_' ? Role::part : Role::space;
+  }
   if (category == 'L') return is_written_without_spaces(code) ? Role::alone : Role::part;
   if (category == 'N') return Role::part;
   if (unicode::is_space(code) || code < ' ') return Role::space;
@@ -86,7 +99,28 @@ char* WordFinder::rewrite(std::int32_t code, char* out) const {
 }
 
 std::span<const std::string_view> WordFinder::find(std::string_view text) {
-  keep_letters(unicode::to_nfc(text, normalised_));
+  keep_letters(unicode::to_nfc(text, normalised_), [](const char* /*in*/, const char* /*out*/) {});
+  return list_words();
+}
+
+std::span<const std::string_view> WordFinder::find(std::string_view text,
+                                                   std::vector<Range>& places) {
+  std::vector<Range> origins;  // of each byte of `letters_`
+  Index done = 0;
+  keep_letters(text, [&](const char* in, const char* out) {
+    origins.resize(out - letters_.data(), {done, in - text.data()});
+    done = in - text.data();
+  });
+  const std::span<const std::string_view> words = list_words();
+  places.clear();
+  for (const std::string_view word : words) {
+    const std::size_t first = word.data() - letters_.data();
+    places.push_back({origins[first].begin, origins[first + word.size() - 1].end});
+  }
+  return words;
+}
+
+std::span<const std::string_view> WordFinder::list_words() {
   find_edges();
   words_.resize(std::max(words_.size(), edges_.size() / 2));
   std::size_t count = 0;
@@ -100,7 +134,8 @@ std::span<const std::string_view> WordFinder::find(std::string_view text) {
   return {words_.data(), count};
 }
 
-void WordFinder::keep_letters(std::string_view text) {
+template <class Note>
+void WordFinder::keep_letters(std::string_view text, Note note) {
   // A byte may become three, and a block of zeros closes the last word.
   letters_.resize(std::max(letters_.size(), 3 * text.size() + 2 * block_size));
   char* const start = letters_.data();
@@ -108,10 +143,11 @@ void WordFinder::keep_letters(std::string_view text) {
   bool after_letter = false;  // to which a combining mark would belong
   while (!text.empty()) {
     const std::size_t ascii = unicode::ascii_prefix(text);
-    for (const unsigned char byte : text.substr(0, ascii)) {
-      const Rewrite rewritten = ascii_[byte];
+    for (const char& byte : text.substr(0, ascii)) {
+      const Rewrite rewritten = ascii_[static_cast<unsigned char>(byte)];
       std::memcpy(out, &rewritten, sizeof rewritten);
       out += rewritten.size;
+      note(&byte + 1, out);
     }
     if (ascii > 0) after_letter = out > start && out[-1] != 0;
     text.remove_prefix(ascii);
@@ -120,7 +156,7 @@ void WordFinder::keep_letters(std::string_view text) {
     const auto [code, size] = unicode::first_character(text);
     text.remove_prefix(size);
     const char category = *utf8proc_category_string(code);
-    if (category != 'M') {
+    if (category != 'M' || kind_ == TokenKind::verbatim) {
       out = rewrite(code, out);
       after_letter = category == 'L';
     } else if (after_letter) {
@@ -128,6 +164,7 @@ void WordFinder::keep_letters(std::string_view text) {
       out = unicode::write_character(code, stands_alone ? out - 1 : out);
       if (stands_alone) *out++ = 0;
     }
+    note(text.data(), out);
   }
   size_ = out - start;
   std::fill_n(out, block_size, 0);

@@ -22,6 +22,8 @@ class WordFinder {
 
   // The words have no zero bytes, and are valid until the next call.
   std::span<const std::string_view> find(std::string_view text);
+  // The same, with the bytes that each comes from. The text must be in NFC.
+  std::span<const std::string_view> find(std::string_view text, std::vector<Range>& places);
 
  private:
   // What is written in place of an ASCII character.
@@ -31,7 +33,10 @@ class WordFinder {
   };
 
   char* rewrite(std::int32_t code, char* out) const;
-  void keep_letters(std::string_view text);
+  // After each character it calls note(how far it has read, how far it has written).
+  template <class Note>
+  void keep_letters(std::string_view text, Note note);
+  std::span<const std::string_view> list_words();
   void find_edges();
 
   TokenKind kind_;

@@ -99,6 +99,13 @@ const char* cudaGetErrorString(cudaError_t status) {
   return names[status];
 }
 
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = 1;
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) { return device == 0 ? cudaSuccess : cudaErrorInvalidValue; }
+
 cudaError_t cudaGetDevice(int* device) {
   *device = 0;
   return cudaSuccess;
@@ -199,3 +206,10 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t /*stream*/) {
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) { return run_until(event->work_before); }
+
+// The emulation has no clock of its own, so each piece of work counts as a microsecond.
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  if (end->work_before > finished) return cudaErrorInvalidValue;
+  *milliseconds = 1e-3F * (end->work_before - start->work_before);
+  return cudaSuccess;
+}

@@ -46,8 +46,9 @@ class Batch {
   [[nodiscard]] Sequences sequences() const;
   // The number of each sequence's example.
   [[nodiscard]] List examples() const { return list(chosen_); }
-  // One for each sequence, or empty.
+  // Each has a row for each sequence or for each position, or else is empty.
   [[nodiscard]] List labels() const { return list(labels_); }
+  [[nodiscard]] ConstMatrix targets() const { return targets_.view(); }
   // [positions x features], for a network that reads numbers.
   [[nodiscard]] ConstMatrix features() const { return features_.view(); }
 
@@ -70,6 +71,7 @@ class Batch {
 
   void check(const Examples& examples, std::span<const std::int32_t> chosen) const;
   void list_sequences(const Examples& examples, std::span<const std::int32_t> chosen);
+  void list_answers(const Examples& examples, std::span<const std::int32_t> chosen);
   void list_tokens(const Examples& examples, std::span<const std::int32_t> chosen);
   void list_pieces(const Lexicon& lexicon);
   void list_bags(const Examples& examples, std::span<const std::int32_t> chosen);
@@ -96,6 +98,7 @@ class Batch {
   std::vector<std::int32_t> group_of_value_;  // all -1 between calls
   std::vector<float> numbers_;                // features; or a bag's weights, then S transposed's
   Tensor features_;
+  Tensor targets_;
 };
 
 }  // namespace gatework

@@ -26,8 +26,17 @@ struct Examples {
   std::span<const std::int32_t> labels;   // a class for each example; not needed to predict
   // If there is one, tokens are its entries, and it is their pieces that Input::vocabulary counts.
   const Lexicon* lexicon = nullptr;
+  // In place of labels: for each example, the numbers that the network should give.
+  std::span<const float> targets;
+  // There is a label, or a row of targets, for each position and not for each example.
+  bool per_step = false;
 
   [[nodiscard]] Index size() const { return offsets.empty() ? 0 : std::ssize(offsets) - 1; }
+  // An example's rows of labels or targets, and those of them all.
+  [[nodiscard]] Range answers(Index example) const {
+    return per_step ? Range{offsets[example], offsets[example + 1]} : Range{example, example + 1};
+  }
+  [[nodiscard]] Index answer_count() const { return size() == 0 ? 0 : answers(size() - 1).end; }
   [[nodiscard]] Index length(Index example) const {
     return offsets[example + 1] - offsets[example];
   }

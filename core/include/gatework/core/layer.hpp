@@ -43,6 +43,10 @@ struct Pass {
   bool training = false;   // dropout is on, and layers record what `backward` needs
   std::uint32_t seed = 0;  // these two choose the dropout masks
   std::uint32_t step = 0;
+  // Layers record without dropout, and `backward` leaves the parameters' gradients alone.
+  bool probing = false;
+
+  [[nodiscard]] bool records() const { return training || probing; }
 };
 
 // A layer's input x and output y, and in the backward pass the loss's gradient at each.
@@ -77,7 +81,8 @@ class Layer {
   [[nodiscard]] virtual bool runs_stepwise() const { return false; }
 
   virtual void forward(const Forward& at) = 0;
-  // Adds to the gradients of the layer's parameters. Follows a training pass's `forward`, once.
+  // Follows the `forward` of a pass that records, once. In training it also adds to the gradients
+  // of the layer's parameters.
   virtual void backward(const Backward& at) = 0;
 };
 

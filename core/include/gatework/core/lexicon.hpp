@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "gatework/core/large_vector.hpp"
 #include "gatework/kernels/view.hpp"
 
 namespace gatework {
@@ -38,8 +39,8 @@ class Lexicon {
     return ++made;
   }
 
-  std::vector<Index> starts_ = {0};
-  std::vector<std::int32_t> pieces_;
+  LargeVector<Index> starts_ = {0};
+  LargeVector<std::int32_t> pieces_;
   std::uint64_t identity_ = next_identity();
 };
 

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -28,6 +29,9 @@ struct LayerSummary {
   Index input = 0;             // the first of the network's inputs that it depends on
   std::vector<Index> sources;  // the layers that feed it; none if that input does
 };
+
+// Is shown a matrix of each layer in turn, by the layer's place in `summary`, and may change it.
+using Tap = std::function<void(Index layer, Matrix values)>;
 
 class Network {
  public:
@@ -59,8 +63,9 @@ class Network {
   [[nodiscard]] std::span<const std::int32_t> first_that_fit(Dataset examples,
                                                              std::span<const std::int32_t> chosen,
                                                              Index budget) const;
-  // Runs the current batch. The result is on the device, and lasts until the next call.
-  ConstMatrix forward(Pass pass = {});
+  // Runs the current batch. The result is on the device, and lasts until the next call. A tap gets
+  // each layer's output.
+  ConstMatrix forward(Pass pass = {}, const Tap& tap = {});
   // After a training pass, and given the loss's gradient at its output, adds to the gradients of
   // the parameters. If the first input is of features, it returns the gradient at those.
   ConstMatrix backward(ConstMatrix d_output);
@@ -68,8 +73,8 @@ class Network {
   [[nodiscard]] Backend& backend() const { return parameters_.backend(); }
   [[nodiscard]] Parameters& parameters() { return parameters_; }
   [[nodiscard]] const Parameters& parameters() const { return parameters_; }
-  // The first input's, which has the labels.
-  [[nodiscard]] const Batch& batch() const { return batches_.front(); }
+  // The first input's has the labels.
+  [[nodiscard]] const Batch& batch(Index input = 0) const { return batches_[input]; }
   // In the current batch, over all inputs. Bags have none.
   [[nodiscard]] Index positions() const;
   // Of the newest branch.
@@ -80,6 +85,11 @@ class Network {
   // `fused` only if every recurrent layer runs that way.
   [[nodiscard]] Schedule schedule() const;
   [[nodiscard]] std::vector<LayerSummary> summary() const;
+  // By a layer's place in that. A join is no Layer.
+  [[nodiscard]] const Layer* layer(Index at) const { return stages_[at].layer.get(); }
+  [[nodiscard]] ConstMatrix output_of(Index at) const { return stages_[at].y.view(); }
+  // After a probing pass's `backward`, for any layer but the last.
+  [[nodiscard]] ConstMatrix gradient_at(Index at) const { return stages_[at].dy.view(); }
 
  private:
   // The output of a stage, or else an input as it is.
@@ -107,7 +117,7 @@ class Network {
   [[nodiscard]] ConstMatrix values_of(Source source) const;
   [[nodiscard]] bool needs_gradient(Source source) const;
   // Room for the gradient at a source, or none if nothing needs it.
-  Matrix gradient_of(Source source);
+  Matrix gradient_of(Source source, Pass pass);
 
   Parameters parameters_;
   std::deque<Batch> batches_;  // one for each input

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -38,11 +39,13 @@ class Parameter {
   [[nodiscard]] const std::string& name() const { return settings_.name; }
   [[nodiscard]] Index size() const { return settings_.rows * settings_.columns; }
 
-  [[nodiscard]] const Tensor& values() const { return values_; }
+  [[nodiscard]] const Tensor& values() const { return *values_; }
   // For a Backend's products.
-  [[nodiscard]] Weights weights() { return {values_.view(), &for_forward_, &for_backward_}; }
+  [[nodiscard]] Weights weights() { return {values_->view(), &for_forward_, &for_backward_}; }
   // The only way to write to the values, so that whatever was derived from them is renewed.
   Tensor& change();
+  // Takes the other's values as its own, with no copy. Neither may change them afterwards.
+  void share(const Parameter& other);
   // How often they have changed; 0 until they are first set.
   [[nodiscard]] std::uint64_t version() const { return version_; }
 
@@ -50,12 +53,14 @@ class Parameter {
   Tensor& gradient();
   void touch(std::span<const std::int32_t> rows);
   [[nodiscard]] std::span<const std::int32_t> touched_rows() const { return touched_rows_; }
+  // Those rows, listed in `room`; or all, if it is dense or if `all` are asked for.
+  RowList rows_to_update(bool all, Buffer& room) const;
   void forget_touched_rows();
 
  private:
   Backend& backend_;
   Settings settings_;
-  Tensor values_;
+  std::shared_ptr<Tensor> values_;
   Tensor gradient_;
   PackedCopy for_forward_;
   PackedCopy for_backward_;
@@ -72,6 +77,11 @@ class Parameters {
   Parameter& add(Parameter::Settings settings);
   // Gives each parameter its starting values.
   void initialise(std::uint32_t seed);
+  // Or else the values of a store that was built in the same way, on a back end of the same device,
+  // which must outlive this. Threads can then predict side by side with one set of weights.
+  void share(const Parameters& other);
+
+  void clear_gradients();
 
   // Throws, listing the names, if there is none of this name.
   Parameter& operator[](std::string_view name);

@@ -33,4 +33,9 @@ class ReplacementFile {
   int descriptor_ = -1;
 };
 
+// Throws unless the path can be written, and is free or holds a file with `sign` in its first 256
+// bytes. `kind` is for the message, as in "a page".
+void check_replaceable(const std::string& path, std::string_view sign, std::string_view kind);
+void replace_file(const std::string& path, std::string_view contents);
+
 }  // namespace gatework

@@ -27,6 +27,15 @@ class SafetensorsWriter {
     floats_[name] = values;
   }
 
+  // Of any shape. The writer keeps them.
+  void add_array(const std::string& name, std::vector<Index> shape, std::vector<float> values) {
+    arrays_[name] = {std::move(shape), std::move(values)};
+  }
+  // All that another holds, with a prefix on each name.
+  void add_part(const std::string& prefix, SafetensorsWriter part);
+
+  void leave_out_checksum() { has_checksum_ = false; }
+
   // Of the file, in bytes.
   [[nodiscard]] Index size() const;
 
@@ -41,7 +50,9 @@ class SafetensorsWriter {
   std::map<std::string, std::string> metadata_;
   std::vector<std::pair<std::string, const Tensor*>> tensors_;
   std::map<std::string, std::span<const float>> floats_;
+  std::map<std::string, std::pair<std::vector<Index>, std::vector<float>>> arrays_;
   std::map<std::string, std::string> texts_;
+  bool has_checksum_ = true;
 };
 
 // Every accessor throws an Error that names the file if it does not hold what is asked for.
@@ -56,10 +67,19 @@ class SafetensorsFile {
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] bool has_checksum() const;
+  [[nodiscard]] bool has(const std::string& name) const { return entries_.contains(name); }
+  [[nodiscard]] std::vector<std::string> names() const;
+  // What has this prefix on its name, without it.
+  [[nodiscard]] SafetensorsFile part(const std::string& prefix) const;
+  [[nodiscard]] std::span<const char> bytes() const { return bytes_; }
   // Empty if the key is missing.
   [[nodiscard]] std::string metadata(const std::string& key) const;
   [[nodiscard]] std::string_view text(const std::string& name) const;
   [[nodiscard]] std::span<const float> floats(const std::string& name) const;
+  [[nodiscard]] const std::vector<Index>& shape(const std::string& name) const;
+  // A copy of one that must have this shape. Other programs' files may have 16-bit floats.
+  [[nodiscard]] std::vector<float> copy(const std::string& name,
+                                        const std::vector<Index>& shape) const;
   // Fills a tensor, or each parameter, from the one of its name, which must have its shape.
   void load(const std::string& name, Tensor& tensor) const;
   void load(Parameters& parameters) const;
@@ -73,8 +93,10 @@ class SafetensorsFile {
     std::span<const char> bytes;
   };
 
+  void require_shape(const std::string& name, const std::vector<Index>& wanted) const;
   void map_file();
   void read_header(std::string_view header, std::span<const char> data);
+  [[nodiscard]] const Entry& entry(const std::string& name) const;
   [[nodiscard]] const Entry& entry(const std::string& name, std::string_view type) const;
 
   std::string path_;

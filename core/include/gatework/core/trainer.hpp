@@ -1,4 +1,5 @@
-// Trains a network that ends in logits, with cross-entropy and Adam.
+// Trains a network with Adam: on cross-entropy if its examples have labels, and on squared error if
+// they have targets.
 #pragma once
 
 #include <functional>
@@ -9,6 +10,7 @@
 #include "gatework/core/adam.hpp"
 #include "gatework/core/loss.hpp"
 #include "gatework/core/network.hpp"
+#include "gatework/core/ranks.hpp"
 
 namespace gatework {
 
@@ -32,6 +34,15 @@ struct TrainingSettings {
   // epochs, and few validation examples to judge them by.
   int min_steps = 0;
   bool calibrate = true;  // fits the network's vote weights, starting from those that it has
+  // An epoch that lowers the validation loss by no more than this does not renew `patience`.
+  double min_gain = 0;
+};
+
+// Euclidean norms over a layer's parameters, as root mean squares over up to 8 steps of an epoch.
+struct LayerMotion {
+  std::string layer;
+  double gradient = 0;  // before any clipping
+  double update = 0;
 };
 
 // An epoch, whole or so far.
@@ -43,11 +54,17 @@ struct EpochReport {
   // Of the network as it would be if training ended here: averaged, and with these vote weights.
   std::optional<Score> validation;
   std::vector<float> vote_weights;
+  std::vector<LayerMotion> layers;  // once it is whole
+  bool is_mature = false;           // `min_steps` had been taken by its end
+  double done = 1;                  // the share of its steps
 };
 
 // The epoch whose weights a finished run keeps.
 const EpochReport& kept_epoch(std::span<const EpochReport> history,
                               const TrainingSettings& settings);
+
+// Is told how much of some other long task is done, from 0 to 1.
+using TaskProgress = std::function<void(std::string_view task, double done)>;
 
 // Any may be empty, and may throw to stop the training.
 struct TrainingObserver {
@@ -55,6 +72,7 @@ struct TrainingObserver {
   std::function<void(const EpochReport&)> on_epoch;     // once its checkpoint is written
   std::function<void(const std::string&)> on_note;
   std::function<void(const std::string&)> on_warning;
+  TaskProgress on_task;
 };
 
 // After each epoch but the last, all of the run's state goes to a file. The caller removes that
@@ -68,10 +86,11 @@ struct Checkpointing {
 };
 
 // Each epoch draws its batches at random. `validation` may be empty. Throws if the loss or a
-// weight stops being a finite number.
+// weight stops being a finite number. With `ranks`, all of them must call this alike; all end with
+// the same weights, and only the first touches the checkpoint.
 std::vector<EpochReport> train(Network& network, Dataset training, Dataset validation,
                                const TrainingSettings& settings,
                                const TrainingObserver& observer = {},
-                               const Checkpointing& checkpointing = {});
+                               const Checkpointing& checkpointing = {}, Ranks* ranks = nullptr);
 
 }  // namespace gatework

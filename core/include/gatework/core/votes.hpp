@@ -23,6 +23,8 @@ struct Votes {
 
   [[nodiscard]] Index examples() const { return std::ssize(logits) / (voters * columns); }
 
+  // The weighted sum, as one voter.
+  [[nodiscard]] Votes combined(std::span<const float> weights) const;
   // [examples x classes]
   [[nodiscard]] std::vector<float> probabilities(std::span<const float> weights) const;
   [[nodiscard]] Score score(std::span<const float> weights, Truth truth) const;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "gatework/kernels/buffer.hpp"
 #include "gatework/kernels/operations.hpp"
@@ -24,10 +25,17 @@ enum class Schedule {
 class Backend : public Memory {
  public:
   [[nodiscard]] virtual Device device() const = 0;
+  // How many the host may use, for these operations or for work beside them.
+  [[nodiscard]] virtual int threads() const = 0;
   // The schedule that an LSTM of this size gets.
   [[nodiscard]] virtual Schedule schedule(int hidden) const = 0;
   // Runs multiply-adds with nothing to wait for, and returns floating-point operations a second.
   virtual double measure_peak() = 0;
+
+  // For a Profiler. `mark` notes when the work so far is done, and names the work that follows.
+  virtual void mark(const char* name) = 0;
+  // The seconds from the first mark to each, after which they are forgotten.
+  virtual std::vector<double> take_marks() = 0;
 
   // The host's memory may be reused as soon as these return.
   virtual void upload(const void* host, std::size_t bytes, void* device) = 0;
@@ -46,6 +54,8 @@ class Backend : public Memory {
   virtual void copy(ConstMatrix from, Matrix to) = 0;
   // to += share * (from - to)
   virtual void blend(ConstMatrix from, float share, Matrix to) = 0;
+  // to += factor * from
+  virtual void add_scaled(ConstMatrix from, float factor, Matrix to) = 0;
   // to[r] = from[rows[r]]
   virtual void gather_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) = 0;
   // to[rows[r]] += from[r], where `rows` are distinct
@@ -61,6 +71,11 @@ class Backend : public Memory {
   // y has a row for each sequence.
   virtual void pool(const Pooling& job, Matrix y) = 0;
   virtual void pool_back(const Pooling& job, ConstMatrix y, ConstMatrix dy, Matrix dx) = 0;
+
+  // The parts of a transformer, forward only. `gelu` works in place.
+  virtual void gelu(Matrix x) = 0;
+  virtual void normalise(const Normalisation& job) = 0;
+  virtual void attend(const Attention& job) = 0;
 
   virtual void cross_entropy(const CrossEntropy& job) = 0;
   // *total += the sum of the squares in some of the gradient's rows

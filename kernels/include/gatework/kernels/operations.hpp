@@ -82,6 +82,30 @@ struct CrossEntropy {
   Matrix scores;    // out, [rows x 2]: the row's loss, then 1 if its label was the likeliest
 };
 
+// y = scale * (s - mean(s)) / sqrt(variance(s) + epsilon) + shift, for each row s of x + residual.
+struct Normalisation {
+  ConstMatrix x;
+  ConstMatrix residual;
+  const float* scale = nullptr;
+  const float* shift = nullptr;
+  float epsilon = 0;
+  Matrix y;  // out; may be either input
+};
+
+// output = softmax(queries keys^T / sqrt(a head's width)) values, within each sequence and head.
+// The heads lie side by side.
+struct Attention {
+  Index sequences = 0;
+  const std::int32_t* offsets = nullptr;  // [sequences + 1] no sequence is empty
+  Index longest = 0;
+  Index heads = 1;
+  bool one_query = false;  // `queries` and `output` have a row for each sequence, not each position
+  ConstMatrix queries;
+  ConstMatrix keys;
+  ConstMatrix values;
+  Matrix output;
+};
+
 // With the bias corrections already folded into `rate` and `epsilon`.
 struct AdamCoefficients {
   float rate = 0;

@@ -1,73 +1,139 @@
-// A text classifier: text rules, a dictionary and a network, which are saved as one file.
+// A text classifier, which is saved as one file.
 #pragma once
 
 #include <functional>
-#include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "gatework/nlp/evaluation.hpp"
-#include "gatework/nlp/training_data.hpp"
+#include "gatework/nlp/model.hpp"
 
 namespace gatework {
+
+// One example: a text for each of the model's columns, such as a title and a body; or the body
+// alone.
+using Texts = std::vector<std::string_view>;
+
+struct TrainingResult : Learning {
+  Evaluation test;  // which may be of no rows
+};
+
+// How a classifier did on rows that it had not learnt from.
+struct Scorecard {
+  std::int64_t rows = 0;
+  double accuracy = 0;
+  double majority_rate = 0;
+  bool on_test_rows = true;  // or else on those for validation
+};
 
 // One thread may use it at a time. The Backend must outlive it.
 class Classifier {
  public:
-  // With its starting weights, ready for `train`.
+  // Ready for `train`.
   static Classifier create(const TrainingData& data, Backend& backend);
-  static Classifier load(const std::string& path, Backend& backend);
+  static Classifier load(const std::string& path, Backend& backend,
+                         const LoadOptions& options = {});
+  // A weighted sum of trained classifiers' logits, fitted on the validation rows. Each has its
+  // data, and all of those are one split of the same sources.
+  static Classifier blend(std::span<const Classifier* const> parts,
+                          std::span<const TrainingData* const> data);
+  // One for another thread, which shares the weights and has its own working memory. This one must
+  // not be trained afterwards, and its Backend must be of the same kind and outlive both.
+  [[nodiscard]] Classifier sibling(Backend& backend) const;
+
   // Throws if `save` would: the path cannot be written, or holds something that is not a model.
   static void check_destination(const std::string& path);
   // A failure leaves what was at `path` as it was.
   void save(const std::string& path) const;
+  [[nodiscard]] Index file_size() const;
 
-  std::vector<EpochReport> train(const TrainingData& data, const TrainingObserver& observer = {},
-                                 const Checkpointing& checkpointing = {});
+  TrainingResult train(const TrainingData& data, const TrainingOptions& options = {});
   // For long runs: holds disk space for the model from the start, and keeps a checkpoint beside
-  // `path` until the model is saved there. `resume` goes on from that.
-  std::vector<EpochReport> train_and_save(const TrainingData& data, const std::string& path,
-                                          bool resume, const TrainingObserver& observer = {});
+  // `path` until the model is saved there. Of several ranks, only the first writes.
+  TrainingResult train_and_save(const TrainingData& data, const std::string& path,
+                                TrainingOptions options = {});
   static std::string checkpoint_of(const std::string& path) { return path + ".checkpoint"; }
 
-  // `texts` is one for each of the model's columns, such as a title and a body; or the body alone.
   Prediction predict(std::span<const std::string_view> texts);
-  // Calls `use` for each row of the sources in order. Memory does not grow with their size.
+  std::vector<Prediction> predict_all(std::span<const Texts> examples);
+  // The same, a batch at a time.
+  void predict_all(std::span<const Texts> examples,
+                   const std::function<void(std::span<const Prediction>)>& on_batch);
+  // Calls `use` for each row of the sources in order, and before it waits for a pipe, for all that
+  // it has read. Memory does not grow with their size.
   ReadReport predict(const std::vector<std::string>& sources, const ReadOptions& options,
                      const std::function<void(const Prediction&)>& use);
   Evaluation evaluate(const std::vector<std::string>& sources, const ReadOptions& options);
-  Evaluation evaluate(const EncodedRows& rows);
+  // Of the same rows for each model.
+  Evaluation evaluate(std::span<const EncodedRows* const> rows);
+  Evaluation evaluate(const EncodedRows& rows) { return evaluate(std::array{&rows}); }
+  // Evaluates on the test rows of each model's data, and keeps the score for the file. `train` and
+  // `blend` do this themselves.
+  Evaluation fill_scorecard(std::span<const TrainingData* const> data);
 
-  [[nodiscard]] const ModelDescription& description() const { return *description_; }
-  [[nodiscard]] const std::vector<std::string>& classes() const {
-    return description_->schema.classes;
+  // A text for each column, from a lone body or from one for each already. Throws for any other
+  // count.
+  [[nodiscard]] Texts by_column(std::span<const std::string_view> texts) const;
+  // The same for a file's row, which may have any number of texts. Those past the last column are
+  // joined to it, in `storage`.
+  [[nodiscard]] Texts by_column(const Example& example, std::string& storage) const;
+  // Of the column of this name, in any case. Throws if the model reads no such column.
+  [[nodiscard]] std::size_t column_named(std::string_view name) const;
+  // For each of its columns, the place among a table's of the one with its name, or else -1.
+  [[nodiscard]] std::vector<Index> find_columns(const Texts& names) const;
+
+  // The recipe's, or "blend".
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] const DataSchema& schema() const { return models_[0].description().schema; }
+  [[nodiscard]] const std::vector<std::string>& classes() const { return schema().classes; }
+  [[nodiscard]] const std::vector<std::int64_t>& class_rows() const {
+    return models_[0].description().class_rows;
   }
-  [[nodiscard]] const Network& network() const { return *network_; }
+  [[nodiscard]] const std::optional<Scorecard>& scorecard() const { return scorecard_; }
+  [[nodiscard]] std::span<const Model> models() const { return models_; }
+  [[nodiscard]] std::span<Model> models() { return models_; }
+  [[nodiscard]] const std::vector<float>& blend_weights() const { return blend_weights_; }
+  // The first that is a network with an LSTM, or null.
+  [[nodiscard]] const Model* recurrent_model() const;
+  [[nodiscard]] bool can_explain() const;
 
  private:
-  // What has been worked out about the spellings met so far.
-  struct Reading {
-    explicit Reading(const ModelDescription& model)
-        : tokenizer(model.recipe.reading_rules()), encoder(model.recipe, model.dictionary) {}
+  using Rows = std::span<const EncodedRows* const>;
 
-    Tokenizer tokenizer;
-    Encoder encoder;
-  };
+  Classifier() = default;
 
-  Classifier(ModelDescription description, Backend& backend);
-
-  [[nodiscard]] Index file_size() const;
-  // Of a corpus that `reading_` has read.
-  EncodedRows encode(const Corpus& corpus);
-  std::vector<Prediction> predict(const EncodedRows& rows);
-  void add_outcomes(const EncodedRows& rows, Evaluation& evaluation);
+  [[nodiscard]] SafetensorsWriter contents() const;
+  Votes votes(Rows rows);
+  std::vector<Prediction> predict(Rows rows);
+  void add(const Example& example);
+  [[nodiscard]] bool has_full_batch() const;
+  // Of all that were added. It also adds to `cut_rows`.
+  std::vector<Prediction> answer(std::int64_t& cut_rows);
   ReadReport stream(const std::vector<std::string>& sources, ReadOptions options,
-                    ReadPurpose purpose, const std::function<void(const EncodedRows&)>& use);
+                    ReadPurpose purpose, const std::function<void(const Example&)>& on_example,
+                    const std::function<void(std::span<const Prediction>)>& on_batch);
 
-  std::unique_ptr<const ModelDescription> description_;
-  std::unique_ptr<Reading> reading_;
-  std::unique_ptr<Network> network_;
+  std::vector<Model> models_;
+  std::vector<float> blend_weights_ = {1};
+  std::optional<Scorecard> scorecard_;
+};
+
+// An example's texts as a file's reader would give them: trimmed, and in NFC. Throws unless they
+// are valid UTF-8.
+class CleanTexts {
+ public:
+  explicit CleanTexts(const Texts& texts);
+  CleanTexts(const CleanTexts&) = delete;
+  CleanTexts& operator=(const CleanTexts&) = delete;
+
+  [[nodiscard]] Example example() const { return {.texts = texts_}; }
+
+ private:
+  std::vector<std::string> composed_;
+  Texts texts_;
 };
 
 }  // namespace gatework

@@ -13,8 +13,8 @@
 namespace gatework {
 
 struct TokenRows {
-  std::vector<std::int32_t> tokens;
-  std::vector<std::int64_t> offsets{0};  // row r has the tokens from offsets[r] to offsets[r + 1]
+  LargeVector<std::int32_t> tokens;
+  LargeVector<std::int64_t> offsets{0};  // row r has the tokens from offsets[r] to offsets[r + 1]
 
   [[nodiscard]] std::span<const std::int32_t> row(std::int64_t index) const {
     return {tokens.data() + offsets[index], tokens.data() + offsets[index + 1]};
@@ -29,13 +29,25 @@ struct Passage {
   std::string text;   // its beginning
 };
 
+class Passages {
+ public:
+  void push_back(const Passage& passage);
+  [[nodiscard]] Passage operator[](std::size_t row) const;
+  [[nodiscard]] std::size_t size() const { return starts_.size() / 2; }
+  [[nodiscard]] bool empty() const { return size() == 0; }
+
+ private:
+  LargeVector<char> letters_;
+  LargeVector<std::size_t> starts_ = {0};  // of each place and each text
+};
+
 struct Corpus {
   std::vector<TokenRows> columns;    // one, unless the text columns are read apart
   std::vector<std::int32_t> labels;  // into `classes`
   std::vector<std::string> classes;
-  std::vector<std::uint64_t> hashes;  // of each row's stripped text, regardless of case and spacing
-  std::vector<std::uint64_t> groups;  // of its --split-by value; 0 for none
-  std::vector<Passage> passages;      // if they were asked for
+  LargeVector<std::uint64_t> hashes;  // of each row's stripped text, regardless of case and spacing
+  LargeVector<std::uint64_t> groups;  // of its --split-by value; 0 for none
+  Passages passages;                  // if they were asked for
   RowFacts facts;                     // for the audit
 
   [[nodiscard]] std::int64_t size() const { return std::ssize(labels); }

@@ -2,6 +2,7 @@
 // It is written in TOML; docs/recipes.md lists the keys.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +15,7 @@
 #include "gatework/core/layers/embedding.hpp"
 #include "gatework/core/layers/lstm.hpp"
 #include "gatework/core/layers/pooling.hpp"
+#include "gatework/core/learners.hpp"
 #include "gatework/core/trainer.hpp"
 #include "gatework/nlp/tokenizer.hpp"
 
@@ -56,6 +58,35 @@ struct NgramRules {
   Pace pace = {.rate_factor = 50, .epsilon = 1e-3F};
 };
 
+// Runs of tokens as features, weighted by TF-IDF as scikit-learn does it.
+struct TfidfRules {
+  int shortest = 1;  // in tokens
+  int longest = 1;
+  bool sublinear = false;  // 1 + ln(count) in place of the count
+  int min_texts = 1;       // a run that is in fewer training rows is left out
+};
+
+enum class EncoderOutput : std::uint8_t {
+  sentence,  // by its sentence-transformers modules; or if it has none, as `mean`
+  pooler,
+  first,
+  mean,
+};
+
+constexpr std::array<std::string_view, 4> encoder_output_names = {"sentence", "pooler", "first",
+                                                                  "mean"};
+
+// A pretrained, frozen transformer, which gives a vector for each text.
+struct EncoderRules {
+  std::string name;      // a folder, or a name at Hugging Face
+  std::string revision;  // a branch, a tag or a commit; empty for a folder or for the main branch
+  std::string digest;    // of its files. Unless this is empty, other files are refused
+  EncoderOutput output = EncoderOutput::sentence;
+  int components = 0;  // that PCA keeps; 0 for no PCA
+};
+
+// A text becomes embeddings, TF-IDF weights or an encoder's vector. The first go to layers, the
+// second to a linear learner, and the third to either.
 struct Recipe {
   std::string name;
   std::string description;
@@ -67,6 +98,12 @@ struct Recipe {
   TrainingSettings training;
   std::string class_weights = "none";  // or "balanced", or pairs such as "fake=2,real=1"
   bool always_softmax = false;         // two classes get two logits, not one
+  std::optional<TfidfRules> tfidf;
+  std::optional<EncoderRules> encoder;
+  std::optional<LearnerSettings> learner;
+  // The shares of the rows to hold out, unless the caller says otherwise.
+  double valid_fraction = 0.1;
+  double test_fraction = 0.1;
 
   [[nodiscard]] bool separates_columns() const;
   [[nodiscard]] Index logits(Index classes) const {
@@ -91,6 +128,9 @@ const BuiltInRecipe& built_in_recipe(std::string_view name);
 // as in "training.epochs=5" or "lstm1.hidden=64". One that names a list adds an entry to it.
 Recipe load_recipe(const std::string& name_or_path, std::span<const std::string> changes = {});
 
+// Whether that key is one of this recipe's.
+bool can_change(Recipe recipe, std::string_view change);
+
 // From and to TOML, without the list of stop words. Every key is written, so that a later change
 // of a default cannot alter the meaning. `origin` is for messages.
 Recipe parse_recipe(std::string_view toml, const std::string& origin);
@@ -100,6 +140,7 @@ struct NetworkSizes {
   std::vector<Index> vocabularies;  // one for each branch
   Index ngram_rows = 0;
   Index classes = 2;
+  Index features = 0;  // of an encoder's vector, in place of vocabularies
 };
 
 // The recipe's layers, and then the logits. Throws if their order is impossible.

@@ -18,9 +18,9 @@ class RowFacts {
   struct Column {
     std::string name;  // as it was first spelled
     bool is_text = false;
-    std::vector<float> numbers;         // a text's characters; or the value, NaN if no number
-    std::vector<float> capitals;        // of a text, as a share of the letters that have a case
-    std::vector<std::uint64_t> values;  // of another column, hashed; 0 for a blank
+    LargeVector<float> numbers;         // a text's characters; or the value, NaN if no number
+    LargeVector<float> capitals;        // of a text, as a share of the letters that have a case
+    LargeVector<std::uint64_t> values;  // of another column, hashed; 0 for a blank
   };
 
   void add_text(std::int64_t row, std::string_view column, std::string_view text);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -9,12 +10,20 @@
 
 namespace gatework {
 
+// Rows that a program holds, in place of a file.
+struct MemoryTable {
+  std::vector<std::string> columns;
+  std::vector<std::string_view> fields;  // row after row
+};
+
 struct TableOptions {
   std::string delimiter;  // --delimiter: one character or "tab"; found from the file when empty
   bool header = true;     // false for --no-header; the columns are then named "1", "2", ...
   bool quoting = true;    // false for --no-quoting
   std::string encoding;   // --encoding: a name that iconv knows; UTF-8 when empty
   bool lines = false;     // --lines: each line is a row, with the one column "text"
+  const MemoryTable* memory = nullptr;  // is read whatever the path, which only names it
+  std::function<void()> on_wait;        // is called when a pipe has nothing to give for a moment
 };
 
 struct TableRow {

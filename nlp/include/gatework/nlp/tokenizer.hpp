@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "gatework/kernels/view.hpp"
 #include "gatework/nlp/vocabulary.hpp"
 
 namespace gatework {
@@ -17,16 +18,18 @@ namespace gatework {
 constexpr int unlimited = std::numeric_limits<int>::max();
 
 // What a token is, in any script. Combining marks stay with their letter, and all is in NFC. Except
-// under `letters`, a script that is written without spaces has a token for each character.
+// under `letters` and the last two, a script without spaces has a token for each character.
 enum class TokenKind {
   letters,          // a run of letters
   alphanumeric,     // what lies between spaces, once all but letters and digits are deleted
   unpunctuated,     // the same, but symbols beyond ASCII, such as emoji, are not deleted
   words_and_marks,  // a run of letters and digits, or one punctuation mark or symbol
+  word_characters,  // a run of letters, digits and underscores, as in scikit-learn
+  verbatim,         // a punctuation mark, or all that lies between those and spaces, as in BERT
 };
 
-constexpr std::array<std::string_view, 4> token_kind_names = {"letters", "alphanumeric",
-                                                              "unpunctuated", "words_and_marks"};
+constexpr std::array<std::string_view, 6> token_kind_names = {
+    "letters", "alphanumeric", "unpunctuated", "words_and_marks", "word_characters", "verbatim"};
 
 struct TextRules {
   TokenKind tokens = TokenKind::letters;
@@ -60,6 +63,8 @@ class Tokenizer {
   void append(std::string_view text, std::vector<std::int32_t>& tokens);
   // Both of those, as strings and cut to the limit.
   std::vector<std::string> tokenize(std::string_view text);
+  // The bytes of a text, as it is given, that each of its tokens comes from. None is cut.
+  std::vector<Range> locate(std::string_view text);
 
   // Every spelling met so far, including dropped ones.
   [[nodiscard]] const Vocabulary& forms() const;

@@ -7,6 +7,7 @@
 
 #include "gatework/nlp/audit.hpp"
 #include "gatework/nlp/encoder.hpp"
+#include "gatework/nlp/split.hpp"
 #include "gatework/nlp/word_vectors.hpp"
 
 namespace gatework {
@@ -16,12 +17,14 @@ struct DataSources {
   std::vector<std::string> train;
   std::vector<std::string> valid;
   std::vector<std::string> test;
-  // The shares of `train` to hold out where there are no such sources. 0 turns a part off.
-  double valid_fraction = 0.1;
-  double test_fraction = 0.1;
+  // The shares of `train` to hold out where there are no such sources. 0 turns a part off, and
+  // none leaves it to the recipe.
+  std::optional<double> valid_fraction;
+  std::optional<double> test_fraction;
   ReadOptions options;
-  std::string vectors;         // a file of word vectors, or none
-  bool keep_passages = false;  // so that mistakes can be shown
+  std::string vectors;                 // a file of word vectors, or none
+  bool keep_passages = false;          // so that mistakes can be shown
+  const CorpusSplit* split = nullptr;  // of an earlier reading of the same sources, to be kept
 };
 
 // Everything about a model except its weights.
@@ -48,8 +51,15 @@ struct TrainingData {
   EncodedRows test;
   std::vector<ReadReport> reports;  // for `train`, then for `valid` and `test` if they were given
   Audit audit;
+  CorpusSplit split;
+
+  // If the recipe has components, fits them on the training rows and reduces all the rows to them.
+  void fit_pca();
 };
 
-TrainingData read_training_data(const DataSources& sources, const Recipe& recipe);
+// A recipe with an [encoder] needs a Backend, which must outlive the result. Each text is encoded
+// here, once.
+TrainingData read_training_data(const DataSources& sources, const Recipe& recipe,
+                                Backend* backend = nullptr, const TaskProgress& on_progress = {});
 
 }  // namespace gatework

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "gatework/core/large_vector.hpp"
+
 namespace gatework {
 
 class Vocabulary {
@@ -39,10 +41,10 @@ class Vocabulary {
   [[nodiscard]] std::size_t slot_of(std::string_view text, std::uint32_t hash) const;
   void grow(std::size_t slot_count);
 
-  std::string letters_;  // all the words, end to end
-  std::vector<std::size_t> starts_{0};
+  LargeVector<char> letters_;  // all the words, end to end
+  LargeVector<std::size_t> starts_{0};
   // Open addressing, at most half full. Slots of 8 bytes keep 60,000 words within a megabyte.
-  std::vector<Slot> slots_ = std::vector<Slot>(16);
+  LargeVector<Slot> slots_ = LargeVector<Slot>(16);
 };
 
 }  // namespace gatework

@@ -1,7 +1,8 @@
 // y = x W + b and its gradients: all of a dense layer, and the first part of an LSTM.
 #pragma once
 
-#include "gatework/core/parameters.hpp"
+#include "gatework/core/layer.hpp"
+#include "gatework/kernels/profiler.hpp"
 
 namespace gatework {
 
@@ -13,13 +14,20 @@ struct Affine {
   [[nodiscard]] Index outputs() const { return bias.size(); }
 
   void forward(ConstMatrix x, Matrix y) const {
+    const Zone zone("input projection", product_operations(x.rows, weights.values().view()));
     backend.project(x, weights.weights(), bias.values().view().data, y);
   }
 
   //   dW += x^T dy      db += the sum of dy's rows      dx = dy W^T
-  void backward(ConstMatrix x, ConstMatrix dy, Matrix dx) const {
-    backend.add_gradients(x, dy, weights.gradient().view(), bias.gradient().view().data);
-    if (dx.data != nullptr) backend.project_back(dy, weights.weights(), dx);
+  void backward(Pass pass, ConstMatrix x, ConstMatrix dy, Matrix dx) const {
+    const double operations = product_operations(x.rows, weights.values().view());
+    if (pass.training) {
+      const Zone zone("weight gradients", operations);
+      backend.add_gradients(x, dy, weights.gradient().view(), bias.gradient().view().data);
+    }
+    if (dx.data == nullptr) return;
+    const Zone zone("input gradient", operations);
+    backend.project_back(dy, weights.weights(), dx);
   }
 };
 

@@ -25,7 +25,7 @@ class Dense final : public Layer {
 
   [[nodiscard]] Shape output() const override { return {rows_, affine_.outputs()}; }
   void forward(const Forward& at) override { affine_.forward(at.x, at.y); }
-  void backward(const Backward& at) override { affine_.backward(at.x, at.dy, at.dx); }
+  void backward(const Backward& at) override { affine_.backward(at.pass, at.x, at.dy, at.dx); }
 
  private:
   Rows rows_;

@@ -29,8 +29,13 @@ class Lstm final : public Layer {
   void forward(const Forward& at) override;
   void backward(const Backward& at) override;
 
+  [[nodiscard]] Settings settings() const;
+  // The tape of the last pass that recorded. `backward` puts their gradient in the gates' place.
+  [[nodiscard]] const Tensor& gates() const { return gates_; }
+  [[nodiscard]] const Tensor& previous_cells() const { return c_prev_; }
+
  private:
-  [[nodiscard]] Recurrence recurrence(const Batch& batch, LstmTape tape);
+  [[nodiscard]] Recurrence recurrence(const Batch& batch, Pass pass);
   void draw_mask(const Forward& at);
   [[nodiscard]] Projection project(const Forward& at);
 

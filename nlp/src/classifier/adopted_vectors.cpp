@@ -1,4 +1,4 @@
-#include "classifier/pretrained.hpp"
+#include "classifier/adopted_vectors.hpp"
 
 #include <algorithm>
 

@@ -1,0 +1,53 @@
+// gatework serve
+#include <csignal>
+#include <future>
+
+#include <fmt/core.h>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "gatework/nlp/printable.hpp"
+#include "results.hpp"
+#include "server/server.hpp"
+
+namespace gatework::cli {
+
+void run(const Serve& command) {
+  Console console(command.output);
+  const server::Listener listener = server::listen_on(command.host, command.port);
+  // Any thread that starts from here on leaves these signals to this one.
+  sigset_t stops;
+  sigemptyset(&stops);
+  for (const int signal : {SIGINT, SIGTERM}) sigaddset(&stops, signal);
+  std::signal(SIGPIPE, SIG_IGN);
+  pthread_sigmask(SIG_BLOCK, &stops, nullptr);
+  std::unique_ptr<Backend> backend;
+  std::optional<Classifier> classifier;
+  // Loading may mean a download, which a signal should end at once.
+  std::future<void> loading = std::async(std::launch::async, [&] {
+    backend = command.compute.open();
+    classifier = console.load(command.model, command.encoder, *backend);
+  });
+  pthread_sigmask(SIG_UNBLOCK, &stops, nullptr);
+  loading.get();
+  pthread_sigmask(SIG_BLOCK, &stops, nullptr);
+
+  const server::Server server(
+      listener, *classifier,
+      command.compute.settings(backend->device(),
+                               command.compute.schedule.value_or(Schedule::fused)));
+  if (!listener.is_loopback)
+    console.warn("other machines can reach this, with no password and no encryption");
+  if (command.output.json) {
+    print_json({{"url", listener.url()}, {"port", listener.port}});
+  } else {
+    fmt::print("serving {} at {}\n", printable(command.model), listener.url());
+  }
+  std::fflush(stdout);
+  int signal = 0;
+  sigwait(&stops, &signal);
+  pthread_sigmask(SIG_UNBLOCK, &stops, nullptr);  // so that a second one ends it at once
+  console.note("stopping, once the requests in flight are answered");
+}
+
+}  // namespace gatework::cli

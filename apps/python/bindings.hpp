@@ -1,0 +1,49 @@
+// What the parts of the Python module have in common.
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include "gatework/core/lstm_record.hpp"
+
+namespace gatework::python {
+
+namespace nb = nanobind;
+
+template <class T>
+using Given = nb::ndarray<const T, nb::c_contig, nb::device::cpu>;
+
+// A NumPy array that takes over the values.
+template <class T>
+nb::object to_array(std::vector<T> values, const std::vector<Index>& shape) {
+  auto* kept = new std::vector<T>(std::move(values));
+  const nb::capsule owner(kept,
+                          [](void* any) noexcept { delete static_cast<std::vector<T>*>(any); });
+  const std::vector<std::size_t> extents(shape.begin(), shape.end());
+  kept->reserve(1);  // an array needs an address even if it is empty
+  return nb::cast(nb::ndarray<nb::numpy, T>(kept->data(), extents.size(), extents.data(), owner));
+}
+
+// Runs `work` without the interpreter's lock, and with an object's own.
+template <class Work>
+auto unlocked(std::mutex& mutex, Work work) {
+  const nb::gil_scoped_release release;
+  const std::scoped_lock lock(mutex);
+  return work();
+}
+
+// For such work to call now and then. Throws KeyboardInterrupt after Ctrl-C.
+void heed_signals();
+
+// `device` is "auto", "cpu" or "cuda", and 0 threads means all.
+std::unique_ptr<Backend> open_device(const std::string& device, int threads);
+
+nb::list to_python(std::vector<LstmRecord> records);
+
+void bind_classifier(nb::module_& module);
+void bind_lstm(nb::module_& module);
+
+}  // namespace gatework::python

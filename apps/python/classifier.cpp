@@ -1,0 +1,193 @@
+// Texts come as one flat list, with the same number of them for each example.
+#include "gatework/nlp/classifier.hpp"
+
+#include <fmt/core.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/unique_ptr.h>
+#include <nanobind/stl/vector.h>
+
+#include "bindings.hpp"
+#include "gatework/nlp/exporting.hpp"
+#include "report/json.hpp"
+#include "report/pages.hpp"
+#include "report/tables.hpp"
+
+namespace gatework::python {
+namespace {
+
+using Strings = std::vector<std::string>;
+
+struct Held {
+  std::unique_ptr<Backend> backend;
+  std::optional<Classifier> classifier;
+  std::string training;  // as JSON
+  std::mutex mutex;
+};
+
+// Views of the strings' own UTF-8. One that has none raises Python's usual error.
+Texts texts_of(const nb::list& strings) {
+  Texts texts;
+  for (const nb::handle one : strings) {
+    Py_ssize_t size = 0;
+    const char* bytes = PyUnicode_AsUTF8AndSize(one.ptr(), &size);
+    if (bytes == nullptr) throw nb::python_error();
+    texts.emplace_back(bytes, size);
+  }
+  return texts;
+}
+
+std::vector<Texts> examples_of(const nb::list& strings, std::size_t each) {
+  const Texts flat = texts_of(strings);
+  std::vector<Texts> examples;
+  for (std::size_t at = 0; each > 0 && at + each <= flat.size(); at += each) {
+    examples.emplace_back(flat.begin() + at, flat.begin() + at + each);
+  }
+  return examples;
+}
+
+// The label is the table's last column.
+ReadOptions options_for(const MemoryTable& table) {
+  return {.text = {table.columns.begin(), table.columns.end() - 1},
+          .label = table.columns.back(),
+          .table = {.memory = &table}};
+}
+
+std::unique_ptr<Held> train(const std::string& name, const Strings& changes, const Strings& columns,
+                            const nb::list& fields, const std::string& vectors,
+                            const std::string& device, int threads,
+                            const std::function<void(std::string)>& say) {
+  const MemoryTable table = {columns, texts_of(fields)};
+  const nb::gil_scoped_release release;
+  auto held = std::make_unique<Held>();
+  held->backend = open_device(device, threads);
+  // By default a program holds out its own test rows.
+  Strings all_changes = {"training.test_fraction=0"};
+  all_changes.insert(all_changes.end(), changes.begin(), changes.end());
+  const TrainingObserver observer = {
+      .on_progress = [](const EpochReport& /*so_far*/) { heed_signals(); },
+      .on_epoch =
+          [&](const EpochReport& epoch) {
+            say(fmt::format("epoch {}  {}", epoch.epoch, report::describe(epoch)));
+          },
+      .on_task = [](std::string_view /*task*/, double /*done*/) { heed_signals(); }};
+  const TrainingData data =
+      read_training_data({.train = {"X"}, .options = options_for(table), .vectors = vectors},
+                         load_recipe(name, all_changes), held->backend.get(), observer.on_task);
+  heed_signals();
+  const TrainingResult result =
+      held->classifier.emplace(Classifier::create(data, *held->backend)).train(data, {observer});
+  report::Json json = report::to_json(static_cast<const Learning&>(result));
+  json["rows"] = report::to_json(data.reports[0]);
+  json["shortcuts"] = report::to_json(data.audit);
+  json["warnings"] = data.reports[0].warnings;
+  if (data.test.size() > 0) json["test"] = report::to_json(result.test);
+  held->training = report::dump(json);
+  return held;
+}
+
+std::unique_ptr<Held> load(const std::string& path, const std::string& encoder,
+                           const std::string& device, int threads) {
+  const nb::gil_scoped_release release;
+  auto held = std::make_unique<Held>();
+  held->backend = open_device(device, threads);
+  held->classifier = Classifier::load(
+      path, *held->backend,
+      {encoder, [](std::string_view /*task*/, double /*done*/) { heed_signals(); }});
+  return held;
+}
+
+nb::object probabilities(Held& held, const nb::list& flat, std::size_t each) {
+  const std::vector<Texts> examples = examples_of(flat, each);
+  std::vector<float> all;
+  unlocked(held.mutex, [&] {
+    held.classifier->predict_all(examples, [&](std::span<const Prediction> batch) {
+      for (const Prediction& one : batch)
+        all.insert(all.end(), one.probabilities.begin(), one.probabilities.end());
+      if (all.size() < examples.size() * held.classifier->classes().size()) heed_signals();
+    });
+  });
+  return to_array(std::move(all), {std::ssize(examples), std::ssize(held.classifier->classes())});
+}
+
+// As a file's labels are matched to the classes, whatever their case or the form of a number.
+std::vector<std::int32_t> classes_of(const Held& held, const Texts& labels) {
+  MemoryTable table = {{"text", "label"}};
+  for (const std::string_view label : labels)
+    table.fields.insert(table.fields.end(), {"text", label});
+  ReadOptions options = options_for(table);
+  options.model = {.label_map = held.classifier->schema().label_map,
+                   .classes = held.classifier->classes()};
+  ExampleReader reader({"y"}, options, ReadPurpose::eval);
+  std::vector<std::int32_t> classes(labels.size(), -1);
+  while (const Example* example = reader.next()) classes[example->line - 1] = example->label;
+  return classes;
+}
+
+std::string explanation(Held& held, const nb::list& strings) {
+  const Texts texts = texts_of(strings);
+  return unlocked(held.mutex, [&] {
+    Classifier& classifier = *held.classifier;
+    return report::dump(
+        report::to_json(explain(classifier, texts), classifier.by_column(texts), classifier));
+  });
+}
+
+nb::dict inspection(Held& held, const nb::list& strings, const std::string& page) {
+  const Texts texts = texts_of(strings);
+  Inspection found = unlocked(held.mutex, [&] {
+    Inspection result = inspect(*held.classifier, texts);
+    if (!page.empty()) report::inspection_page(result).write(page);
+    return result;
+  });
+  nb::dict result;
+  result["tokens"] = found.tokens;
+  result["layers"] = to_python(std::move(found.layers));
+  return result;
+}
+
+nb::dict inputs_for_onnx(Held& held, const nb::list& flat, std::size_t each) {
+  const std::vector<Texts> examples = examples_of(flat, each);
+  auto inputs = unlocked(held.mutex, [&] { return onnx_inputs(*held.classifier, examples); });
+  nb::dict result;
+  for (auto& [name, input] : inputs) {
+    const std::vector<std::int64_t>& numbers = input.integers;
+    if (name.starts_with("lengths")) {
+      result[name.c_str()] = to_array<std::int32_t>({numbers.begin(), numbers.end()}, input.shape);
+    } else {
+      result[name.c_str()] = name == "bag_weights" ? to_array(input.floats, input.shape)
+                                                   : to_array(numbers, input.shape);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+void bind_classifier(nb::module_& module) {
+  nb::class_<Held>(module, "Classifier")
+      .def_static("train", train)
+      .def_static("load", load)
+      .def_ro("training", &Held::training)
+      .def_prop_ro("name", [](const Held& held) { return held.classifier->name(); })
+      .def_prop_ro("classes", [](const Held& held) { return held.classifier->classes(); })
+      .def_prop_ro("columns", [](const Held& held) { return held.classifier->schema().text; })
+      .def("find_columns", [](const Held& held,
+                              const Texts& names) { return held.classifier->find_columns(names); })
+      .def("classes_of", classes_of)
+      .def("probabilities", probabilities)
+      .def("explain", explanation)
+      .def("inspect", inspection)
+      .def("onnx_inputs", inputs_for_onnx)
+      .def("export",
+           [](Held& held, const std::string& path) {
+             unlocked(held.mutex, [&] { export_model(*held.classifier, path); });
+           })
+      .def("save", [](Held& held, const std::string& path) {
+        unlocked(held.mutex, [&] { held.classifier->save(path); });
+      });
+}
+
+}  // namespace gatework::python

@@ -1,0 +1,211 @@
+"""The text classifier, with scikit-learn's conventions."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gatework import _native
+from gatework._texts import as_columns, as_labels, flatten, texts_for
+
+Path = str | os.PathLike[str]
+_OWN_PARAMETERS = ("recipe", "vectors", "device", "threads", "verbose")
+
+
+class NotFittedError(ValueError, AttributeError):
+    """The classifier was used before `fit`."""
+
+
+def _changes(settings: dict[str, Any]) -> list[str]:
+    changes = []
+    for name, value in settings.items():
+        key = "encoder.name" if name == "encoder" else name.replace("__", ".")
+        for one in value if isinstance(value, list | tuple) else [value]:
+            text = str(one).lower() if isinstance(one, bool | np.bool_) else one
+            changes.append(f"{key if '.' in key else 'training.' + key}={text}")
+    return changes
+
+
+def _parse(text: str) -> dict[str, Any]:
+    import json  # only here, to keep `import gatework` quick
+
+    result: dict[str, Any] = json.loads(text)
+    return result
+
+
+class Classifier:
+    """Learns to label texts, by a built-in recipe or a TOML file.
+
+    A setting is a key of the recipe, with two underscores for its dot, as in `lstm1__hidden=64`.
+    Those of `[training]` need no prefix, as in `epochs=3`, and `encoder` is the encoder's name.
+
+    Examples are a list, an array or a pandas column of texts; or for several texts each, such as a
+    title and a body, a data frame or a list of tuples or of dicts. None and NaN are empty texts.
+    """
+
+    classes_: NDArray[Any]
+    training_: dict[str, Any]  # as `gatework train --json` gives it
+
+    def __init__(
+        self,
+        recipe: Path = "default",
+        *,
+        vectors: Path | None = None,
+        device: str = "auto",
+        threads: int | None = None,
+        verbose: bool = False,
+        **settings: Any,
+    ) -> None:
+        self.recipe = recipe
+        self.vectors = vectors
+        self.device = device
+        self.threads = threads
+        self.verbose = verbose
+        self.settings = settings
+        self._fitted: _native.Classifier | None = None
+
+    def fit(self, X: Any, y: Any) -> Classifier:
+        """Holds out a share of the examples for early stopping and calibration."""
+        names, columns = as_columns(X)
+        if names is None:
+            names = ["text"] if len(columns) == 1 else [f"text{n + 1}" for n in range(len(columns))]
+        labels, spellings = as_labels(y)
+        model = _native.Classifier.train(
+            os.fspath(self.recipe),
+            _changes(self.settings),
+            [*names, "label"],
+            flatten([*columns, spellings]),
+            os.fspath(self.vectors or ""),
+            self.device,
+            self.threads or 0,
+            lambda line: print(line, file=sys.stderr) if self.verbose else None,
+        )
+        distinct = dict(zip(spellings, labels, strict=True))
+        by_class = dict(zip(model.classes_of([*distinct]), distinct.values(), strict=True))
+        self._adopt(model, np.array([by_class[k] for k in range(len(model.classes))]))
+        self.training_ = _parse(model.training)
+        for warning in self.training_["warnings"]:
+            warnings.warn(warning, stacklevel=2)
+        return self
+
+    def predict_proba(self, X: Any) -> NDArray[np.float32]:
+        """[examples x classes], in the order of `classes_`."""
+        return self._model.probabilities(*self._texts(X)).take(self._order, axis=1)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_.take(likeliest)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy, over the examples that have a label."""
+        truth = np.array(self._model.classes_of(as_labels(y)[1]))
+        predicted = self._order.take(self.predict_proba(X).argmax(axis=1))
+        if len(truth) != len(predicted):
+            raise ValueError(f"there are {len(predicted)} examples and {len(truth)} labels")
+        weights = (truth >= 0) * (1.0 if sample_weight is None else np.asarray(sample_weight))
+        return float(np.average(predicted == truth, weights=weights))
+
+    def explain(self, example: Any) -> dict[str, Any]:
+        """For one example, what `gatework predict --explain --json` gives."""
+        return _parse(self._model.explain(self._texts([example])[0]))
+
+    def inspect(self, example: Any, page: Path | None = None) -> dict[str, Any]:
+        """`tokens`, and `layers` with arrays of [token, unit]. It can also write the page."""
+        return self._model.inspect(self._texts([example])[0], os.fspath(page or ""))
+
+    def export(self, path: Path) -> None:
+        """As `gatework export`: FILE.onnx, or FILE.safetensors for PyTorch's nn.LSTM."""
+        self._model.export(os.fspath(path))
+
+    def onnx_inputs(self, X: Any) -> dict[str, NDArray[Any]]:
+        """The examples as the exported ONNX model takes them."""
+        return self._model.onnx_inputs(*self._texts(X))
+
+    def save(self, path: Path) -> None:
+        self._model.save(os.fspath(path))
+
+    @classmethod
+    def load(
+        cls,
+        path: Path,
+        *,
+        encoder: Path | None = None,
+        device: str = "auto",
+        threads: int | None = None,
+    ) -> Classifier:
+        """A file holds its labels as text, so `classes_` are strings."""
+        model = _native.Classifier.load(
+            os.fspath(path), os.fspath(encoder or ""), device, threads or 0
+        )
+        classifier = cls(model.name, device=device, threads=threads)
+        classifier._adopt(model, np.array(model.classes))
+        return classifier
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _OWN_PARAMETERS} | self.settings
+
+    def set_params(self, **parameters: Any) -> Classifier:
+        for name, value in parameters.items():
+            (vars(self) if name in _OWN_PARAMETERS else self.settings)[name] = value
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._fitted is not None
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type="classifier",
+            target_tags=TargetTags(required=True),
+            classifier_tags=ClassifierTags(),
+            input_tags=InputTags(one_d_array=True, string=True, allow_nan=True),
+        )
+
+    _estimator_type = "classifier"  # for scikit-learn before 1.6
+
+    def __repr__(self) -> str:
+        settings = "".join(f", {name}={value!r}" for name, value in self.settings.items())
+        return f"Classifier({self.recipe!r}{settings})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        import tempfile
+
+        if self._fitted is None:
+            return vars(self)
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(f"{folder}/model")
+            with open(f"{folder}/model", "rb") as file:
+                return vars(self) | {"_fitted": file.read()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        import tempfile
+
+        vars(self).update(state)
+        if state["_fitted"] is None:
+            return
+        with tempfile.NamedTemporaryFile() as file:
+            file.write(state["_fitted"])
+            file.flush()
+            self._fitted = _native.Classifier.load(file.name, "", self.device, self.threads or 0)
+
+    @property
+    def _model(self) -> _native.Classifier:
+        if self._fitted is None:
+            raise NotFittedError("this Classifier has not been fitted; call fit or load first")
+        return self._fitted
+
+    def _adopt(self, model: _native.Classifier, labels: NDArray[Any]) -> None:
+        """scikit-learn wants the classes sorted by value; the model has them by spelling."""
+        self._fitted = model
+        self._order = np.argsort(labels)
+        self.classes_ = labels.take(self._order)
+
+    def _texts(self, X: Any) -> tuple[list[str], int]:
+        model = self._model
+        return texts_for(X, lambda: model.columns, model.find_columns)

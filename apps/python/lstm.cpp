@@ -1,0 +1,142 @@
+// Sequences come end to end, as [positions x features], with their lengths.
+#include <numeric>
+
+#include <fmt/core.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include "bindings.hpp"
+#include "gatework/core/adam.hpp"
+#include "gatework/core/lstm_stack.hpp"
+#include "report/pages.hpp"
+
+namespace gatework::python {
+namespace {
+
+using Arrays = std::map<std::string, Given<float>>;
+
+StateDict from_python(const Arrays& arrays) {
+  StateDict state;
+  for (const auto& [name, array] : arrays) {
+    state[name] = {{array.shape_ptr(), array.shape_ptr() + array.ndim()},
+                   {array.data(), array.data() + array.size()}};
+  }
+  return state;
+}
+
+nb::dict to_dict(StateDict state) {
+  nb::dict arrays;
+  for (auto& [name, array] : state)
+    arrays[name.c_str()] = to_array(std::move(array.values), array.shape);
+  return arrays;
+}
+
+class Stack {
+ public:
+  Stack(int inputs, int hidden, int layers, bool bidirectional, std::uint32_t seed,
+        const std::string& device, int threads)
+      : backend_(open_device(device, threads)),
+        network_(build_lstm_stack(*backend_, {inputs, hidden, layers, bidirectional})),
+        d_output_(*backend_) {
+    network_->parameters().initialise(seed);
+  }
+
+  nb::object forward(const Given<float>& x, const Given<std::int64_t>& lengths, bool training) {
+    std::vector<float> y = unlocked(mutex_, [&] {
+      load(x, {lengths.data(), lengths.size()});
+      return download(*backend_, network_->forward({.training = training}));
+    });
+    return to_array(std::move(y), {static_cast<Index>(x.shape(0)), network_->output().width});
+  }
+
+  nb::object backward(const Given<float>& dy) {
+    if (dy.ndim() != 2) throw Error("the gradient must have the shape of the output");
+    std::vector<float> dx = unlocked(mutex_, [&] {
+      d_output_.resize(dy.shape(0), dy.shape(1));
+      d_output_.upload({dy.data(), dy.size()});
+      return download(*backend_, network_->backward(d_output_.view()));
+    });
+    return to_array(std::move(dx),
+                    {static_cast<Index>(dy.shape(0)), network_->batch().input().features});
+  }
+
+  void step(double rate) {
+    unlocked(mutex_, [&] {
+      if (!(rate > 0)) throw Error("the learning rate must be above 0");
+      if (!adam_) adam_.emplace(network_->parameters(), AdamSettings{});
+      adam_->set_learning_rate(rate);
+      adam_->step();
+    });
+  }
+
+  void clear_gradients() {
+    unlocked(mutex_, [&] { network_->parameters().clear_gradients(); });
+  }
+
+  nb::dict state(bool gradients) {
+    return to_dict(unlocked(
+        mutex_, [&] { return (gradients ? export_lstm_gradients : export_lstms)(*network_); }));
+  }
+
+  void set_state(const Arrays& arrays) {
+    unlocked(mutex_, [&] { import_lstms(from_python(arrays), *network_); });
+  }
+
+  nb::list inspect(const Given<float>& x, const std::vector<std::string>& names,
+                   const std::string& page) {
+    Inspection found = unlocked(mutex_, [&] {
+      load(x, std::array{static_cast<std::int64_t>(x.shape(0))});
+      Inspection result = gatework::inspect(*network_, names);
+      if (!page.empty()) report::inspection_page(result).write(page);
+      return result;
+    });
+    return to_python(std::move(found.layers));
+  }
+
+ private:
+  void load(const Given<float>& x, std::span<const std::int64_t> lengths) {
+    const Index features = network_->batch().input().features;
+    std::vector<std::int64_t> offsets(lengths.size() + 1);
+    std::partial_sum(lengths.begin(), lengths.end(), offsets.begin() + 1);
+    if (x.ndim() != 2 || x.shape_ptr()[1] != features || x.shape_ptr()[0] != offsets.back()) {
+      throw Error(fmt::format("each step of the input must have {} features", features));
+    }
+    std::vector<std::int32_t> all(lengths.size());
+    std::iota(all.begin(), all.end(), 0);
+    network_->load(Examples{offsets, {}, {x.data(), x.size()}}, all);
+  }
+
+  std::unique_ptr<Backend> backend_;
+  std::unique_ptr<Network> network_;
+  Tensor d_output_;
+  std::optional<Adam> adam_;
+  std::mutex mutex_;
+};
+
+}  // namespace
+
+void bind_lstm(nb::module_& module) {
+  nb::class_<Stack>(module, "Stack")
+      .def(nb::init<int, int, int, bool, std::uint32_t, const std::string&, int>())
+      .def("forward", &Stack::forward)
+      .def("backward", &Stack::backward)
+      .def("step", &Stack::step)
+      .def("clear_gradients", &Stack::clear_gradients)
+      .def("state", &Stack::state)
+      .def("set_state", &Stack::set_state)
+      .def("inspect", &Stack::inspect);
+  module.def("shape_of", [](const Arrays& arrays) {
+    const StackShape shape = shape_of(from_python(arrays));
+    return std::tuple(shape.inputs, shape.hidden, shape.layers, shape.bidirectional);
+  });
+  module.def("read_state_dict", [](const std::string& path, const std::string& prefix) {
+    return to_dict(read_state_dict(path, prefix));
+  });
+  module.def("write_state_dict", [](const Arrays& arrays, const std::string& path) {
+    write_state_dict(from_python(arrays), path);
+  });
+}
+
+}  // namespace gatework::python

@@ -1,0 +1,120 @@
+#include "report/json.hpp"
+
+#include "report/tables.hpp"
+
+namespace gatework::report {
+
+std::string dump(const Json& json) {
+  return json.dump(-1, ' ', true, Json::error_handler_t::replace);
+}
+
+Json to_json(const ReadReport& report) {
+  return {{"read", report.rows.read},
+          {"used", report.rows.used()},
+          {"skipped", report.rows.skipped()},
+          {"cut", report.cut_rows}};
+}
+
+Json to_json(const Audit& audit) {
+  constexpr const char* kinds[] = {"token", "column", "capitals", "length"};
+  Json shortcuts = Json::array();
+  for (const Finding& finding : audit.findings) {
+    if (!finding.is_shortcut) continue;
+    shortcuts.push_back({{"feature", finding.feature()},
+                         {"accuracy", finding.accuracy},
+                         {"kind", kinds[static_cast<int>(finding.kind)]},
+                         {"name", finding.name},
+                         {"rule", finding.rule}});
+  }
+  return shortcuts;
+}
+
+Json to_json(const Evaluation& evaluation) {
+  const ConfusionMatrix& confusion = evaluation.confusion();
+  const std::vector<std::string>& classes = evaluation.classes();
+  const std::optional<double> auc = evaluation.outcomes().auc();
+  Json json = {{"accuracy", confusion.accuracy()},
+               {"accuracy_interval", confusion.accuracy_interval()},
+               {"majority_rate", confusion.majority_rate()},
+               {"macro_f1", confusion.macro_f1()},
+               {"auc", auc ? Json(*auc) : Json()},
+               {"log_loss", evaluation.outcomes().log_loss()},
+               {"calibration_error", evaluation.outcomes().calibration_error()},
+               {"warnings", evaluation.warnings()},
+               {"labels", classes}};
+  for (Index actual = 0; actual < confusion.classes(); ++actual) {
+    const ClassMetrics metrics = confusion.of_class(actual);
+    json["classes"][classes[actual]] = {{"precision", metrics.precision},
+                                        {"recall", metrics.recall},
+                                        {"f1", metrics.f1},
+                                        {"rows", metrics.support}};
+    for (Index predicted = 0; predicted < confusion.classes(); ++predicted) {
+      json["confusion"][actual].push_back(confusion.count(actual, predicted));
+    }
+  }
+  return json;
+}
+
+Json to_json(const Learning& learning) {
+  Json json = {{"history", Json::array()}};
+  for (const EpochReport& epoch : learning.history) {
+    Json& entry = json["history"].emplace_back(Json{{"epoch", epoch.epoch},
+                                                    {"loss", epoch.training.loss},
+                                                    {"accuracy", epoch.training.accuracy},
+                                                    {"tokens", epoch.positions},
+                                                    {"seconds", epoch.seconds}});
+    if (epoch.validation) {
+      entry["valid_loss"] = epoch.validation->loss;
+      entry["valid_accuracy"] = epoch.validation->accuracy;
+    }
+    for (const auto& [layer, gradient, update] : epoch.layers) {
+      entry["layers"][layer] = {{"gradient_norm", gradient}, {"update_norm", update}};
+    }
+  }
+  for (const Standing& standing : learning.leaderboard) {
+    json["leaderboard"].push_back({{"name", name_of(standing.kind)},
+                                   {"accuracy", standing.accuracy},
+                                   {"deviation", standing.deviation},
+                                   {"seconds", standing.seconds}});
+  }
+  return json;
+}
+
+Json to_json(const Prediction& prediction, const Classifier& classifier) {
+  const std::vector<std::string>& classes = classifier.classes();
+  Json json = {{"label", classes[prediction.label]}};
+  Json& probabilities = json["probabilities"];
+  for (std::size_t k = 0; k < classes.size(); ++k) {
+    probabilities[classes[k]] = prediction.probabilities[k];
+  }
+  if (const char* warning = warning_of(prediction)) json["warning"] = warning;
+  return json;
+}
+
+Json to_json(const Explanation& explanation, const Texts& by_column, const Classifier& classifier) {
+  Json words = Json::array();
+  Span counted;  // how far into a column the characters have been counted
+  Index characters = 0;
+  for (const auto& [span, weight] : explanation.words) {
+    if (span.column != counted.column) characters = (counted = {span.column}).bytes.end;
+    const std::string_view text = by_column[span.column];
+    const auto count_to = [&](Index end) {
+      const Index begin = std::exchange(counted.bytes.end, end);
+      return characters += std::count_if(text.begin() + begin, text.begin() + end,
+                                         [](char byte) { return (byte & 0xC0) != 0x80; });
+    };
+    words.push_back({{"text", text.substr(span.bytes.begin, span.bytes.size())},
+                     {"column", classifier.schema().text[span.column]},
+                     {"start", count_to(span.bytes.begin)},
+                     {"end", count_to(span.bytes.end)},
+                     {"weight", weight}});
+  }
+  Json json = to_json(explanation.prediction, classifier);
+  json["explanation"] = {{"against", classifier.classes()[explanation.rival]},
+                         {"baseline", explanation.baseline},
+                         {"unknown_share", explanation.unknown_share},
+                         {"words", std::move(words)}};
+  return json;
+}
+
+}  // namespace gatework::report

@@ -1,0 +1,25 @@
+// Results as JSON, for the command line, the server and Python alike.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "gatework/nlp/explanation.hpp"
+
+namespace gatework::report {
+
+using Json = nlohmann::ordered_json;
+
+// On one line, in ASCII.
+std::string dump(const Json& json);
+
+Json to_json(const ReadReport& report);
+Json to_json(const Evaluation& evaluation);
+// The shortcuts.
+Json to_json(const Audit& audit);
+// Its history or its leaderboard.
+Json to_json(const Learning& learning);
+Json to_json(const Prediction& prediction, const Classifier& classifier);
+// The prediction's, and under "explanation" the words. Their places count characters.
+Json to_json(const Explanation& explanation, const Texts& by_column, const Classifier& classifier);
+
+}  // namespace gatework::report

@@ -1,0 +1,33 @@
+// HTTP on libmicrohttpd, with the limits that keep one client from harming the others.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "server/address.hpp"
+#include "server/messages.hpp"
+
+namespace gatework::server {
+
+// May be called from any thread, once.
+using Reply = std::function<void(Response)>;
+// Is called on the one thread that serves all connections, so it must be quick. It answers at once,
+// or returns none and passes on the reply to be called later.
+using Handler = std::function<std::optional<Response>(const Request&, const Reply&)>;
+
+class HttpServer {
+ public:
+  HttpServer(const Listener& listener, Handler handler);
+  // Takes no new request, and waits for those that have begun.
+  ~HttpServer();
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+// Of one name or value of a form.
+std::string decode_form_text(std::string_view encoded);
+
+}  // namespace gatework::server

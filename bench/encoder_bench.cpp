@@ -1,0 +1,75 @@
+// Encoding a file's texts with a pretrained encoder, from word pieces to vectors:
+//
+//   encoder_bench ENCODER sentence|pooler|first|mean MAX_TOKENS DATA RESULT
+//
+// RESULT is a safetensors file of the word pieces and the vectors, for a peer to check. With the
+// output `none` nothing is encoded.
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include "gatework/kernels/devices.hpp"
+#include "gatework/nlp/corpus.hpp"
+#include "gatework/nlp/sentence_model.hpp"
+
+namespace {
+
+using namespace gatework;
+
+TokenRows read_pieces(const std::string& data, const WordPieces& pieces, std::size_t max_tokens) {
+  Tokenizer tokenizer({.tokens = TokenKind::verbatim, .lowercase = false});
+  ExampleReader reader({data}, {}, ReadPurpose::predict);
+  TokenRows rows;
+  while (const Example* example = reader.next()) {
+    std::vector<std::int32_t> ids = {pieces.opening()};
+    for (const std::string& token : tokenizer.tokenize(example->texts[0]))
+      pieces.append(token, ids);
+    ids.resize(std::min(ids.size(), max_tokens - 1));
+    ids.push_back(pieces.closing());
+    append(rows.tokens, ids);
+    rows.close_row();
+  }
+  return rows;
+}
+
+template <class List>
+void add_list(SafetensorsWriter& writer, const char* name, const List& list) {
+  writer.add_array(name, {std::ssize(list)}, {list.begin(), list.end()});
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+  benchmark::Initialize(&count, arguments);
+  if (count != 6) {
+    fmt::print(stderr, "usage: encoder_bench ENCODER OUTPUT MAX_TOKENS DATA RESULT\n");
+    return 2;
+  }
+  const auto* output = std::ranges::find(encoder_output_names, std::string_view(arguments[2]));
+  const bool encodes = output != encoder_output_names.end();
+  EncoderRules rules = {.name = arguments[1]};
+  if (encodes) rules.output = static_cast<EncoderOutput>(output - encoder_output_names.begin());
+  const auto backend = make_backend();
+  const SentenceModel model = load_sentence_model(rules, *backend);
+  const TokenRows rows = read_pieces(arguments[4], model.pieces, std::atoi(arguments[3]));
+  std::vector<float> vectors(encodes ? (rows.offsets.size() - 1) * model.weights->output_width()
+                                     : 0);
+
+  const auto encode = [&](benchmark::State& state) {
+    Transformer transformer(model.weights, *backend);
+    state.counters["peak"] = std::max(backend->measure_peak(), backend->measure_peak());
+    while (state.KeepRunning()) {
+      if (encodes) transformer.encode({rows.offsets, rows.tokens}, vectors);
+    }
+    state.counters["operations"] = transformer.operations();
+  };
+  benchmark::RegisterBenchmark("encode", encode)
+      ->Iterations(1)
+      ->Unit(benchmark::kSecond)
+      ->UseRealTime();
+  benchmark::RunSpecifiedBenchmarks();
+  SafetensorsWriter writer;
+  add_list(writer, "tokens", rows.tokens);
+  add_list(writer, "offsets", rows.offsets);
+  add_list(writer, "vectors", vectors);
+  writer.write(arguments[5], false);
+}

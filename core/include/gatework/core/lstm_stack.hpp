@@ -1,0 +1,46 @@
+// Stacked LSTMs on sequences of numbers, as PyTorch's nn.LSTM is, and their weights under its
+// names.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "gatework/core/network.hpp"
+#include "gatework/core/safetensors.hpp"
+
+namespace gatework {
+
+struct StackShape {
+  int inputs = 0;
+  int hidden = 0;
+  int layers = 1;
+  bool bidirectional = false;
+};
+
+// With an output at every step. Its parameters have no values yet.
+std::unique_ptr<Network> build_lstm_stack(Backend& backend, const StackShape& shape);
+
+struct Array {
+  std::vector<Index> shape;
+  std::vector<float> values;
+};
+
+// By names such as "weight_ih_l0" and "bias_hh_l1_reverse".
+using StateDict = std::map<std::string, Array>;
+
+// Of a network's LSTM layers, which must be such as one nn.LSTM could hold. PyTorch has two biases
+// where gatework has their sum: the second is given as zero.
+StateDict export_lstms(Network& network);
+// Their gradients, in the same form. Each of the two biases has the gradient of the sum.
+StateDict export_lstm_gradients(Network& network);
+// Missing biases count as zero. Throws if anything else is missing, or has the wrong shape.
+void import_lstms(const StateDict& state, Network& network);
+// Throws unless it is an nn.LSTM's.
+StackShape shape_of(const StateDict& state);
+
+// The one nn.LSTM in a file, whatever the prefix of its names; or the one that has this prefix.
+StateDict read_state_dict(const std::string& path, const std::string& prefix = "");
+// It replaces only a file of the same kind.
+void write_state_dict(const StateDict& state, const std::string& path);
+
+}  // namespace gatework

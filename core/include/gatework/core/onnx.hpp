@@ -1,0 +1,32 @@
+// A network that reads tokens and ends in logits, as an ONNX model of operator set 17.
+//
+// For each input, with its number added to the names from the second one on:
+//   tokens   int64 [texts x steps], or [texts x steps x pieces]; -1 stands for nothing
+//   lengths  int32 [texts]
+// For a bag:
+//   bag_rows int64 [texts x entries], likewise; and bag_weights, float, of the same shape
+// The output is `probabilities`, float [texts x classes].
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "gatework/core/network.hpp"
+
+namespace gatework {
+
+// `pieces` is the most that a token has, or 0 if the examples have no Lexicon. Throws for a layer
+// that is not one of gatework's own.
+std::string to_onnx(Network& network, Index pieces);
+
+struct OnnxInput {
+  std::vector<Index> shape;
+  std::vector<std::int64_t> integers;
+  std::vector<float> floats;  // for the weights
+};
+
+// Examples as that model takes them, by name.
+std::map<std::string, OnnxInput> to_onnx_inputs(const Network& network, Dataset examples,
+                                                Index pieces);
+
+}  // namespace gatework

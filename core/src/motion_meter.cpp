@@ -1,0 +1,61 @@
+#include "motion_meter.hpp"
+
+#include <cmath>
+
+#include "gatework/kernels/profiler.hpp"
+
+namespace gatework {
+
+MotionMeter::MotionMeter(Parameters& parameters, bool updates_all_rows)
+    : backend_(parameters.backend()),
+      updates_all_rows_(updates_all_rows),
+      squares_(backend_),
+      after_(backend_) {
+  for (Parameter& parameter : parameters) {
+    if (!parameter.settings().trainable) continue;
+    const std::string layer = parameter.name().substr(0, parameter.name().find('.'));
+    if (layers_.empty() || layers_.back() != layer) layers_.push_back(layer);
+    watched_.push_back({&parameter, std::ssize(layers_) - 1, Buffer(backend_), Tensor(backend_)});
+  }
+  backend_.zero(squares_.resize(std::ssize(layers_), 2));
+}
+
+void MotionMeter::copy_rows(const Watched& watched, Tensor& to) {
+  const ConstMatrix values = watched.parameter->values().view();
+  to.resize(watched.rows.count, values.columns);
+  if (watched.rows.rows == nullptr) return backend_.copy(values, to.view());
+  backend_.gather_rows(values, watched.rows.rows, to.view());
+}
+
+void MotionMeter::measure_step(Adam& adam) {
+  const Zone zone("history");
+  for (Watched& watched : watched_) {
+    Parameter& parameter = *watched.parameter;
+    watched.rows = parameter.rows_to_update(updates_all_rows_, watched.row_list);
+    backend_.add_squares(parameter.gradient().view(), watched.rows,
+                         squares_.view().row(watched.layer));
+    copy_rows(watched, watched.change);
+  }
+  adam.step();
+  for (Watched& watched : watched_) {
+    copy_rows(watched, after_);
+    backend_.add_scaled(after_.view(), -1, watched.change.view());
+    backend_.add_squares(watched.change.view(), {watched.rows.count},
+                         squares_.view().row(watched.layer) + 1);
+  }
+  ++steps_;
+}
+
+std::vector<LayerMotion> MotionMeter::take() {
+  const std::vector<float> squares = squares_.download();
+  std::vector<LayerMotion> motions;
+  for (std::size_t at = 0; at < layers_.size(); ++at) {
+    motions.push_back({layers_[at], std::sqrt(squares[2 * at] / steps_),
+                       std::sqrt(squares[2 * at + 1] / steps_)});
+  }
+  backend_.zero(squares_.view());
+  steps_ = 0;
+  return motions;
+}
+
+}  // namespace gatework

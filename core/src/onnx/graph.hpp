@@ -1,0 +1,43 @@
+// Writes an ONNX graph. The field numbers are those of onnx.proto.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "gatework/kernels/view.hpp"
+
+namespace gatework::onnx {
+
+enum class Type : std::uint8_t { float32 = 1, int32 = 6, int64 = 7 };
+
+using Name = std::string;
+using Integers = std::vector<Index>;
+using Attributes = std::map<std::string, std::variant<Index, std::string, Integers>>;
+// A number, or a name for one that is known only when the model runs.
+using Extent = std::variant<Index, std::string>;
+
+// Each of these returns the name of the value that it adds.
+class Graph {
+ public:
+  Name input(const Name& name, Type type, const std::vector<Extent>& shape);
+  Name floats(const Integers& shape, std::span<const float> values);
+  Name integers(const Integers& shape, const Integers& values);
+  Name scalar(float value) { return floats({}, {&value, 1}); }
+  // Of its first output, or of the one after `skipped` others.
+  Name node(const char* operation, const std::vector<Name>& inputs,
+            const Attributes& attributes = {}, int skipped = 0);
+
+  // The whole model, with `value` as its one output, of floats.
+  std::string finish(const Name& value, const Name& name, const std::vector<Extent>& shape);
+
+ private:
+  Name constant(const Integers& shape, Type type, std::span<const std::byte> bytes);
+
+  std::string message_;
+  int values_ = 0;
+};
+
+}  // namespace gatework::onnx

@@ -1,0 +1,11 @@
+// A transformer's attention, on the GPU.
+#pragma once
+
+#include "gatework/kernels/operations.hpp"
+#include "stream.hpp"
+
+namespace gatework::cuda {
+
+void attend(Stream& stream, const Attention& job, Buffer& scratch);
+
+}  // namespace gatework::cuda

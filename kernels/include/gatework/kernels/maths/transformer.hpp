@@ -1,0 +1,72 @@
+// The steps of a transformer that are not matrix products. A `Row` walks along a row with the
+// `Lanes` of lstm_step.hpp:
+//
+//   using Value = ...;
+//   static void each(Index width, Visit visit);  // calls visit(lanes)
+//   static float sum(Value value);               // over its lanes
+#pragma once
+
+#include "gatework/kernels/maths/activation.hpp"
+#include "gatework/kernels/operations.hpp"
+
+namespace gatework::maths {
+
+using std::exp;
+
+// x times the normal distribution function of x. The log-odds of that are x P(x^2), in a minimax
+// fit that adds under 1e-7 to the error of the sigmoid.
+template <class V>
+GATEWORK_INLINE V gelu(V x) {
+  const V bounded = maths::clamp(x, -6.0F, 6.0F);
+  const V s = bounded * bounded;
+  V p = multiply_add(s, V(3.61873538e-09F), V(-2.67294125e-07F));
+  p = multiply_add(s, p, V(7.94623258e-06F));
+  p = multiply_add(s, p, V(-1.10555927e-04F));
+  p = multiply_add(s, p, V(-6.59093852e-05F));
+  p = multiply_add(s, p, V(7.26678225e-02F));
+  p = multiply_add(s, p, V(1.59576899F));
+  return select(x < bounded, bounded, x) * sigmoid(bounded * p);
+}
+
+// Sets a row to compute(lanes), and returns the sum of term(value) over it. The values are read
+// back for that, which makes those of unused lanes zero.
+template <class Row, class Compute, class Term>
+GATEWORK_INLINE float fill_and_sum(float* row, Index width, Compute compute, Term term) {
+  typename Row::Value sum(0.0F);
+  Row::each(width, [&](auto lanes) {
+    lanes.store(row, compute(lanes));
+    sum = sum + term(lanes.load(row));
+  });
+  return Row::sum(sum);
+}
+
+template <class Row, class V = typename Row::Value>
+GATEWORK_INLINE void normalise_row(const Normalisation& job, Index row) {
+  const Index width = job.y.columns;
+  const float* x = job.x.row(row);
+  const float* residual = job.residual.row(row);
+  float* y = job.y.row(row);
+  const auto joined = [=](auto lanes) { return lanes.load(x) + lanes.load(residual); };
+  const float mean = fill_and_sum<Row>(y, width, joined, [](V s) { return s; }) / width;
+  const auto centred = [=](auto lanes) { return lanes.load(y) - V(mean); };
+  const float variance = fill_and_sum<Row>(y, width, centred, [](V s) { return s * s; }) / width;
+  const V factor(1 / sqrtf(variance + job.epsilon));
+  Row::each(width, [&](auto lanes) {
+    lanes.store(y,
+                multiply_add(lanes.load(y) * factor, lanes.load(job.scale), lanes.load(job.shift)));
+  });
+}
+
+// Replaces a query's products with the keys by its attention to each.
+template <class Row, class V = typename Row::Value>
+GATEWORK_INLINE void weigh_keys(float* products, Index keys, Index head_width) {
+  float largest = products[0];
+  for (Index key = 1; key < keys; ++key)
+    largest = products[key] > largest ? products[key] : largest;
+  const V scale(1 / sqrtf(static_cast<float>(head_width)));
+  const auto weight = [=](auto lanes) { return exp((lanes.load(products) - V(largest)) * scale); };
+  const V share(1 / fill_and_sum<Row>(products, keys, weight, [](V any) { return any; }));
+  Row::each(keys, [&](auto lanes) { lanes.store(products, lanes.load(products) * share); });
+}
+
+}  // namespace gatework::maths

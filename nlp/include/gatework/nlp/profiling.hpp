@@ -1,0 +1,21 @@
+// Profiles the training of a recipe on a sample of its rows.
+#pragma once
+
+#include "gatework/kernels/profiler.hpp"
+#include "gatework/nlp/training_data.hpp"
+
+namespace gatework {
+
+struct TrainingProfile {
+  Schedule schedule = Schedule::fused;
+  double peak = 0;  // the device's, in operations a second
+  Index rows = 0;
+  Index tokens = 0;
+  Profile profile;  // its memory has the parameters as phases of their own
+};
+
+// One epoch on rows spread evenly over the data, with about this many tokens. An epoch before it
+// warms the caches, and shows where memory is taken.
+TrainingProfile profile_training(const TrainingData& data, Backend& backend, Index tokens);
+
+}  // namespace gatework

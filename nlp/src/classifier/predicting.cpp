@@ -1,0 +1,153 @@
+// A Classifier's predictions.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "gatework/kernels/error.hpp"
+#include "gatework/nlp/classifier.hpp"
+
+namespace gatework {
+
+Votes Classifier::votes(Rows rows) {
+  if (rows.size() != models_.size()) throw Error("a blend needs rows for each of its models");
+  Votes all = {std::ssize(models_), logits_for(std::ssize(classes()))};
+  all.logits.resize(rows[0]->size() * all.voters * all.columns);
+  for (Index voter = 0; voter < all.voters; ++voter) {
+    const Votes own = models_[voter].logits(*rows[voter]);
+    for (Index row = 0; row < rows[0]->size(); ++row) {
+      std::copy_n(&own.logits[row * all.columns], all.columns,
+                  &all.logits[(row * all.voters + voter) * all.columns]);
+    }
+  }
+  return all;
+}
+
+std::vector<Prediction> Classifier::predict(Rows rows) {
+  const std::vector<float> all = votes(rows).probabilities(blend_weights_);
+  if (!std::ranges::all_of(all, [](float value) { return std::isfinite(value); })) {
+    throw Error("the model's scores are not numbers; train it again with a lower learning rate");
+  }
+  const std::size_t count = classes().size();
+  const double training_rows = std::accumulate(class_rows().begin(), class_rows().end(), 0.0);
+  std::vector<Prediction> predictions(rows[0]->size(), {.uninformed = true, .cut = true});
+  for (std::size_t row = 0; row < predictions.size(); ++row) {
+    Prediction& prediction = predictions[row];
+    for (std::size_t at = 0; at < models_.size(); ++at) {
+      if (rows[at]->is_informed[row]) prediction.uninformed = false;
+      if (!rows[at]->is_cut[row] || models_[at].description().recipe.ngrams.enabled) {
+        prediction.cut = false;
+      }
+    }
+    std::vector<float>& probabilities = prediction.probabilities;
+    probabilities.resize(count);
+    for (std::size_t k = 0; k < count; ++k) {
+      probabilities[k] =
+          prediction.uninformed ? class_rows()[k] / training_rows : all[row * count + k];
+    }
+    prediction.label = std::ranges::max_element(probabilities) - probabilities.begin();
+  }
+  return predictions;
+}
+
+void Classifier::add(const Example& example) {
+  for (Model& model : models_) model.add(example);
+}
+
+bool Classifier::has_full_batch() const {
+  return std::ranges::any_of(models_, &Model::has_full_batch);
+}
+
+std::vector<Prediction> Classifier::answer(std::int64_t& cut_rows) {
+  std::vector<EncodedRows> rows;
+  std::vector<const EncodedRows*> each;
+  rows.reserve(models_.size());
+  each.reserve(models_.size());
+  for (Model& model : models_) each.push_back(&rows.emplace_back(model.take()));
+  cut_rows += rows[0].count_cut();
+  return predict(each);
+}
+
+Prediction Classifier::predict(std::span<const std::string_view> texts) {
+  return std::move(predict_all(std::array{Texts(texts.begin(), texts.end())}).front());
+}
+
+std::vector<Prediction> Classifier::predict_all(std::span<const Texts> examples) {
+  std::vector<Prediction> all;
+  predict_all(examples, [&](std::span<const Prediction> batch) {
+    all.insert(all.end(), batch.begin(), batch.end());
+  });
+  return all;
+}
+
+void Classifier::predict_all(std::span<const Texts> examples,
+                             const std::function<void(std::span<const Prediction>)>& on_batch) {
+  for (Model& model : models_) model.drop_waiting();
+  std::int64_t cut_rows = 0;
+  for (const Texts& texts : examples) {
+    add(CleanTexts(by_column(texts)).example());
+    if (has_full_batch() || &texts == &examples.back()) on_batch(answer(cut_rows));
+  }
+}
+
+ReadReport Classifier::stream(const std::vector<std::string>& sources, ReadOptions options,
+                              ReadPurpose purpose,
+                              const std::function<void(const Example&)>& on_example,
+                              const std::function<void(std::span<const Prediction>)>& on_batch) {
+  for (Model& model : models_) model.drop_waiting();
+  std::int64_t cut_rows = 0;
+  options.model = schema();
+  options.table.on_wait = [&, then = options.table.on_wait] {
+    on_batch(answer(cut_rows));
+    if (then) then();
+  };
+  ExampleReader reader(sources, options, purpose);
+  while (const Example* example = reader.next()) {
+    add(*example);
+    on_example(*example);
+    if (has_full_batch()) on_batch(answer(cut_rows));
+  }
+  on_batch(answer(cut_rows));
+  if (purpose == ReadPurpose::eval) reader.require_usable_rows();
+  ReadReport report = reader.report();
+  report.cut_rows = cut_rows;
+  report.rest_is_read = models_[0].description().recipe.ngrams.enabled;
+  return report;
+}
+
+ReadReport Classifier::predict(const std::vector<std::string>& sources, const ReadOptions& options,
+                               const std::function<void(const Prediction&)>& use) {
+  return stream(
+      sources, options, ReadPurpose::predict, [](const Example& /*example*/) {},
+      [&](std::span<const Prediction> batch) { std::ranges::for_each(batch, use); });
+}
+
+Evaluation Classifier::evaluate(const std::vector<std::string>& sources,
+                                const ReadOptions& options) {
+  Evaluation evaluation(classes());
+  std::vector<std::pair<std::int32_t, Passage>> waiting;
+  const auto keep = [&](const Example& example) {
+    waiting.emplace_back(example.label, passage_of(example));
+  };
+  const auto score = [&](std::span<const Prediction> batch) {
+    for (std::size_t at = 0; at < batch.size(); ++at) {
+      evaluation.add(batch[at], waiting[at].first, &waiting[at].second);
+    }
+    waiting.clear();
+  };
+  evaluation.report = stream(sources, options, ReadPurpose::eval, keep, score);
+  return evaluation;
+}
+
+Evaluation Classifier::evaluate(std::span<const EncodedRows* const> rows) {
+  Evaluation evaluation(classes());
+  const std::vector<Prediction> predictions = predict(rows);
+  const EncodedRows& first = *rows[0];
+  for (Index row = 0; row < first.size(); ++row) {
+    const Passage passage = first.passages.empty() ? Passage{} : first.passages[row];
+    evaluation.add(predictions[row], first.labels[row],
+                   first.passages.empty() ? nullptr : &passage);
+  }
+  return evaluation;
+}
+
+}  // namespace gatework

@@ -1,0 +1,95 @@
+// Training on numbers and on an answer for each step, and what the history records of it.
+#include <doctest/doctest.h>
+
+#include "gatework/core/inference.hpp"
+#include "gatework/core/trainer.hpp"
+#include "support/backends.hpp"
+#include "support/errors.hpp"
+#include "support/networks.hpp"
+
+namespace gatework::test {
+namespace {
+
+// y = (x, 2 x), on the sequences (1, 2), () and (3).
+struct Doubler {
+  std::vector<std::int64_t> offsets = {0, 2, 2, 3};
+  std::vector<float> features = {1, 2, 3};
+  std::vector<float> targets = {0, 2, 2, 2, 3, 9};
+  Examples examples = {
+      .offsets = offsets, .features = features, .targets = targets, .per_step = true};
+
+  static void build(Network& network) {
+    network.add<Dense>({2});
+    network.parameters().initialise(1);
+    network.parameters()["dense1.weights"].change().upload({{1.0F, 2.0F}});
+  }
+};
+
+TEST_CASE_FIXTURE(Doubler, "squared error is the mean over every output, in the batch's order") {
+  for_each_backend([&](Backend& backend) {
+    Network network(backend, {.features = 1});
+    build(network);
+    SquaredErrorLoss loss(backend);
+    network.load(examples, {{2, 1, 0}});
+    const auto gradient = download(backend, loss.add(network.forward(), network.batch()));
+    CHECK_LT(largest_error(gradient, std::array{0., -1., 1 / 3., 0., 0., 2 / 3.}), 1e-6);
+    CHECK_EQ(loss.score().loss, doctest::Approx(14 / 6.0));
+    CHECK_EQ(evaluate(network, examples).loss, doctest::Approx(14 / 6.0));
+    examples.targets = std::span(targets).first(3);
+    check_refusal([&] { evaluate(network, examples); }, {"3 x 2", "3 x 1"});
+    examples.targets = targets;
+  });
+}
+
+TEST_CASE_FIXTURE(Doubler, "the history has each layer's gradient and update") {
+  for_each_backend([&](Backend& backend) {
+    Network network(backend, {.features = 1});
+    build(network);
+    const auto layers = train(network, examples, examples, {.max_batch_tokens = 2}).at(0).layers;
+    REQUIRE_EQ(layers.size(), 1);
+    CHECK_EQ(layers[0].layer, "dense1");
+    // dW is (1, -5) / 3 and db is (1, -1) / 3. Adam's first step moves each by its rate.
+    CHECK_EQ(layers[0].gradient, doctest::Approx(std::sqrt(28) / 3));
+    CHECK_LT(std::abs(layers[0].update - 2e-3), 1e-6);
+  });
+}
+
+TEST_CASE("a network learns a label for each step" *
+          doctest::skip(device_under_test() != Device::cpu)) {
+  for_each_backend([](Backend& backend) {
+    Random random(2);
+    RandomExamples rows(random, {.vocabulary = 3}, draw_lengths(random, 64, 8));
+    rows.labels.assign(rows.tokens.size(), 0);  // each is the token before it
+    for (const std::int32_t row : rows.all) {
+      for (Index at = rows.offsets[row] + 1; at < rows.offsets[row + 1]; ++at)
+        rows.labels[at] = rows.tokens[at - 1];
+    }
+    Examples examples = rows;
+    examples.per_step = true;
+    Network network(backend, {.vocabulary = 3});
+    network.add<Embedding>({.width = 4});
+    network.add<Lstm>({.hidden = 12, .all_steps = true});
+    network.add<Dense>({3});
+    network.parameters().initialise(1);
+    const auto history =
+        train(network, examples, examples, {.epochs = 40, .batch_size = 16, .adam = {0.03}});
+    CHECK_EQ(history.back().validation.value().examples, rows.tokens.size());
+    CHECK_EQ(history.back().validation.value().accuracy, 1);
+  });
+}
+
+TEST_CASE_FIXTURE(Doubler, "gains under min_gain do not renew patience, but the best is kept") {
+  for_each_backend([&](Backend& backend) {
+    Network network(backend, {.features = 1});
+    build(network);
+    TrainingSettings settings = {.epochs = 9, .patience = 2};
+    CHECK_EQ(train(network, examples, examples, settings).size(), 9);
+    settings.min_gain = 0.5;
+    const auto history = train(network, examples, examples, settings);
+    CHECK_EQ(history.size(), 3);
+    CHECK_EQ(kept_epoch(history, settings).epoch, 3);
+  });
+}
+
+}  // namespace
+}  // namespace gatework::test
