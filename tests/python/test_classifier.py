@@ -1,0 +1,155 @@
+import pickle
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import onnx
+import onnxruntime
+import pandas as pd
+import pytest
+from sklearn.model_selection import GridSearchCV, cross_val_score
+
+import gatework
+from support import SAMPLE, run, run_json
+
+TABLE = pd.read_csv(SAMPLE)
+X, Y = TABLE[["title", "text"]], TABLE["label"]
+
+
+def test_fit_gives_the_model_of_the_command_line(tmp_path):
+    gatework.Classifier(epochs=2, lstm1__hidden=8, text__strip=["[Tt]he"]).fit(X, Y).save(
+        tmp_path / "ours"
+    )
+    flags = ["--epochs=2", "--set=lstm1.hidden=8", "--strip=[Tt]he", "--test-fraction=0"]
+    run("train", SAMPLE, *flags, "-o", tmp_path / "theirs")
+    assert (tmp_path / "ours").read_bytes() == (tmp_path / "theirs").read_bytes()
+
+
+def test_every_form_of_examples_gives_the_scores_of_predict(model):
+    classifier = gatework.Classifier.load(model("average"))
+    expected = [
+        [*one["probabilities"].values()] for one in run_json("predict", model("average"), SAMPLE)
+    ]
+    forms = [
+        TABLE.iloc[:, ::-1],
+        X.to_numpy(),
+        X.to_numpy(str),
+        X.to_dict("records"),
+        X.to_dict("list"),
+        X.itertuples(index=False),
+    ]
+    for form in forms:
+        np.testing.assert_allclose(classifier.predict_proba(form), expected, atol=1e-6)
+    blanks = pd.Series(["", None, np.nan, pd.NA], dtype=object)
+    assert (classifier.predict_proba(blanks) == 0.5).all()
+    assert classifier.predict([]).shape == (0,)
+    assert (
+        classifier.score(X, Y.str.upper())
+        == run_json("eval", model("average"), SAMPLE)[0]["accuracy"]
+    )
+
+
+@pytest.mark.parametrize("labels", [(2, 10), (False, True), (0.0, 1.0), ("b", "A")])
+def test_labels_keep_their_type_and_sort_by_value(labels):
+    y = np.array(labels)[(Y == "real").to_numpy(int)]
+    classifier = gatework.Classifier("tfidf-svm").fit(X["text"], y)
+    assert classifier.classes_.tolist() == sorted(labels)
+    assert (classifier.predict(X["text"]) == y).mean() == classifier.score(X["text"], y) > 0.95
+    copy = pickle.loads(pickle.dumps(classifier))
+    assert (copy.predict(X["text"]) == classifier.predict(X["text"])).all()
+
+
+def test_it_works_in_cross_validation_and_grid_search():
+    assert (
+        cross_val_score(gatework.Classifier("tfidf-pa"), X, Y, cv=3, scoring="roc_auc").min() > 0.65
+    )
+    grid = {"learning_rate": [1e-9, 0.05], "embedding1__width": [4]}
+    search = GridSearchCV(gatework.Classifier("average", epochs=9), grid, cv=2, n_jobs=2)
+    assert search.fit(X["text"].tolist(), Y).best_params_["learning_rate"] == 0.05
+
+
+def test_explain_and_inspect_are_those_of_the_command_line(model):
+    classifier = gatework.Classifier.load(model("default"))
+    inputs = ["--input=Secret", "--input=a cure"]
+    assert (
+        classifier.explain(("Secret", "a cure"))
+        == run_json("predict", model("default"), *inputs, "--explain")[0]
+    )
+    ours = classifier.inspect({"title": "Secret", "text": "a cure"})
+    (theirs,) = run_json("inspect", model("default"), *inputs)
+    assert ours["tokens"] == theirs["tokens"] == ["Secret", "a", "cure"]
+    np.testing.assert_array_equal(ours["layers"][1]["c"], np.float32(theirs["layers"][1]["c"]))
+
+
+def test_faults_are_ordinary_exceptions(model):
+    loaded = gatework.Classifier.load(model("tfidf-pa"))
+    for kind, words, action in [
+        (gatework.NotFittedError, "fit", lambda: gatework.Classifier().predict(["a"])),
+        (ValueError, "no key 'epoch'", lambda: gatework.Classifier(epoch=1).fit(X, Y)),
+        (ValueError, "differ in length", lambda: gatework.Classifier().fit(X, Y[:5])),
+        (ValueError, "two classes", lambda: gatework.Classifier().fit(["a", "b"], [1, 1])),
+        (gatework.Error, "not a model", lambda: gatework.Classifier.load(SAMPLE)),
+        (TypeError, "one string", lambda: loaded.predict("a")),
+        (TypeError, "not int", lambda: loaded.predict([1])),
+        (ValueError, "surrogates", lambda: loaded.predict(["\ud800"])),
+        (ValueError, "the model reads", lambda: loaded.predict([{"a": "", "b": ""}])),
+    ]:
+        with pytest.raises(kind, match=words):
+            action()
+
+
+def test_threads_may_share_a_classifier(model):
+    classifier = gatework.Classifier.load(model("default"))
+    with ThreadPoolExecutor(4) as pool:
+        rows = list(pool.map(lambda text: classifier.predict_proba([text])[0], X["text"]))
+    np.testing.assert_allclose(rows, classifier.predict_proba(X["text"]), atol=1e-6)
+
+
+def test_ctrl_c_stops_a_fit_during_which_other_threads_run():
+    code = (
+        f"import sys, threading; sys.path[:] = {sys.path}; import gatework\n"
+        "threading.Timer(0.3, lambda: print(flush=True)).start()\n"
+        "gatework.Classifier('bilstm', epochs=10**8).fit(['good news', 'fake news'], [0, 1])"
+    )
+    pipe = subprocess.PIPE
+    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    with subprocess.Popen(
+        [sys.executable, "-c", code], stdout=pipe, stderr=pipe, preexec_fn=restore
+    ) as child:
+        child.stdout.readline()
+        child.send_signal(signal.SIGINT)
+        assert b"KeyboardInterrupt" in child.communicate(timeout=30)[1]
+
+
+@pytest.mark.parametrize("recipe", ["default", "bilstm", "stacked-lstm", "average"])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_onnx_runtime_gives_the_same_probabilities_on_ragged_batches(tmp_path, recipe, classes):
+    labels = (Y == "real") + (TABLE.index % 2) * (classes - 2)
+    classifier = gatework.Classifier(recipe, epochs=2).fit(X, labels)
+    classifier.export(tmp_path / "model.onnx")
+    onnx.checker.check_model(tmp_path / "model.onnx", full_check=True)
+    session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
+    examples = [*X[:9].itertuples(index=False), ("", X["text"][0]), (X["title"][1], "")]
+    found = session.run(None, classifier.onnx_inputs([*examples, ("", "")]))[0]
+    np.testing.assert_allclose(found[:-1], classifier.predict_proba(examples), atol=1e-5)
+    assert found[-1].sum() == pytest.approx(1)
+
+
+def test_export_writes_the_vocabulary_and_refuses_what_it_cannot_do(model, tmp_path):
+    _, beside = run_json("export", model("bilstm"), "-o", tmp_path / "a.onnx")[0]["files"]
+    about = pd.read_json(beside, typ="series")
+    tokens = [about["vocabularies"][0].index(word) for word in ("secret", "council")]
+    inputs = {"tokens": np.array([tokens]), "lengths": np.array([2], np.int32)}
+    found = onnxruntime.InferenceSession(tmp_path / "a.onnx").run(None, inputs)[0][0]
+    expected = run_json("predict", model("bilstm"), "--input=secret council")[0]["probabilities"]
+    assert dict(zip(about["labels"], found, strict=True)) == pytest.approx(expected, abs=1e-5)
+
+    assert (
+        "cannot be written as ONNX"
+        in run("export", model("blend"), "-o", tmp_path / "b.onnx", status=1).stderr
+    )
+    assert "exists" in run("export", model("bilstm"), "-o", model("bilstm"), status=1).stderr
+    run("export", model("stacked-lstm"), "-o", tmp_path / "lstm.safetensors")
+    assert gatework.LSTM.load(tmp_path / "lstm.safetensors").num_layers == 2
