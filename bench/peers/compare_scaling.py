@@ -1,0 +1,95 @@
+"""gatework against itself: on large files, on several ranks, crowded, and under its profiler."""
+
+import csv
+import json
+import random
+import re
+import subprocess
+import time
+from functools import partial
+from pathlib import Path
+
+import with_gatework
+from race import Trial, race
+from with_gatework import Training
+from workload import read_rows
+
+
+def write_large(trial: Trial, path: Path, size: int) -> None:
+    """ISOT again and again. Each copy of an article has new words, as many as Heaps' law asks."""
+    rows = list(read_rows(trial.isot))
+    chance = random.Random(1)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(["title", "text", "label"])
+        written = 0
+        while written < size:
+            row = chance.choice(rows)
+            words = 30 * (written / 6 + 1e6) ** 0.6
+            fresh = " ".join(f"w{chance.randrange(int(words)):x}" for _ in range(12))
+            written += writer.writerow([row["title"], f"{fresh} {row['text']}", row["label"]])
+
+
+def watch(*arguments: str | Path) -> tuple[float, float]:
+    """Seconds, and the most anonymous memory in MB: all but what is mapped from files."""
+    start = time.perf_counter()
+    heap = 0
+    command = [with_gatework.PROGRAMS / "gatework", *arguments, "--quiet"]
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, stdout=quiet, stderr=quiet) as process:
+        while process.poll() is None:
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            heap = max([heap, *map(int, re.findall(r"RssAnon:\s*(\d+)", status))])
+            time.sleep(0.01)
+    if process.returncode != 0:
+        raise SystemExit(f"{command} failed")
+    return time.perf_counter() - start, heap * 1024 / 1e6
+
+
+def large(trial: Trial) -> None:
+    path = trial.folder / "large.csv"
+    training = Training([str(path)], trial.folder / "model", ["--recipe=average", "--epochs=1"])
+    for size in (200_000_000, 2_000_000_000):
+        write_large(trial, path, size)
+        for arguments in (training.arguments, ["predict", training.model, path], ["explore", path]):
+            seconds, heap = watch(*arguments)
+            print(
+                f"{arguments[0]} on {size / 1e9} GB: {seconds:.1f} s, "
+                f"{1e9 * seconds / size:.1f} ns a byte, {heap:.0f} MB of heap",
+                flush=True,
+            )
+
+
+def ranks(trial: Trial) -> None:
+    training = Training(
+        trial.isot, trial.folder / "model", ["--recipe=bilstm", "--epochs=1", "--threads=1"]
+    )
+    mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", "2"]
+    race(
+        "bilstm on two ranks of one thread, whole process, seconds",
+        lambda: with_gatework.run(*training.arguments, wrapper=mpirun).seconds,
+        {"one rank": training.process_seconds},
+        trial.rounds,
+    )
+
+
+def crowded(trial: Trial) -> None:
+    def epoch(*flags: str) -> float:
+        short = ["--recipe=bilstm", "--epochs=1", "--set=text.max_tokens=30", *flags]
+        return Training(trial.isot, trial.folder / "model", short).loop_seconds()
+
+    def beside_a_busy_process() -> float:
+        with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as busy:
+            try:
+                return epoch()
+            finally:
+                busy.kill()
+
+    many = partial(epoch, f"--threads={4 * trial.threads}")
+    race("four threads a core, seconds", many, {"one": epoch}, trial.rounds)
+    race("beside a busy process, seconds", beside_a_busy_process, {"alone": epoch}, trial.rounds)
+
+
+def profiler(trial: Trial) -> None:
+    for result in with_gatework.run_benchmark("profile_bench"):
+        print(result["name"], json.dumps({key: result.get(key) for key in ("ratio", "real_time")}))
