@@ -28,8 +28,7 @@ std::string describe_training(const Classifier& classifier) {
     parts.push_back(fmt::format("{} {}", grouped(rows[k]), excerpt(classifier.classes()[k])));
   }
   if (parts.empty()) parts.push_back(fmt::format("{} classes", rows.size()));
-  return fmt::format("It is the recipe {}, trained on the {} of {}: {}.",
-                     excerpt(classifier.name()), excerpts(classifier.schema().text),
+  return fmt::format("It is the recipe {}, trained on {}: {}.", excerpt(classifier.name()),
                      counted(std::reduce(rows.begin(), rows.end()), "text"),
                      fmt::join(parts, ", "));
 }

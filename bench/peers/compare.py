@@ -20,7 +20,7 @@ SUBJECTS = {
     "encoders": ["pieces", "encoders", "heads"],
     "serving": ["serve"],
     "python": ["python"],
-    "scaling": ["large", "ranks", "crowded", "profiler"],
+    "scaling": ["large", "ranks", "crowded", "profiler", "steps"],
     "accuracy": ["accuracy"],
 }
 SUBJECT_OF = {name: subject for subject, names in SUBJECTS.items() for name in names}

@@ -6,6 +6,7 @@ import random
 import re
 import subprocess
 import time
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
@@ -93,3 +94,38 @@ def crowded(trial: Trial) -> None:
 def profiler(trial: Trial) -> None:
     for result in with_gatework.run_benchmark("profile_bench"):
         print(result["name"], json.dumps({key: result.get(key) for key in ("ratio", "real_time")}))
+
+
+def steps(trial: Trial) -> None:
+    """From `stepwise` to `fused`, taking one more part from the other's profile at each step."""
+    plain = trial.folder / "plain.toml"
+    recipe = subprocess.check_output(
+        [with_gatework.PROGRAMS / "gatework", "recipes", "bilstm"], text=True
+    )
+    # Dropout at each position, even at a rate of 0, gives each position its own projection.
+    plain.write_text(
+        recipe.replace('kind = "lstm"', 'kind = "dropout"\nrate = 0\n[[layers]]\nkind = "lstm"')
+    )
+
+    def profile(recipe: str | Path, kernels: str) -> dict[str, float]:
+        flags = [f"--recipe={recipe}", f"--kernels={kernels}", "--tokens=300000", "--device=cpu"]
+        [result] = with_gatework.run("profile", *trial.isot, *flags).lines[0]["results"]
+        parts: dict[str, float] = defaultdict(float)
+        for phase in result["phases"]:
+            parts[phase["phase"].split(",")[0]] += 1e6 * phase["seconds"] / result["tokens"]
+        share = sum(phase["seconds"] for phase in result["phases"]) / result["seconds"]
+        print(f"  {kernels}: its rows have {share:.2%} of the time")
+        return parts
+
+    by_position = sum(profile(plain, "stepwise").values())
+    print(f"stepwise, by position: {by_position:.2f} microseconds a token")
+    parts, fused = profile("bilstm", "stepwise"), profile("bilstm", "fused")
+    for names in (
+        [],
+        ["input projection", "input gradient"],
+        ["weight gradients"],
+        ["recurrence"],
+        [*fused],
+    ):
+        parts |= {name: fused[name] for name in names}
+        print(f"then with the fused {names[:2]}: {sum(parts.values()):.2f}")

@@ -51,16 +51,8 @@ def started(command: list[str]) -> Iterator[str]:
 
 
 def milliseconds_each(name: str, url: str, bodies: Path, connections: int) -> float:
-    command = [
-        "wrk",
-        "-t1",
-        f"-c{connections}",
-        "-d4",
-        "--timeout=10",
-        "-s",
-        HERE / "post.lua",
-        url,
-    ]
+    script = str(HERE / "post.lua")
+    command = ["wrk", "-t1", f"-c{connections}", "-d4", "--timeout=10", "-s", script, url]
     output = subprocess.check_output(command, env=os.environ | {"BODIES": str(bodies)})
     found = json.loads(output.splitlines()[-1])
     if found["errors"] > 0:

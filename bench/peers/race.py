@@ -7,7 +7,7 @@ ratio is against the faster of the two, and the median is reported.
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,7 +31,7 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def race(title: str, ours: Timer, peers: dict[str, Timer], rounds: int) -> None:
+def race(title: str, ours: Timer, peers: Mapping[str, Timer], rounds: int) -> None:
     trials = dict.fromkeys(peers, 0.0)
     for name, timer in peers.items() if len(peers) > 2 else ():
         trials[name] = timer()

@@ -1,9 +1,12 @@
 import contextlib
 import json
+import os
 import random
+import re
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -143,3 +146,36 @@ def test_a_full_queue_answers_503_and_sigterm_finishes_the_rest(model):
         assert (statuses[0], statuses.count(200), statuses.count(503)) == (200, 1025, 75)
         stack.close()
         server.process.wait(60)
+
+
+@pytest.mark.skipif("GATEWORK_STRESS" not in os.environ, reason="scripts/stress runs it")
+def test_stress_gives_no_wrong_answer_and_leaves_memory_flat(model):
+    small = model("default", "--set=lstm1.hidden=16")
+    expected = chances(run_json("predict", small, SAMPLE))
+    bodies = [json.dumps({"text": example}).encode() for example in EXAMPLES]
+
+    def client(seed):
+        chance = random.Random(seed)
+        connection = server.connect()
+        for _ in range(313):
+            row, fate = chance.randrange(300), chance.random()
+            cut = bodies[row][: chance.randrange(len(bodies[row]))]
+            length = {"Content-Length": str(len(bodies[row]))} if fate < 0.02 else {}
+            connection.request("POST", "/api/predict", cut if fate < 0.06 else bodies[row], length)
+            if fate < 0.02 or fate > 0.98:  # dropped within the request, or before its answer
+                connection.close()
+                continue
+            response = connection.getresponse()
+            answer = json.load(response)
+            assert response.status == (400 if fate < 0.06 else 200)
+            assert fate < 0.06 or abs(chances(answer["predictions"])[0] - expected[row]) < 1e-6
+        connection.close()
+
+    with serving(small) as server, ThreadPoolExecutor(64) as pool:
+        kilobytes = []
+        for turn in range(5):
+            list(pool.map(client, range(64 * turn, 64 * turn + 64)))
+            status = Path(f"/proc/{server.process.pid}/status").read_text()
+            kilobytes.append(int(re.search(r"VmRSS:\s*(\d+)", status)[1]))
+        print("resident kB after each 20,000 requests:", kilobytes)
+        assert kilobytes[-1] < 1.15 * kilobytes[2]

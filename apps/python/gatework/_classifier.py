@@ -98,8 +98,8 @@ class Classifier:
         return self._model.probabilities(*self._texts(X)).take(self._order, axis=1)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return self.classes_.take(likeliest)
+        likeliest: NDArray[np.intp] = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy, over the examples that have a label."""

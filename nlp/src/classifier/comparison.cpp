@@ -112,15 +112,17 @@ class Referee {
     ExampleReader reader(sources_.train, options, ReadPurpose::predict);
     std::deque<std::string> storage;
     std::vector<Texts> examples;
-    while (const Example* example = examples.size() < 500 ? reader.next() : nullptr) {
+    while (const Example* example = examples.size() < 600 ? reader.next() : nullptr) {
       Texts& texts = examples.emplace_back();
       for (const std::string_view text : example->texts)
         texts.push_back(storage.emplace_back(text));
       texts.resize(classifier.schema().text.size());
     }
+    const std::size_t half = examples.size() / 2;
+    classifier.predict_all(std::span(examples).first(half));
     const Clock::time_point start = Clock::now();
-    classifier.predict_all(examples);
-    return examples.size() / seconds_since(start);
+    classifier.predict_all(std::span(examples).subspan(half));
+    return (examples.size() - half) / seconds_since(start);
   }
 
   DataSources sources_;

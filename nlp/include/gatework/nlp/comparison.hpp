@@ -21,7 +21,7 @@ struct Entry {
   Evaluation test;
   Score validation;             // of no examples if there are no such rows
   double training_seconds = 0;  // with reading and encoding
-  double texts_per_second = 0;  // from text to probabilities, on the data's first 500 rows
+  double texts_per_second = 0;  // from text to probabilities, on 300 rows after 300 others
   Index bytes = 0;              // of its file, without any encoder
 };
 
