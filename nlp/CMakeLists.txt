@@ -49,6 +49,7 @@ gatework_library(nlp
   src/pretrained/sentence_model.cpp
   src/pretrained/word_pieces.cpp
   src/printable.cpp
+  src/recipe/building.cpp
   src/recipe/keys.cpp
   src/recipe/recipe.cpp
   src/recipe/toml.cpp

@@ -31,10 +31,8 @@ std::string coloured(const report::Highlight& piece) {
                      printable(text));
 }
 
-void print_explanation(Classifier& classifier, std::span<const std::string_view> given,
-                       bool as_json) {
-  const Texts texts = classifier.by_column(given);
-  const Explanation found = explain(classifier, texts);
+void print(const Explanation& found, const Texts& texts, const Classifier& classifier,
+           bool as_json) {
   if (as_json) return print_json(to_json(found, texts, classifier));
   print(found.prediction, classifier, false);
   const char* no_colour = std::getenv("NO_COLOR");
@@ -59,14 +57,27 @@ void print_explanation(Classifier& classifier, std::span<const std::string_view>
   }
 }
 
+// Returns whether the text was cut short.
+bool print_explanation(Classifier& classifier, std::span<const std::string_view> given,
+                       bool as_json) {
+  const Texts texts = classifier.by_column(given);
+  const Explanation found = explain(classifier, texts);
+  print(found, texts, classifier, as_json);
+  return found.prediction.cut;
+}
+
 ReadReport explain_rows(Classifier& classifier, const Predict& command, ReadOptions options) {
   options.model = classifier.schema();
   ExampleReader reader(command.data, options, ReadPurpose::predict);
   std::string joined;
+  std::int64_t cut_rows = 0;
   while (const Example* example = reader.next()) {
-    print_explanation(classifier, classifier.by_column(*example, joined), command.output.json);
+    const Texts texts = classifier.by_column(*example, joined);
+    if (print_explanation(classifier, texts, command.output.json)) ++cut_rows;
   }
-  return reader.report();
+  ReadReport report = reader.report();
+  report.cut_rows = cut_rows;
+  return report;
 }
 
 }  // namespace
@@ -78,8 +89,9 @@ void run(const Predict& command) {
   const auto show = [&](const Prediction& one) { print(one, classifier, command.output.json); };
   if (!command.inputs.empty()) {
     const Texts texts(command.inputs.begin(), command.inputs.end());
-    if (command.explain) return print_explanation(classifier, texts, command.output.json);
-    return show(classifier.predict(texts));
+    if (!command.explain) return show(classifier.predict(texts));
+    print_explanation(classifier, texts, command.output.json);
+    return;
   }
   ReadOptions options = command.read;
   options.table.on_wait = [] { std::fflush(stdout); };

@@ -113,16 +113,21 @@ nb::object probabilities(Held& held, const nb::list& flat, std::size_t each) {
 }
 
 // As a file's labels are matched to the classes, whatever their case or the form of a number.
+// One that is none of them gives -1.
 std::vector<std::int32_t> classes_of(const Held& held, const Texts& labels) {
   MemoryTable table = {{"text", "label"}};
   for (const std::string_view label : labels)
     table.fields.insert(table.fields.end(), {"text", label});
   ReadOptions options = options_for(table);
-  options.model = {.label_map = held.classifier->schema().label_map,
-                   .classes = held.classifier->classes()};
+  options.model = {.label_map = held.classifier->schema().label_map};
   ExampleReader reader({"y"}, options, ReadPurpose::eval);
+  const Strings& known = held.classifier->classes();
   std::vector<std::int32_t> classes(labels.size(), -1);
-  while (const Example* example = reader.next()) classes[example->line - 1] = example->label;
+  while (const Example* example = reader.next()) {
+    const auto found = std::ranges::find(known, reader.classes()[example->label]);
+    if (found == known.end()) continue;
+    classes[example->line - 1] = static_cast<std::int32_t>(found - known.begin());
+  }
   return classes;
 }
 

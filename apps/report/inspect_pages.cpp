@@ -55,6 +55,7 @@ Html gradient_plot(const Inspection& inspection) {
     Series& series =
         plot.series.emplace_back(Series{fmt::format("{} {}", record.name, record.direction())});
     for (Index at = 0; at < record.positions(); ++at) {
+      if (record.gradient[at] == 0) continue;  // it has no place on this scale
       series.points.emplace_back(inspection.first_tokens[record.input] + at + 1,
                                  record.gradient[at]);
     }

@@ -73,10 +73,4 @@ Response page_response(const report::Page& page, int status) {
   return {status, page.markup(), "text/html; charset=utf-8", page.security_policy()};
 }
 
-Response error_response(int status, std::string_view message) {
-  Response response = {status, report::dump({{"error", message}}) + '\n'};
-  if (status == 503) response.headers = {{"Retry-After", "1"}};
-  return response;
-}
-
 }  // namespace gatework::server

@@ -70,10 +70,6 @@ Votes collect_votes(Network& network, Dataset examples) {
   return votes_of(network, predict(network, examples));
 }
 
-std::vector<float> predict_probabilities(Network& network, Dataset examples) {
-  return collect_votes(network, examples).probabilities(network.vote_weights());
-}
-
 Score evaluate(Network& network, Dataset examples) {
   if (examples.size() == 0) return {};
   if (is_classification(examples)) {

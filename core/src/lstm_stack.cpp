@@ -1,11 +1,10 @@
 // PyTorch has the same order of gates, but a transposed matrix for each direction.
 #include "gatework/core/lstm_stack.hpp"
 
-#include <filesystem>
-
 #include <fmt/format.h>
 
 #include "gatework/core/layers/lstm.hpp"
+#include "gatework/core/replacement_file.hpp"
 
 namespace gatework {
 namespace {
@@ -38,9 +37,13 @@ std::vector<Link> links_of(Network& network) {
   std::vector<Link> links;
   Lstm::Settings first;
   Index count = 0;
+  bool is_next = false;  // whether at most dropout has come since an LSTM
   for (Index at = 0; at < std::ssize(layers); ++at) {
     const auto* lstm = dynamic_cast<const Lstm*>(network.layer(at));
-    if (lstm == nullptr) continue;
+    if (lstm == nullptr) {
+      is_next = is_next && layers[at].name.find("dropout") != std::string::npos;
+      continue;
+    }
     const auto own = [&](const char* name) -> Parameter& {
       return network.parameters()[layers[at].name + name];
     };
@@ -49,8 +52,10 @@ std::vector<Link> links_of(Network& network) {
     const Index inputs = own(".input_weights").values().rows();
     if (lstm->settings().hidden != hidden ||
         lstm->settings().bidirectional != first.bidirectional ||
-        (count > 0 && (inputs != layers[at].output.width || layers[at].input > 0))) {
-      throw Error("one nn.LSTM cannot hold these LSTM layers: they are not a stack of one size");
+        (count > 0 && (!is_next || layers[at].input > 0))) {
+      throw Error(
+          "one nn.LSTM cannot hold these LSTM layers: they must be of one size, with at most "
+          "dropout between them");
     }
     for (Index direction = 0; direction < (first.bidirectional ? 2 : 1); ++direction) {
       const std::string ending = fmt::format("_l{}{}", count, direction == 1 ? "_reverse" : "");
@@ -62,6 +67,7 @@ std::vector<Link> links_of(Network& network) {
       links.push_back({"bias_hh" + ending, own(".bias"), {0, 1}, gates});
     }
     ++count;
+    is_next = true;
   }
   if (links.empty()) throw Error("there is no LSTM layer in this network");
   return links;
@@ -155,15 +161,10 @@ StateDict read_state_dict(const std::string& path, const std::string& prefix) {
 }
 
 void write_state_dict(const StateDict& state, const std::string& path) {
-  std::error_code missing;
-  if (std::filesystem::file_size(path, missing) > 0 && !missing &&
-      !(SafetensorsFile::starts_like_one(path) && SafetensorsFile(path).has("weight_ih_l0"))) {
-    throw Error(fmt::format(
-        "{} exists and does not hold an LSTM's weights; choose another name, or remove it first",
-        path));
-  }
+  check_replaceable(path, R"("made_by":"gatework")", "an LSTM");
   SafetensorsWriter writer;
   writer.set_metadata("format", "pt");
+  writer.set_metadata("made_by", "gatework");
   writer.leave_out_checksum();  // load_state_dict would refuse the extra tensor
   for (const auto& [name, array] : state) writer.add_array(name, array.shape, array.values);
   writer.write(path);

@@ -47,7 +47,7 @@ class MpiRanks final : public Ranks {
     const int size = within_limit(own.size());
     std::vector<int> sizes(in_job_.count);
     MPI_Allgather(&size, 1, MPI_INT, sizes.data(), 1, MPI_INT, MPI_COMM_WORLD);
-    const std::size_t total = within_limit(std::reduce(sizes.begin(), sizes.end(), 0UL));
+    const std::size_t total = within_limit(std::accumulate(sizes.begin(), sizes.end(), 0UL));
     if (gathered_.size() < total) gathered_.resize(total);
     std::vector<int> starts(sizes.size());
     std::exclusive_scan(sizes.begin(), sizes.end(), starts.begin(), 0);

@@ -196,7 +196,7 @@ void SafetensorsFile::read_header(std::string_view header, std::span<const char>
   std::vector<std::pair<Index, Index>> ranges;
   for (const auto& [name, value] : json.items()) {
     if (name == metadata_name) {
-      value.get_to(metadata_);
+      if (!value.is_null()) value.get_to(metadata_);
       continue;
     }
     const auto [begin, end] = value.at("data_offsets").get<std::pair<Index, Index>>();

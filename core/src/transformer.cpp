@@ -86,8 +86,9 @@ Transformer::Transformer(std::shared_ptr<const TransformerWeights> weights, Back
 
 void Transformer::encode(const Examples& examples, std::span<float> vectors,
                          const std::function<void(double)>& on_progress) {
-  // On a CPU, so few that a batch's values stay in the last cache.
-  const Index budget = backend_.device() == Device::cpu ? 384 * backend_.threads() : 16'384;
+  // On a CPU, so few that a batch's values stay in the last cache. Eigen's sums depend on the size.
+  const int shares = backend_.schedule(1) == Schedule::fused ? backend_.threads() : 2;
+  const Index budget = backend_.device() == Device::cpu ? 384 * shares : 16'384;
   const Index width = weights_->output_width();
   const std::span<const std::int64_t> offsets = examples.offsets;
   for (Range chosen; chosen.end < examples.size();) {

@@ -29,7 +29,7 @@ Card find_card() {
 Stream::Stream(int card) {
   int count = 0;
   check(cudaGetDeviceCount(&count), "count its cards");
-  check(cudaSetDevice(card % count), "choose a card");
+  if (card > 0) check(cudaSetDevice(card % count), "choose a card");
   card_ = find_card();
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "start");

@@ -49,7 +49,7 @@ TEST_CASE_FIXTURE(Program,
     CHECK((read_file(folder.path("m")) == old_model));
   }
   fail(1, long_run + "-o m --resume --batch-size 7", {"cannot resume", "batch_size = 7"});
-  fail(1, long_run + "-o m --resume --test-fraction 0.2", {"cannot resume", "other data"});
+  fail(1, long_run + "-o m --resume --valid \"$SAMPLE\"", {"cannot resume", "other data"});
   const Outcome resumed = succeed(long_run + "-o m --resume --threads 1");
   check_mentions(resumed.err, {"resuming after epoch"});
   CHECK_EQ(resumed.err.find("epoch 3/"), std::string::npos);

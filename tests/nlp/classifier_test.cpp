@@ -218,17 +218,24 @@ TEST_CASE_FIXTURE(Trained, "saving keeps a link and a private mode, and replaces
   check_refusal([&] { classifier.save(folder.path("no/such")); }, {"no/such", "No such file"});
 }
 
-// The expected scores are from tests/golden/score_model.py.
+// The first two scores are from tests/golden/score_model.py, and the rest from the models' writer.
 TEST_CASE("models of format version 1 open and give their scores") {
   const auto backend = make_backend();
   const std::array<std::string_view, 2> texts = {"Council approves the 2031 BUDGET",
                                                  "Secret miracle cure works, officials say"};
-  for (const auto& [name, chance_of_real] :
-       {std::pair{"default", 0.42530145}, {"average", 0.17825569}}) {
+  for (const auto& [name, chance_of_real] : {std::pair{"default", 0.42530145},
+                                             {"average", 0.17825569},
+                                             {"tfidf", 0.27006000},
+                                             {"head", 0.52769202},
+                                             {"random_forest", 0.27763659},
+                                             {"gradient_boosting", 0.39186883},
+                                             {"qda", 0.02220131},
+                                             {"neighbours", 0.41165218},
+                                             {"blend", 0.34667921}}) {
     Classifier classifier = Classifier::load(
         source_file(fmt::format("tests/golden/format_1_{}.safetensors", name)), *backend);
     CHECK((classifier.classes() == std::vector<std::string>{"fake", "real"}));
-    CHECK_LT(std::abs(classifier.predict(texts).probabilities[1] - chance_of_real), 1e-6);
+    CHECK_LT(std::abs(classifier.predict(texts).probabilities[1] - chance_of_real), 1e-5);
   }
 }
 

@@ -88,6 +88,17 @@ TEST_CASE_FIXTURE(OwnEncoder, "a model finds its encoder after a move, and refus
   check_refusal([&] { Classifier::load(model, *backend, {moved}); }, {"not those", "model needs"});
 }
 
+TEST_CASE_FIXTURE(OwnEncoder, "a generic tokenizer takes its case from its normalizer") {
+  folder.write("encoder/tokenizer_config.json", R"({"tokenizer_class": "TokenizersBackend"})");
+  for (const bool lowercase : {true, false}) {
+    const Json normalizer = {{"type", "BertNormalizer"}, {"lowercase", lowercase}};
+    folder.write("encoder/tokenizer.json", Json{{"normalizer", normalizer}}.dump());
+    Classifier classifier = Classifier::create(read("bert-head"), *backend);
+    CHECK_EQ(lowercase, classifier.predict(Texts{"THE a"}).probabilities ==
+                            classifier.predict(Texts{"the a"}).probabilities);
+  }
+}
+
 TEST_CASE_FIXTURE(OwnEncoder, "bert-head holds out its published shares, and cuts at 15 pieces") {
   const TrainingData data = read("bert-head");
   CHECK_EQ(data.test.size(), 46);

@@ -1,4 +1,5 @@
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import pytest
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
 import gatework
-from support import SAMPLE, run, run_json
+from support import GOLDEN, SAMPLE, run, run_json
 
 TABLE = pd.read_csv(SAMPLE)
 X, Y = TABLE[["title", "text"]], TABLE["label"]
@@ -98,6 +99,27 @@ def test_faults_are_ordinary_exceptions(model):
     ]:
         with pytest.raises(kind, match=words):
             action()
+
+
+def test_a_column_under_another_name_is_not_passed_over(model):
+    classifier = gatework.Classifier.load(model("average"))
+    with pytest.raises(ValueError, match="content"):
+        classifier.predict({"title": ["Council meets"], "content": ["A secret cure"]})
+
+
+def test_a_rare_class_is_learned_and_an_unseen_one_is_wrong():
+    texts, labels = ["aa bb", "cc dd"] * 150 + ["ee ff"] * 2, ["a", "c"] * 150 + ["e"] * 2
+    with pytest.warns(UserWarning, match="'e'|rows"):
+        classifier = gatework.Classifier("tfidf-pa", encoder=None).fit(texts, labels)
+    assert list(classifier.classes_) == ["a", "c", "e"]
+    assert classifier.score(["aa bb"] * 3, ["a", "new", None]) == 0.5
+
+
+def test_a_pickle_remembers_where_the_encoder_is(tmp_path):
+    shutil.copy(GOLDEN / "format_1_head.safetensors", tmp_path / "model")
+    classifier = gatework.Classifier.load(tmp_path / "model", encoder=GOLDEN / "tiny-bert")
+    copy = pickle.loads(pickle.dumps(classifier))
+    assert (copy.predict_proba(["A cure"]) == classifier.predict_proba(["A cure"])).all()
 
 
 def test_threads_may_share_a_classifier(model):

@@ -125,3 +125,15 @@ def test_scratch_files_give_the_same_results_and_leave_nothing(large_file, tmp_p
     said = run(*train, tmp_path / "full", status=1, before=["prlimit", "--fsize=100000"], **on_disk)
     assert "cannot make a scratch file" in said.stderr
     assert "TMPDIR" in said.stderr
+
+
+def test_export_refuses_lstms_that_are_not_a_plain_stack(tmp_path):
+    lstm = '[[layers]]\nkind = "lstm"\nhidden = 4\n'
+    for between, status in [('"dropout"\nrate = 0.1', 0), ('"relu"', 1)]:
+        (tmp_path / "own.toml").write_text(
+            f'[[layers]]\nkind = "embedding"\nwidth = 4\n{lstm}all_steps = true\n'
+            f"[[layers]]\nkind = {between}\n{lstm}"
+        )
+        run("train", SAMPLE, "--recipe", tmp_path / "own.toml", "--epochs=1", "-o", tmp_path / "m")
+        said = run("export", tmp_path / "m", "-o", tmp_path / "lstm.safetensors", status=status)
+    assert "between them" in said.stderr

@@ -25,7 +25,7 @@ class Hub(BaseHTTPRequestHandler):
         if not (is_store or self.path.startswith("/owner/tiny/")):
             return self.reply(401, {})
         if not path.is_file():
-            return self.reply(404, {})
+            return self.reply(404, {"X-Error-Code": hub.absence} if hub.absence else {})
         body = path.read_bytes()
         if is_store:
             return self.reply(200, {"Content-Length": len(body)}, hub.spoil(body))
@@ -60,6 +60,7 @@ def hub(tmp_path, monkeypatch):
         vars(server).update(
             requests=[], folder="tiny-distilbert", commit=COMMIT, spoil=lambda body: body
         )
+        server.absence = "EntryNotFound"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         for name in [name for name in os.environ if name.startswith(("HF_", "HUGGINGFACE_"))]:
             monkeypatch.delenv(name)
@@ -76,7 +77,7 @@ def train(tmp_path, name="owner/tiny", **options):
 
 
 def test_a_download_fills_the_standard_cache_and_is_not_repeated(hub, tmp_path):
-    train(tmp_path, HF_TOKEN="secret")
+    train(tmp_path, HF_TOKEN="secret\n")
     cache = tmp_path / "home/hub/models--owner--tiny"
     assert (cache / "refs/main").read_text() == COMMIT
     weights = cache / "snapshots" / COMMIT / "2_Dense/model.safetensors"
@@ -114,6 +115,17 @@ def test_a_spoiled_download_leaves_no_part_of_itself(hub, tmp_path, spoil, words
     assert kept <= {path.read_bytes() for path in (GOLDEN / hub.folder).rglob("*.*")}
     hub.spoil = lambda body: body
     train(tmp_path)
+
+
+def test_only_the_hub_itself_can_say_for_good_that_a_file_is_absent(hub, tmp_path):
+    hub.absence = "RepoNotFound"
+    assert "404" in train(tmp_path, status=1).stderr
+    hub.absence = ""
+    train(tmp_path)
+    assert "sentence_bert_config.json" in train(tmp_path, status=1, HF_HUB_OFFLINE=1).stderr
+    hub.absence = "EntryNotFound"
+    train(tmp_path)
+    train(tmp_path, HF_HUB_OFFLINE=1)
 
 
 def test_wrong_names_and_answers_get_clear_errors(hub, tmp_path):

@@ -24,6 +24,8 @@ class NotFittedError(ValueError, AttributeError):
 def _changes(settings: dict[str, Any]) -> list[str]:
     changes = []
     for name, value in settings.items():
+        if value is None:
+            continue
         key = "encoder.name" if name == "encoder" else name.replace("__", ".")
         for one in value if isinstance(value, list | tuple) else [value]:
             text = str(one).lower() if isinstance(one, bool | np.bool_) else one
@@ -103,11 +105,13 @@ class Classifier:
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy, over the examples that have a label."""
-        truth = np.array(self._model.classes_of(as_labels(y)[1]))
+        spellings = as_labels(y)[1]
+        truth = np.array(self._model.classes_of(spellings))
         predicted = self._order.take(self.predict_proba(X).argmax(axis=1))
         if len(truth) != len(predicted):
             raise ValueError(f"there are {len(predicted)} examples and {len(truth)} labels")
-        weights = (truth >= 0) * (1.0 if sample_weight is None else np.asarray(sample_weight))
+        has_label = np.array([spelling.strip() != "" for spelling in spellings])
+        weights = has_label * (1.0 if sample_weight is None else np.asarray(sample_weight))
         return float(np.average(predicted == truth, weights=weights))
 
     def explain(self, example: Any) -> dict[str, Any]:
@@ -142,7 +146,8 @@ class Classifier:
         model = _native.Classifier.load(
             os.fspath(path), os.fspath(encoder or ""), device, threads or 0
         )
-        classifier = cls(model.name, device=device, threads=threads)
+        settings: dict[str, Any] = {"encoder": encoder} if encoder else {}
+        classifier = cls(model.name, device=device, threads=threads, **settings)
         classifier._adopt(model, np.array(model.classes))
         return classifier
 
@@ -192,7 +197,10 @@ class Classifier:
         with tempfile.NamedTemporaryFile() as file:
             file.write(state["_fitted"])
             file.flush()
-            self._fitted = _native.Classifier.load(file.name, "", self.device, self.threads or 0)
+            encoder = os.fspath(self.settings.get("encoder") or "")
+            self._fitted = _native.Classifier.load(
+                file.name, encoder, self.device, self.threads or 0
+            )
 
     @property
     def _model(self) -> _native.Classifier:

@@ -64,7 +64,8 @@ def texts_for(
     names, columns = as_columns(examples)
     if names is not None:
         places = find(names)
-        if max(places) >= 0:
+        # A column may be left out, unless another could have been meant in its place.
+        if min(places) >= 0 or sum(at >= 0 for at in places) == len(names):
             columns = [columns[at] if at >= 0 else [""] * len(columns[0]) for at in places]
         elif len(columns) != 1:
             raise ValueError(f"the model reads {wanted()}, and the columns are {names}")

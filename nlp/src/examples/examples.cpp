@@ -137,7 +137,8 @@ std::vector<std::int32_t> ExampleReader::reject_rare_labels() {
     if (reports.size() < most_listed) reports.push_back(labels.describe_rare(label));
   }
   const bool skips = state_->options.skip_bad_rows;
-  if (!rare.empty() && !skips && purpose() == ReadPurpose::train) {
+  const bool is_file = state_->options.table.memory == nullptr;  // where it may be a broken row
+  if (!rare.empty() && !skips && is_file && purpose() == ReadPurpose::train) {
     throw Error(fmt::format(
         "{}; correct it, merge it into a class with --label-map, or pass --skip-bad-rows",
         fmt::join(reports, "\n")));

@@ -34,6 +34,7 @@ class Surveyor {
   Survey finish(const ReadReport& report) {
     run_batch();
     result_.report = report;
+    result_.report.cut_rows = cut_rows_;
     return std::move(result_);
   }
 
@@ -41,6 +42,7 @@ class Surveyor {
   void run_batch() {
     if (rows_.empty()) return;
     const EncodedRows encoded = model_.take();
+    cut_rows_ += encoded.count_cut();
     std::vector<std::int32_t> all(rows_.size());
     std::iota(all.begin(), all.end(), 0);
     Network& network = *model_.network();
@@ -107,6 +109,7 @@ class Surveyor {
   Survey result_;
   std::vector<Row> rows_;
   std::size_t bytes_ = 0;
+  std::int64_t cut_rows_ = 0;
   std::map<std::size_t, Reading> readings_;  // of those rows that have been quoted
 };
 

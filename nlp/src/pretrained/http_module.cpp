@@ -80,11 +80,11 @@ void configure(CURL* curl, Transfer& transfer) {
 
 void gatework_fetch(const gatework::HttpRequest& request, gatework::HttpResponse& response) {
   using namespace gatework;
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(curl_easy_init(),
-                                                                 curl_easy_cleanup);
   Transfer transfer = {request};
   transfer.sha1.add(request.hashed_first);
-  char reason[CURL_ERROR_SIZE] = {};
+  char reason[CURL_ERROR_SIZE] = {};  // it must outlive the handle
+  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(curl_easy_init(),
+                                                                 curl_easy_cleanup);
   curl_easy_setopt(curl.get(), CURLOPT_ERRORBUFFER, reason);
   configure(curl.get(), transfer);
   const CURLcode result = curl_easy_perform(curl.get());

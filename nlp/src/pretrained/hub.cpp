@@ -7,6 +7,7 @@
 #include "pretrained/hub.hpp"
 
 #include <fstream>
+#include <sstream>
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -35,9 +36,14 @@ std::string first_word_of(const fs::path& file) {
   return word;
 }
 
+// As in a container's ENV, no shell may have seen it.
+std::string path_in(const char* name, const std::string& otherwise) {
+  const std::string path = variable(name, otherwise);
+  return path.starts_with("~/") ? variable("HOME", ".") + path.substr(1) : path;
+}
+
 std::string home() {
-  return variable("HF_HOME",
-                  variable("XDG_CACHE_HOME", variable("HOME", ".") + "/.cache") + "/huggingface");
+  return path_in("HF_HOME", variable("XDG_CACHE_HOME", "~/.cache") + "/huggingface");
 }
 
 std::string endpoint() {
@@ -57,14 +63,33 @@ HttpResponse fetch(HttpRequest request, const char* timeout_variable) {
   const std::string module = find_module("libgatework_http.so");
   if (module.empty()) return {.failure = "libgatework_http.so, a part of gatework, is missing"};
   if (!is_set("HF_HUB_DISABLE_IMPLICIT_TOKEN")) {
-    request.token =
-        variable("HF_TOKEN", first_word_of(variable("HF_TOKEN_PATH", home() + "/token")));
+    const std::string saved = first_word_of(path_in("HF_TOKEN_PATH", home() + "/token"));
+    std::istringstream(variable("HF_TOKEN", saved)) >> request.token;
   }
   request.timeout = std::clamp(std::atol(variable(timeout_variable, "10").c_str()), 1L, 86'400L);
   HttpResponse response;
   reinterpret_cast<decltype(&gatework_fetch)>(load_module(module, "gatework_fetch"))(request,
                                                                                      response);
   return response;
+}
+
+// A redirect within the hub is for a new name or a small file, and is followed. One to its store
+// for large files has all that is needed.
+HttpResponse fetch_headers(std::string url) {
+  const std::string origin = endpoint().substr(0, endpoint().find('/', endpoint().find("//") + 2));
+  for (int hops = 0;; ++hops) {
+    HttpResponse answer = fetch({url}, "HF_HUB_ETAG_TIMEOUT");
+    url = answer.headers["location"];
+    if (url.starts_with('/')) url.insert(0, origin);
+    const bool is_enough = answer.headers.contains("x-linked-size");
+    if (is_enough || hops == 5 || !url.starts_with(origin + '/')) return answer;
+  }
+}
+
+void record_absence(const fs::path& marker) {
+  std::error_code read_only;
+  fs::create_directories(marker.parent_path(), read_only);
+  const std::ofstream empty(marker);
 }
 
 }  // namespace
@@ -81,7 +106,7 @@ ModelFiles::ModelFiles(std::string name, const std::string& revision, TaskProgre
   if (!is_safe_path(revision_)) fail(excerpt(revision_) + " is not a branch, a tag or a commit");
   std::string folder = "models--" + name_;
   RE2::Replace(&folder, "/", "--");
-  cache_ = fs::path(variable("HF_HUB_CACHE", variable("HUGGINGFACE_HUB_CACHE", home() + "/hub"))) /
+  cache_ = fs::path(path_in("HF_HUB_CACHE", variable("HUGGINGFACE_HUB_CACHE", home() + "/hub"))) /
            folder;
   commit_ = is_commit(revision_) ? revision_ : first_word_of(cache_ / "refs" / revision_);
   if (!is_commit(commit_)) commit_.clear();
@@ -97,16 +122,10 @@ std::optional<fs::path> ModelFiles::find(const std::string& file) {
   if (!commit_.empty() && fs::exists(place("snapshots"))) return place("snapshots");
   if (!commit_.empty() && fs::exists(place(".no_exist"))) return std::nullopt;
   if (is_set("HF_HUB_OFFLINE")) {
-    if (!commit_.empty() && fs::exists(cache_ / "snapshots" / commit_)) return std::nullopt;
-    fail("it is not in Hugging Face's cache, and HF_HUB_OFFLINE is set");
+    fail(fmt::format("its {} is not in Hugging Face's cache, and HF_HUB_OFFLINE is set", file));
   }
   const std::optional<Remote> remote = ask_about(file);
-  if (!remote) {
-    std::error_code read_only;
-    fs::create_directories(place(".no_exist").parent_path(), read_only);
-    const std::ofstream empty(place(".no_exist"));
-    return std::nullopt;
-  }
+  if (!remote) return std::nullopt;
   const fs::path blob = cache_ / "blobs" / remote->hash;
   if (!fs::exists(blob)) download(*remote, file, blob);
   const fs::path link = place("snapshots");
@@ -124,35 +143,34 @@ std::optional<ModelFiles::Remote> ModelFiles::ask_about(const std::string& file)
   std::string revision = commit_.empty() ? revision_ : commit_;
   RE2::GlobalReplace(&revision, "/", "%2F");
   Remote remote = {fmt::format("{}/{}/resolve/{}/{}", endpoint(), name_, revision, file)};
-  HttpResponse answer = fetch({remote.url}, "HF_HUB_ETAG_TIMEOUT");
-  // A redirect within the hub is for a new name or a small file. One to its store for large files
-  // has all that is needed.
-  for (int hops = 0; hops < 5 && answer.headers["location"].starts_with('/'); ++hops) {
-    const std::string origin =
-        endpoint().substr(0, endpoint().find('/', endpoint().find("//") + 2));
-    answer = fetch({origin + answer.headers["location"]}, "HF_HUB_ETAG_TIMEOUT");
-  }
+  HttpResponse answer = fetch_headers(remote.url);
   if (!answer.failure.empty()) {
     fail(fmt::format("cannot reach {} ({}); without a network, give --encoder a folder", endpoint(),
                      printable(answer.failure)));
   }
-  if (answer.status == 404 && !commit_.empty() && file != "config.json") return std::nullopt;
+  // A mirror may give no code, and then its word is not kept.
+  const std::string code = answer.headers["x-error-code"];
+  if (answer.status == 404 && !commit_.empty() && file != "config.json") {
+    if (code == "EntryNotFound") record_absence(cache_ / ".no_exist" / commit_ / file);
+    if (code == "EntryNotFound" || code.empty()) return std::nullopt;
+  }
   if (answer.status >= 400) {
-    fail(
-        fmt::format("there is no such folder, and {} answers {} for its {}; check the name and the "
-                    "revision, or "
-                    "for a private model set HF_TOKEN",
-                    endpoint(), answer.status, file));
+    fail(fmt::format(
+        "there is no such folder, and {} answers {} for its {}; check the name and the revision, "
+        "or for a private model set HF_TOKEN",
+        endpoint(), answer.status, file));
   }
   const auto header = [&](const char* preferred, const char* other) {
     return answer.headers[answer.headers.contains(preferred) ? preferred : other];
   };
   if (commit_.empty()) commit_ = answer.headers["x-repo-commit"];
   remote.size = std::atoll(header("x-linked-size", "content-length").c_str());
-  if (!is_commit(commit_) ||
+  const bool has_size = answer.status == 200 || answer.headers.contains("x-linked-size");
+  if (!is_commit(commit_) || !has_size ||
       !RE2::FullMatch(header("x-linked-etag", "etag"),
                       R"re((?:W/)?"?([0-9a-f]{40}|[0-9a-f]{64})"?)re", &remote.hash)) {
-    fail(fmt::format("{} gives no commit or no hash for {}; check HF_ENDPOINT", endpoint(), file));
+    fail(fmt::format("{} gives no commit, size or hash for {}; check HF_ENDPOINT", endpoint(),
+                     file));
   }
   return remote;
 }

@@ -139,16 +139,18 @@ class Loader {
 
   WordPieces read_pieces(const Json& config, bool lowercases_first) {
     const std::string kind = config.value("tokenizer_class", "BertTokenizer");
-    if (!kind.starts_with("BertTokenizer") && !kind.starts_with("DistilBertTokenizer") &&
-        !kind.starts_with("PreTrainedTokenizer") && kind != "TokenizersBackend") {
-      refuse(
-          fmt::format("its tokenizer, {}, is unsupported; gatework has WordPiece", excerpt(kind)));
+    const bool is_generic = kind.starts_with("PreTrainedTokenizer") || kind == "TokenizersBackend";
+    const Json rules = is_generic ? json("tokenizer.json", true).at("normalizer") : config;
+    if (is_generic
+            ? !rules.is_object() || rules.value("type", "") != "BertNormalizer"
+            : !kind.starts_with("BertTokenizer") && !kind.starts_with("DistilBertTokenizer")) {
+      refuse(fmt::format("its tokenizer, {}, is unsupported; gatework has BERT's", excerpt(kind)));
     }
-    const bool lowercase = config.value("do_lower_case", true);
-    const Json strips = config.value("strip_accents", Json());
+    const bool lowercase = rules.value(is_generic ? "lowercase" : "do_lower_case", true);
+    const Json strips = rules.value("strip_accents", Json());
     return {read_entries(),
             {lowercase || lowercases_first, strips.is_null() ? lowercase : strips.get<bool>(),
-             config.value("tokenize_chinese_chars", true)}};
+             rules.value(is_generic ? "handle_chinese_chars" : "tokenize_chinese_chars", true)}};
   }
 
   [[nodiscard]] std::optional<Summary> read_pooling(const Json& config) const {

@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "gatework/core/inference.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/nlp/printable.hpp"
 #include "gatework/nlp/stop_words.hpp"
@@ -33,19 +32,6 @@ Recipe read_recipe_file(const std::filesystem::path& path) {
   Recipe recipe = parse_recipe(text, path);
   if (names_a_file(recipe)) recipe.stop_list = path.parent_path() / recipe.stop_list;
   return recipe;
-}
-
-bool is_join(const LayerRecipe& layer) { return std::holds_alternative<Use<Join>>(layer); }
-
-void add_layers(std::span<const LayerRecipe> layers, Network& network) {
-  const auto add = [&]<class Layer>(const Use<Layer>& use) {
-    if constexpr (std::is_same_v<Layer, Join>) {
-      throw Error("join2 has nothing left to join; a recipe has at most one");
-    } else {
-      network.add<Layer>(use.settings);
-    }
-  };
-  for (const LayerRecipe& layer : layers) std::visit(add, layer);
 }
 
 }  // namespace
@@ -80,8 +66,6 @@ Recipe load_recipe(const std::string& name_or_path, std::span<const std::string>
   return recipe;
 }
 
-bool Recipe::separates_columns() const { return std::ranges::any_of(layers, is_join); }
-
 Embedding::Settings* Recipe::embedding() {
   auto* first = layers.empty() ? nullptr : std::get_if<Use<Embedding>>(layers.data());
   return first == nullptr ? nullptr : &first->settings;
@@ -94,38 +78,6 @@ TextRules Recipe::reading_rules() const {
   // Its limit is in word pieces, and a stray accent may have none.
   if (encoder) rules.max_tokens = 2 * std::min(text.max_tokens, 1 << 13);
   return rules;
-}
-
-std::unique_ptr<Network> build_network(const Recipe& recipe, const NetworkSizes& sizes,
-                                       Backend& backend) {
-  auto network = std::make_unique<Network>(
-      backend, recipe.encoder ? Input{.features = sizes.features}
-                              : Input{.vocabulary = sizes.vocabularies.at(0)});
-  if (recipe.encoder) {
-    network->add<Mean>();  // of one position
-    add_layers(recipe.layers, *network);
-  }
-  const auto join = std::ranges::find_if(recipe.layers, is_join);
-  for (std::size_t branch = 0; branch < sizes.vocabularies.size(); ++branch) {
-    if (branch > 0) network->add_input({.vocabulary = sizes.vocabularies[branch]});
-    add_layers({recipe.layers.begin(), join}, *network);
-  }
-  const bool several = sizes.vocabularies.size() > 1;
-  if (join != recipe.layers.end() &&
-      (several || !std::get<Use<Join>>(*join).settings.only_if_several)) {
-    network->join();
-    add_layers({join + 1, recipe.layers.end()}, *network);
-  }
-  const int logits = static_cast<int>(recipe.logits(sizes.classes));
-  network->add<Dense>({.units = logits});
-  class_count(*network);
-  if (recipe.ngrams.enabled) {
-    network->add_input({.vocabulary = sizes.ngram_rows, .bag = true});
-    network->add<Embedding>({.width = logits, .range = 0, .pace = recipe.ngrams.pace});
-    network->vote();
-    network->set_vote_weights({recipe.ngrams.layers_vote, 1});
-  }
-  return network;
 }
 
 }  // namespace gatework

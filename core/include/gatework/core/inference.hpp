@@ -27,8 +27,6 @@ std::vector<float> predict(Network& network, Dataset examples, Range chosen);
 // The same, of a network that ends in logits.
 Votes votes_of(const Network& network, std::vector<float> output);
 Votes collect_votes(Network& network, Dataset examples);
-// [examples x classes], row after row.
-std::vector<float> predict_probabilities(Network& network, Dataset examples);
 // By the loss that `train` would use.
 Score evaluate(Network& network, Dataset examples);
 

@@ -21,7 +21,7 @@ struct BackendSettings {
   std::string instruction_set;  // empty means default_instruction_set()
   // For CUDA: lets cuBLAS round its inputs to 10 bits, to use tensor cores.
   bool tf32 = false;
-  int card = 0;  // counted round and round those that are visible
+  int card = 0;  // the thread's current one; others count round and round those that are visible
 };
 
 // For real work on a GPU, prefer open_backend() in core/device_check.hpp, which tests it first.

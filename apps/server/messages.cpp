@@ -1,0 +1,13 @@
+#include "server/messages.hpp"
+
+#include "report/json.hpp"
+
+namespace gatework::server {
+
+Response error_response(int status, std::string_view message) {
+  Response response = {status, report::dump({{"error", message}}) + '\n'};
+  if (status == 503) response.headers = {{"Retry-After", "1"}};
+  return response;
+}
+
+}  // namespace gatework::server
