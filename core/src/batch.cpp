@@ -33,9 +33,15 @@ void Batch::load(const Examples& examples, std::span<const std::int32_t> chosen)
   } else if (input_.vocabulary > 0) {
     list_tokens(examples, chosen);
   } else {
-    gather_numbers(examples, chosen, input_.features);
-    features_.resize(count(Rows::positions), input_.features);
-    features_.upload(numbers_);
+    const Index width = input_.features;
+    const auto has_gap = [](std::int32_t one, std::int32_t next) { return next != one + 1; };
+    const bool is_one_run =
+        !chosen.empty() && std::ranges::adjacent_find(chosen, has_gap) == chosen.end();
+    if (!is_one_run) gather_numbers(examples, chosen, width);
+    features_.resize(count(Rows::positions), width);
+    features_.upload(is_one_run ? examples.features.subspan(examples.offsets[chosen[0]] * width,
+                                                            features_.rows() * width)
+                                : numbers_);
   }
   device_lists_ = upload(backend_, lists_, device_buffer_);
 }

@@ -57,10 +57,10 @@ class LSTM:
         if x.ndim not in (2, 3):
             raise ValueError("x must be [batch, steps, features] or [steps, features]")
         batch, steps = (1, *x.shape)[-3:-1]
-        counts = np.full(batch, steps) if lengths is None else np.asarray(lengths).reshape(-1)
+        counts = np.array([steps] * batch, np.int64) if lengths is None else np.ravel(lengths)
         if counts.dtype.kind not in "iu" or len(counts) != batch:
             raise ValueError(f"lengths must be {batch} whole numbers")
-        if ((counts < 0) | (counts > steps)).any():
+        if lengths is not None and ((counts < 0) | (counts > steps)).any():
             raise ValueError(f"lengths must be from 0 to {steps}")
         self._layout = x.shape[:-1]
         self._real_steps = None if lengths is None else (np.arange(steps) < counts[:, None]).ravel()

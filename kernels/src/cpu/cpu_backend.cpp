@@ -55,6 +55,12 @@ class CpuBackend final : public HostBackend {
 
   [[nodiscard]] int threads() const override { return team_.threads; }
 
+  using HostBackend::upload;
+  void upload(ConstMatrix host, Matrix device) override {
+    team_.for_each_row(host.rows, host.rows * host.columns / 4,
+                       [=](Index row) { copy_row(host.row(row), host.columns, device.row(row)); });
+  }
+
   [[nodiscard]] Schedule schedule(int /*hidden*/) const override {
     return fused_ ? Schedule::fused : Schedule::stepwise;
   }

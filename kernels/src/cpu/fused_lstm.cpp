@@ -21,6 +21,7 @@ struct Block {
   Index direction;
   Range slots;
   Range panels;
+  bool is_far;  // it is the first to want panels that the second-level cache has lost
 };
 
 // A thread's working memory.
@@ -37,6 +38,7 @@ GATEWORK_INLINE void for_each_block(const Panels& panels, const Share& share, In
   // As many panels as stay in the second-level cache while all the slots go by.
   const Index most_panels =
       std::clamp<Index>((64 << 10) / (panels.depth * panel_width), 1, block_columns / panel_width);
+  const bool is_large = share.panels.size() * panels.depth * panel_width > 96 << 10;
   const Index per_direction = panels.per_matrix();
   for (Index next = share.panels.begin; next < share.panels.end;) {
     const Index direction = next < per_direction ? 0 : 1;
@@ -48,7 +50,7 @@ GATEWORK_INLINE void for_each_block(const Panels& panels, const Share& share, In
       const Range tiles = Range{0, divide_up(slots.size(), tile_rows)}.part(part, parts);
       const Range own = {slots.begin + tiles.begin * tile_rows,
                          std::min(slots.begin + tiles.end * tile_rows, slots.end)};
-      visit(Block{time, direction, own, {first, first + count}});
+      visit(Block{time, direction, own, {first, first + count}, is_large && part == 0});
     }
     next += count;
   }
@@ -63,7 +65,11 @@ void multiply_block(const Panels& panels, const Block& block, bool is_zero, Desk
     return;
   }
   multiply(panels,
-           {.left = desk.left, .matrix = block.direction, .chosen = block.panels, .result = sums},
+           {.left = desk.left,
+            .matrix = block.direction,
+            .chosen = block.panels,
+            .result = sums,
+            .is_far = block.is_far},
            desk.prefetches);
 }
 

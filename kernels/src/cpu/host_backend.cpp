@@ -59,12 +59,6 @@ void HostBackend::upload(const void* host, std::size_t bytes, void* device) {
   std::copy_n(static_cast<const char*>(host), bytes, static_cast<char*>(device));
 }
 
-void HostBackend::upload(ConstMatrix host, Matrix device) {
-  for (Index row = 0; row < host.rows; ++row) {
-    std::copy_n(host.row(row), host.columns, device.row(row));
-  }
-}
-
 void HostBackend::download(ConstMatrix device, Matrix host) { upload(device, host); }
 
 void HostBackend::synchronise() {}  // operations are over when they return

@@ -18,7 +18,7 @@ class HostBackend : public Backend {
   void* allocate(std::size_t bytes) final;
   void release(void* data, std::size_t bytes) noexcept final;
   void upload(const void* host, std::size_t bytes, void* device) final;
-  void upload(ConstMatrix host, Matrix device) final;
+  using Backend::upload;
   void download(ConstMatrix device, Matrix host) final;
   void synchronise() final;
   void zero(Matrix matrix) final;

@@ -93,11 +93,17 @@ void multiply_terms(const Panels& panels, const RowsTimesPanels& product, Range 
       const Matrix result = product.result.column_range(turn * panel_width, panel.columns);
       const ConstMatrix bias = {product.bias == nullptr ? nullptr
                                                         : product.bias + turn * panel_width};
+      // The piece after this one. The last of all is followed by the next panel's first.
+      const bool wraps = turn + 1 == product.chosen.size() && k + block_depth < terms.end;
+      const Index next = wraps ? product.chosen.begin : product.chosen.begin + turn + 1;
+      const Index next_k = wraps ? k + block_depth : (next == product.chosen.end ? terms.begin : k);
+      const bool fetches = product.is_far && next < panels.per_matrix();
       multiply_panel({.left = product.left,
                       .left_offset = k,
                       .right = panel.row_range(k, std::min(block_depth, panels.depth - k)),
                       .start = k == 0 ? bias : result,
-                      .result = result},
+                      .result = result,
+                      .ahead = fetches ? panels.panel(product.matrix, next).row(next_k) : nullptr},
                      prefetches);
     }
   }

@@ -42,6 +42,7 @@ struct RowsTimesPanels {
   Range chosen;
   const float* bias = nullptr;  // for the chosen columns; may be null
   Matrix result;                // likewise
+  bool is_far = false;          // whether the panels come from beyond the second-level cache
 };
 
 void multiply(const Panels& panels, const RowsTimesPanels& product, Prefetches& prefetches);

@@ -56,9 +56,9 @@ Division divide_recurrence(Team all, const Recurrence& job, const Panels& panels
   if (team.threads == 1) return division;
 
   // Estimated times in multiply-adds. A step takes at least as long as reading its weights,
-  // which costs two rows' arithmetic from the second-level cache and four from beyond it.
+  // which costs two rows' arithmetic from the second-level cache and six from beyond it.
   const auto time_of = [&](Index rows, Index share_of_weights) {
-    const Index least_rows = fits_cache(share_of_weights) ? 2 : 4;
+    const Index least_rows = fits_cache(share_of_weights) ? 2 : 6;
     return std::max(rows, least_rows * steps) * share_of_weights;
   };
   const Index by_sequences = time_of(tokens * job.directions / team.threads, weights);

@@ -4,8 +4,9 @@ namespace gatework::GATEWORK_ISA {
 namespace {
 
 // The rows from `first` on. Every loop over the sums is unrolled, or they could not be registers.
-template <int Rows, int Vectors>
-[[gnu::noinline]] void multiply_tile(const PanelProduct& product, Index first,
+// One that fetches asks for a line of `ahead` with each term.
+template <int Rows, int Vectors, bool Fetches>
+[[gnu::noinline]] void multiply_tile(const PanelProduct& product, Index first, const float* ahead,
                                      Prefetches& prefetches) {
   Vector sums[Rows * Vectors];
 #pragma GCC unroll 32
@@ -30,6 +31,10 @@ template <int Rows, int Vectors>
         Vector& sum = sums[r * Vectors + v];
         sum = maths::multiply_add(Vector(left[r][at]), weights, sum);
       }
+    }
+    if constexpr (Fetches) {
+      __builtin_prefetch(ahead, 0, 2);
+      ahead += line_size;
     }
     at += product.left_step;
     right += product.right.stride;
@@ -66,27 +71,34 @@ template <int Rows, int Vectors>
 
 // Picks the instance that has this many rows and vectors.
 template <int Rows = tile_rows, int Vectors = panel_vectors>
-GATEWORK_INLINE void dispatch(const PanelProduct& product, Range rows, Prefetches& prefetches) {
+GATEWORK_INLINE void dispatch(const PanelProduct& product, Range rows, const float* ahead,
+                              Prefetches& prefetches) {
   if constexpr (Vectors > 1) {
     if (product.result.columns <= (Vectors - 1) * vector_size) {
-      return dispatch<Rows, Vectors - 1>(product, rows, prefetches);
+      return dispatch<Rows, Vectors - 1>(product, rows, ahead, prefetches);
     }
   }
   if constexpr (Rows > 1) {
-    if (rows.size() < Rows) return dispatch<Rows - 1, Vectors>(product, rows, prefetches);
+    if (rows.size() < Rows) return dispatch<Rows - 1, Vectors>(product, rows, ahead, prefetches);
   }
-  multiply_tile<Rows, Vectors>(product, rows.begin, prefetches);
+  if constexpr (Vectors == panel_vectors) {
+    if (ahead != nullptr)
+      return multiply_tile<Rows, Vectors, true>(product, rows.begin, ahead, prefetches);
+  }
+  multiply_tile<Rows, Vectors, false>(product, rows.begin, nullptr, prefetches);
 }
 
 }  // namespace
 
 void multiply_panel(const PanelProduct& product, Prefetches& prefetches) {
   const Index rows = product.result.rows;
-  for (Index first = 0; first < rows;) {
+  for (Index first = 0, tile = 0; first < rows; ++tile) {
     // The last two tiles share their rows evenly, since a thin one cannot hide its loads.
     const Index left = rows - first;
     const Index height = left > 2 * tile_rows ? tile_rows : (left > tile_rows ? left / 2 : left);
-    dispatch(product, {first, first + height}, prefetches);
+    const bool fetches = product.ahead != nullptr && tile * line_size < panel_width;
+    dispatch(product, {first, first + height},
+             fetches ? product.ahead + tile * line_size * product.right.rows : nullptr, prefetches);
     first += height;
   }
 }

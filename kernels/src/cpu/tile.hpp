@@ -18,6 +18,7 @@ struct PanelProduct {
   ConstMatrix right;  // [depth x at most panel_width]; read in whole registers
   ConstMatrix start;  // none for zero; `result` to accumulate; a stride of 0 repeats a bias
   Matrix result;
+  const float* ahead = nullptr;  // the next product's `right`, if it is beyond the nearer caches
 };
 
 void multiply_panel(const PanelProduct& product, Prefetches& prefetches);

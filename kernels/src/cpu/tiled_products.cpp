@@ -83,17 +83,12 @@ void multiply_strip_by_large(ConstMatrix x, const Panels& panels, Range chosen, 
     for (Index first = 0; first < panels.depth; first += most_depth) {
       const Range depth = {first, std::min(first + most_depth, panels.depth)};
       for (Index turn = 0; turn < chosen.size(); ++turn) {
-        prefetches.clear();
-        if (turn + 1 < chosen.size()) {
-          const float* next = panels.panel(0, chosen.begin + turn + 1).row(first);
-          prefetches.add(next, depth.size() * panel_width);
-        }
-        prefetches.spread_over(turns_of(rows.size(), depth.size()));
         multiply_terms(panels,
                        {.left = left,
                         .chosen = {chosen.begin + turn, chosen.begin + turn + 1},
                         .bias = bias == nullptr ? nullptr : bias + turn * panel_width,
-                        .result = columns_of(all, {turn, turn + 1})},
+                        .result = columns_of(all, {turn, turn + 1}),
+                        .is_far = true},
                        depth, prefetches);
       }
     }
@@ -104,10 +99,11 @@ void multiply_all(Team all, ConstMatrix x, const Panels& panels, const float* bi
   const Team team = all.sized_for(std::max<Index>(x.rows, 2) * x.columns * y.columns);
   // Threads take rows while there are enough of them, and panels when there are not.
   const Index each = std::clamp<Index>(x.rows / (8 * block_rows * team.threads), 1, 8);
-  const Index down = std::min(each * team.threads, divide_up(x.rows, block_rows));
+  const bool is_large = panels.depth * panels.columns > (1 << 17) && panels.depth >= 256;
+  const Index down =
+      std::min(each * team.threads, divide_up(x.rows, is_large ? 4 * block_rows : block_rows));
   const Grid grid = {x.rows, panels.count(), down,
                      down < team.threads ? std::min<Index>(team.threads, panels.count()) : 1};
-  const bool is_large = panels.depth * panels.columns > (1 << 17) && panels.depth >= 256;
   const auto multiply_part = is_large ? multiply_strip_by_large : multiply_strip;
   team.for_each_task(grid.size(), [&](Index at) {
     const Range chosen = grid.panels_of(at);
