@@ -3,6 +3,7 @@
 import csv
 import re
 import statistics
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,21 +52,18 @@ def read_tasks(data: Path) -> list[Task]:
     return [*tasks, Task("liar", liar("train.tsv"), liar("test.tsv")), Task("spanish", *spanish)]
 
 
-def score_gatework(task: Task, folder: Path, *flags: str) -> str:
+def score_gatework(task: Task, folder: Path) -> str:
     task.train.to_csv(folder / "train.csv", index=False)
     task.test.to_csv(folder / "test.csv", index=False)
-    command = [
-        "train",
-        f"{folder}/train.csv",
-        f"--test={folder}/test.csv",
-        f"-o{folder}/model",
-        *flags,
-    ]
-    runs = [with_gatework.run(*command, f"--seed={seed}") for seed in SEEDS]
-    scores = [100 * run.lines[0]["test"]["accuracy"] for run in runs]
-    seconds = statistics.mean(run.seconds for run in runs)
-    return (
-        f"{statistics.mean(scores):.2f} ({min(scores):.2f} to {max(scores):.2f}; {seconds:.0f} s)"
+    recipes = "--recipes=default,tfidf-svm,blend"
+    command = ["compare", f"{folder}/train.csv", f"--test={folder}/test.csv", recipes]
+    scores = defaultdict(list)
+    for seed in SEEDS:
+        for result in with_gatework.run(*command, f"--seed={seed}").lines[0]["results"][1:]:
+            scores[result["name"]].append(100 * result["accuracy"])
+    return ", ".join(
+        f"{name} {statistics.mean(own):.2f} ({min(own):.2f} to {max(own):.2f})"
+        for name, own in scores.items()
     )
 
 
@@ -93,7 +91,7 @@ def accuracy(trial: Trial) -> None:
     for task in read_tasks(trial.data):
         print(
             f"{task.name}, {len(task.test):,} test rows: "
-            f"default {score_gatework(task, trial.folder)}, "
+            f"{score_gatework(task, trial.folder)}, "
             f"SVM {score_svm(task):.2f}, fastText {score_fasttext(task, trial.folder):.2f}",
             flush=True,
         )

@@ -10,6 +10,8 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 import with_gatework
 from race import Trial, race
 from with_gatework import Training
@@ -61,6 +63,25 @@ def large(trial: Trial) -> None:
             )
 
 
+def calculate_cluster(training: Training) -> None:
+    """Each node is this machine with 64 texts a step. Nothing overlaps, and latency is ignored."""
+    link, memory = 1.25e9, 5e9  # bytes a second: 10 Gb/s, and adding the rows that arrive
+    [work] = training.prepare()
+    batches = np.array_split(
+        np.random.default_rng(1).permutation(len(work.texts)), len(work.texts) // 64
+    )
+    step = training.loop_seconds() / len(batches)
+    rows = np.mean([len(set(np.concatenate([work.texts[at] for at in b]))) for b in batches])
+    sparse = rows * (work.weights["embedding1.table"][0].nbytes + 4)
+    dense = sum(w.nbytes for name, w in work.weights.items() if name.startswith(("lstm", "dense")))
+    print(f"a step: {1e3 * step:.0f} ms, {dense / 1e6:.2f} MB dense, {sparse / 1e6:.2f} MB of rows")
+    for nodes in (8, 64):
+        sent = 2 * dense * (nodes - 1) / nodes + sparse * (nodes - 1)
+        exchange = sent / link + sparse * nodes / memory
+        efficiency = step / (step + exchange)
+        print(f"  calculated for {nodes} nodes: {1e3 * exchange:.0f} ms more, {efficiency:.0%}")
+
+
 def ranks(trial: Trial) -> None:
     training = Training(
         trial.isot, trial.folder / "model", ["--recipe=bilstm", "--epochs=1", "--threads=1"]
@@ -72,6 +93,7 @@ def ranks(trial: Trial) -> None:
         {"one rank": training.process_seconds},
         trial.rounds,
     )
+    calculate_cluster(Training(trial.isot, training.model))
 
 
 def crowded(trial: Trial) -> None:
@@ -120,12 +142,12 @@ def steps(trial: Trial) -> None:
     by_position = sum(profile(plain, "stepwise").values())
     print(f"stepwise, by position: {by_position:.2f} microseconds a token")
     parts, fused = profile("bilstm", "stepwise"), profile("bilstm", "fused")
-    for names in (
-        [],
-        ["input projection", "input gradient"],
-        ["weight gradients"],
-        ["recurrence"],
-        [*fused],
-    ):
+    for title, names in {
+        "by distinct token": [],
+        "fused projections": ["input projection", "input gradient"],
+        "fused weight gradients": ["weight gradients"],
+        "fused recurrence": ["recurrence"],
+        "fused BPTT, and the rest": [*fused],
+    }.items():
         parts |= {name: fused[name] for name in names}
-        print(f"then with the fused {names[:2]}: {sum(parts.values()):.2f}")
+        print(f"then {title}: {sum(parts.values()):.2f}")
