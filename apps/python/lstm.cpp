@@ -26,7 +26,7 @@ StateDict from_python(const Arrays& arrays) {
   return state;
 }
 
-nb::dict to_dict(StateDict state) {
+nb::dict to_dict(StateDict&& state) {
   nb::dict arrays;
   for (auto& [name, array] : state)
     arrays[name.c_str()] = to_array(std::move(array.values), array.shape);

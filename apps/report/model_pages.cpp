@@ -210,6 +210,7 @@ Page training_page(const TrainingRun& run, const std::string& command) {
   if (!run.result.leaderboard.empty()) {
     page.section("Leaderboard", "By cross-validation on the training rows. The first was kept.");
     std::vector<std::vector<double>> bars;
+    bars.reserve(run.result.leaderboard.size());
     for (const Standing& standing : run.result.leaderboard) bars.push_back({standing.accuracy});
     page.add(table(leaderboard_table(run.result.leaderboard), bars, true));
   }
@@ -237,6 +238,7 @@ Page comparison_page(const Comparison& comparison, const std::string& command) {
   page.add(warnings(comparison.failures));
   page.section("On the test rows", comparison_legend);
   std::vector<std::vector<double>> bars;
+  bars.reserve(comparison.entries.size());
   for (const Entry& entry : comparison.entries) bars.push_back({entry.test.confusion().accuracy()});
   page.add(table(comparison_table(comparison), bars, true));
   constexpr Axis::Scale logarithmic = Axis::Scale::logarithmic;
