@@ -1,5 +1,6 @@
 import contextlib
 import json
+import math
 import os
 import random
 import re
@@ -129,12 +130,17 @@ def test_dropped_and_broken_requests_harm_no_other(server):
 
 def test_a_full_queue_answers_503_and_sigterm_finishes_the_rest(model):
     with serving(model("default"), "--threads=1") as server, contextlib.ExitStack() as stack:
+        # The first request holds the one worker for some seconds, whatever the build's speed.
+        text = ROWS[0]["text"] * 20
+        start = time.perf_counter()
+        server.predict({"texts": [text] * 2, "explain": True})
+        count = min(math.ceil(8 / (time.perf_counter() - start)), 1024)
         connections = [
             stack.enter_context(contextlib.closing(server.connect())) for _ in range(1100)
         ]
         for connection in connections:
             connection.connect()
-        slow = {"texts": [ROWS[0]["text"] * 20] * 40, "explain": True}
+        slow = {"texts": [text] * count, "explain": True}
         connections[0].request("POST", "/api/predict", json.dumps(slow))
         time.sleep(0.1)
         for connection in connections[1:]:
