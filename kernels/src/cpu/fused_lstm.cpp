@@ -12,7 +12,7 @@ namespace {
 using maths::CellState;
 using maths::Gates;
 
-constexpr Index block_rows = 12;
+constexpr Index block_rows = 12 / tile_rows * tile_rows;  // whole tiles
 constexpr Index block_columns = 512;
 
 // Some slots and some panels of one direction, at one step.
