@@ -15,11 +15,7 @@ void describe(CLI::App& app, Train& train) {
   add_recipe_flags(app, train.recipe);
   add_training_flags(app, train.data, train.recipe);
   app.add_flag("--resume", train.resume, "Go on from MODEL.checkpoint, after an interruption");
-  add_trial_flags(app, train.data, train.recipe);
-  add_read_flags(app, train.data.options, true);
-  add_compute_flags(app, train.compute);
-  add_page_flag(app, "--report", train.output);
-  add_output_flags(app, train.output);
+  add_trial_flags(app, train.data, train.recipe, train.compute, train.output);
 }
 
 void describe(CLI::App& app, Explore& explore) {
@@ -44,11 +40,7 @@ void describe(CLI::App& app, Compare& compare) {
       ->type_name("MODEL");
   add_set_flag(app, compare.recipe);
   add_training_flags(app, compare.data, compare.recipe);
-  add_trial_flags(app, compare.data, compare.recipe);
-  add_read_flags(app, compare.data.options, true);
-  add_compute_flags(app, compare.compute);
-  add_page_flag(app, "--report", compare.output);
-  add_output_flags(app, compare.output);
+  add_trial_flags(app, compare.data, compare.recipe, compare.compute, compare.output);
 }
 
 void describe(CLI::App& app, Profile& profile) {

@@ -169,7 +169,8 @@ inline void add_training_flags(CLI::App& app, DataSources& data, RecipeFlags& re
 }
 
 // For those that also score what they train.
-inline void add_trial_flags(CLI::App& app, DataSources& data, RecipeFlags& recipe) {
+inline void add_trial_flags(CLI::App& app, DataSources& data, RecipeFlags& recipe,
+                            ComputeFlags& compute, OutputFlags& output) {
   add_number_flag(app, recipe, "--epochs", "training.epochs", 1,
                   "Passes over the training rows, unless it stops early");
   add_held_out_flags(app, "--valid", "Validation", data.valid, data.valid_fraction);
@@ -179,6 +180,10 @@ inline void add_trial_flags(CLI::App& app, DataSources& data, RecipeFlags& recip
                  "Keeps rows with one value on one side of a split")
       ->type_name("COLUMN")
       ->group("Avoiding shortcuts");
+  add_read_flags(app, data.options, true);
+  add_compute_flags(app, compute);
+  add_page_flag(app, "--report", output);
+  add_output_flags(app, output);
 }
 
 inline void add_moved_encoder_flag(CLI::App& app, std::string& encoder) {

@@ -57,10 +57,8 @@ void print(const Explanation& found, const Texts& texts, const Classifier& class
   }
 }
 
-// Returns whether the text was cut short.
-bool print_explanation(Classifier& classifier, std::span<const std::string_view> given,
-                       bool as_json) {
-  const Texts texts = classifier.by_column(given);
+// There is a text for each column. Returns whether they were cut short.
+bool print_explanation(Classifier& classifier, const Texts& texts, bool as_json) {
   const Explanation found = explain(classifier, texts);
   print(found, texts, classifier, as_json);
   return found.prediction.cut;
@@ -90,7 +88,7 @@ void run(const Predict& command) {
   if (!command.inputs.empty()) {
     const Texts texts(command.inputs.begin(), command.inputs.end());
     if (!command.explain) return show(classifier.predict(texts));
-    print_explanation(classifier, texts, command.output.json);
+    print_explanation(classifier, classifier.by_column(texts), command.output.json);
     return;
   }
   ReadOptions options = command.read;

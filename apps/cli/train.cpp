@@ -26,9 +26,10 @@ void introduce(const TrainingData& data, const Classifier& classifier, Console& 
         percent(1.0 * found->covered_words / found->training_words, 1),
         grouped(found->added_words)));
   }
-  console.note(fmt::format("{} to train on, {} to validate, {} to test; classes {}",
-                           counted(data.train.size(), "row"), grouped(data.valid.size()),
-                           grouped(data.test.size()), excerpts(data.model.schema.classes)));
+  console.note(
+      fmt::format("{}; classes {}",
+                  report::describe_split(data.train.size(), data.valid.size(), data.test.size()),
+                  excerpts(data.model.schema.classes)));
   console.note(fmt::format("recipe {}: {}", printable(classifier.name()),
                            report::describe(classifier.models().front())));
 }
@@ -92,14 +93,13 @@ ComputeFlags as_one_of(Ranks& ranks, ComputeFlags compute, const Recipe& recipe,
 
 void show_results(const Train& command, const report::TrainingRun& run, Console& console) {
   const auto& [data, classifier, result] = run;
-  const bool went_back =
-      !result.history.empty() &&
-      &kept_epoch(result.history, data.model.recipe.training) != &result.history.back();
-  console.note(fmt::format(
-      "saved {}{}", printable(command.model),
-      went_back ? fmt::format(", as it was at its best, after epoch {}",
-                              kept_epoch(result.history, data.model.recipe.training).epoch)
-                : ""));
+  std::string saved = fmt::format("saved {}", printable(command.model));
+  if (!result.history.empty()) {
+    const int kept = kept_epoch(result.history, data.model.recipe.training).epoch;
+    if (kept != result.history.back().epoch)
+      saved += fmt::format(", as it was at its best, after epoch {}", kept);
+  }
+  console.note(saved);
   if (command.output.json) {
     print_json(describe(run));
   } else {

@@ -103,9 +103,7 @@ class Stack {
     if (x.ndim() != 2 || x.shape_ptr()[1] != features || x.shape_ptr()[0] != offsets.back()) {
       throw Error(fmt::format("each step of the input must have {} features", features));
     }
-    std::vector<std::int32_t> all(lengths.size());
-    std::iota(all.begin(), all.end(), 0);
-    network_->load(Examples{offsets, {}, {x.data(), x.size()}}, all);
+    network_->load_all(Examples{offsets, {}, {x.data(), x.size()}});
   }
 
   std::unique_ptr<Backend> backend_;

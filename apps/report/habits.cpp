@@ -27,9 +27,7 @@ TextTable habits_table(std::span<const LayerSurvey> layers) {
       const auto [low, high] = saturation(layer.units, gate);
       row.push_back(fmt::format("{} + {}", percent(low, 0), percent(high, 0)));
     }
-    std::vector<double> memories(layer.units.size());
-    std::ranges::transform(layer.units, memories.begin(), &UnitHabits::memory_length);
-    std::ranges::sort(memories);
+    const std::vector<double> memories = layer.memory_lengths();
     for (const double steps : {memories[memories.size() / 2], memories.back()}) {
       row.push_back(fmt::format("{:.1f}", steps));
     }

@@ -75,9 +75,7 @@ Html memory_plot(std::span<const LayerSurvey> layers) {
   Plot plot = {.x = {"units, from the shortest memory", Axis::Scale::whole},
                .y = {"steps", Axis::Scale::logarithmic}};
   for (const LayerSurvey& layer : layers) {
-    std::vector<double> lengths(layer.units.size());
-    std::ranges::transform(layer.units, lengths.begin(), &UnitHabits::memory_length);
-    std::ranges::sort(lengths);
+    const std::vector<double> lengths = layer.memory_lengths();
     if (lengths.back() == 0) continue;
     Series& series =
         plot.series.emplace_back(Series{fmt::format("{} {}", layer.name, layer.direction)});

@@ -179,11 +179,6 @@ void add_models(const Classifier& classifier, const std::string& command, Page& 
   page.add(listing(command));
 }
 
-std::string describe_split(Index train, Index valid, Index test) {
-  return fmt::format("{} to train on, {} to validate, {} to test", counted(train, "row"),
-                     grouped(valid), grouped(test));
-}
-
 void add_warnings(std::span<const ReadReport> reports, const Audit& audit, Page& page) {
   for (const ReadReport& report : reports) page.add(warnings(report.warnings));
   if (const std::string text = shortcut_warning(audit); !text.empty()) page.add(warnings({text}));

@@ -53,6 +53,11 @@ std::string describe(const EpochReport& epoch) {
                      epoch.seconds, grouped(std::llround(epoch.positions / epoch.seconds)));
 }
 
+std::string describe_split(Index train, Index valid, Index test) {
+  return fmt::format("{} to train on, {} to validate, {} to test", counted(train, "row"),
+                     grouped(valid), grouped(test));
+}
+
 const char* warning_of(const Prediction& prediction) {
   if (prediction.uninformed) {
     return "the text has no word that the model knows, so this is the class's share in training";
@@ -136,17 +141,14 @@ TextTable comparison_table(const Comparison& comparison) {
     const ConfusionMatrix& confusion = entry.test.confusion();
     const auto [low, high] = confusion.accuracy_interval();
     const bool won = comparison.best && &entry == &comparison.entries[comparison.winner];
+    const bool is_trained = entry.bytes > 0;
     table.rows.push_back({entry.name + (won ? " *" : ""), percent(confusion.accuracy()),
                           fmt::format("{:.1f} to {:.1f}", 100 * low, 100 * high),
                           fmt::format("{:.4f}", confusion.macro_f1()),
                           entry.validation.examples > 0 ? percent(entry.validation.accuracy) : "",
-                          "", "", ""});
-    if (entry.bytes == 0) continue;
-    table.rows.back().resize(5);
-    table.rows.back().insert(table.rows.back().end(),
-                             {fmt::format("{:.1f} s", entry.training_seconds),
-                              grouped(std::llround(entry.texts_per_second)),
-                              fmt::format("{:.2f} MB", entry.bytes / 1e6)});
+                          is_trained ? fmt::format("{:.1f} s", entry.training_seconds) : "",
+                          is_trained ? grouped(std::llround(entry.texts_per_second)) : "",
+                          is_trained ? fmt::format("{:.2f} MB", entry.bytes / 1e6) : ""});
   }
   return table;
 }

@@ -18,6 +18,7 @@ std::string describe(const ChosenColumns& columns);
 std::string describe(const Duplicates& duplicates);
 // Its scores and its speed, as in "loss 0.6931  accuracy 50.00%  (1.2 s, 90,000 tokens/s)".
 std::string describe(const EpochReport& epoch);
+std::string describe_split(Index train, Index valid, Index test);
 // Null if there is none.
 const char* warning_of(const Prediction& prediction);
 // What it is and how large, as in "a vocabulary of 900, 1,200 parameters; fused kernels on cpu".

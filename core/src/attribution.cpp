@@ -22,12 +22,10 @@ struct Point {
 // its own row of the embedding's output, to be scaled, and its own gradient.
 struct Copies {
   Copies(const Examples& source, Index example, bool is_bag, Index count) {
-    const auto own = source.tokens.subspan(source.offsets[example], source.length(example));
     for (Index copy = 0; copy < count; ++copy) {
-      for (const std::int32_t& token : own) {
-        const auto pieces = source.lexicon ? source.lexicon->pieces(token) : std::span(&token, 1);
-        tokens.push_back(is_bag ? token : lexicon.add(pieces));
-        if (is_bag) weights.push_back(source.features[&token - source.tokens.data()]);
+      for (Index at = source.offsets[example]; at < source.offsets[example + 1]; ++at) {
+        tokens.push_back(is_bag ? source.tokens[at] : lexicon.add(source.pieces_at(at)));
+        if (is_bag) weights.push_back(source.features[at]);
       }
       offsets.push_back(std::ssize(tokens));
     }
@@ -88,8 +86,7 @@ class Path {
     std::vector<std::int32_t> rows;
     std::vector<Index> owners;
     for (Index at = 0; at < length; ++at) {
-      const auto pieces =
-          copies.view.lexicon ? copies.lexicon.pieces(at) : copies.view.tokens.subspan(at, 1);
+      const auto pieces = copies.view.pieces_at(at);
       rows.insert(rows.end(), pieces.begin(), pieces.end());
       owners.resize(rows.size(), at);
     }

@@ -47,18 +47,15 @@ double slope_error(Random& random, const Values& start, const Values& gradient,
 std::vector<GradientError> check_gradients(Network& network, Dataset examples, std::uint32_t seed) {
   Random random(seed);
   std::vector<Examples> inputs(examples.inputs().begin(), examples.inputs().end());
-  std::vector<std::int32_t> all(examples.size());
-  std::iota(all.begin(), all.end(), 0);
   const auto forward = [&] {
-    network.load(inputs, all);
+    network.load_all(inputs);
     return network.forward({.training = true, .seed = seed});
   };
   const ConstMatrix output = forward();
   const Values weights = draw(random, output.rows * output.columns);
   const auto loss = [&] { return dot(download(network.backend(), forward()), weights); };
 
-  Tensor d_output(network.backend(), output.rows, output.columns);
-  d_output.upload(weights);
+  const Tensor d_output = tensor_of(network.backend(), weights, output.rows, output.columns);
   network.parameters().clear_gradients();
   const Values d_features = download(network.backend(), network.backward(d_output.view()));
   std::vector<GradientError> errors;

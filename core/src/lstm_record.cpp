@@ -81,8 +81,7 @@ std::vector<LstmRecord> record_lstms(Network& network, std::span<const float> sc
     }
   }
   if (score.empty()) return records;
-  Tensor d_output(network.backend(), output.rows, output.columns);
-  d_output.upload(score);
+  const Tensor d_output = tensor_of(network.backend(), score, output.rows, output.columns);
   network.backward(d_output.view());
   for (std::size_t at = 0; at < records.size(); ++at) {
     const bool is_last = probes[at].layer + 1 == std::ssize(layers);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include <fmt/core.h>
@@ -28,6 +29,12 @@ void Network::load(Dataset examples, std::span<const std::int32_t> chosen) {
   for (std::size_t input = 0; input < batches_.size(); ++input) {
     batches_[input].load(examples.inputs()[input], chosen);
   }
+}
+
+void Network::load_all(Dataset examples) {
+  std::vector<std::int32_t> all(examples.size());
+  std::iota(all.begin(), all.end(), 0);
+  load(examples, all);
 }
 
 std::span<const std::int32_t> Network::first_that_fit(Dataset examples,

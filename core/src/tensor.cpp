@@ -26,6 +26,12 @@ void Tensor::upload(std::span<const float> values) {
 
 std::vector<float> Tensor::download() const { return gatework::download(*backend_, view_); }
 
+Tensor tensor_of(Backend& backend, std::span<const float> values, Index rows, Index columns) {
+  Tensor tensor(backend, rows, columns);
+  tensor.upload(values);
+  return tensor;
+}
+
 std::vector<float> download(Backend& backend, ConstMatrix matrix) {
   std::vector<float> values(matrix.rows * matrix.columns);
   backend.download(matrix, {values.data(), matrix.rows, matrix.columns, matrix.columns});

@@ -13,12 +13,6 @@
 namespace gatework {
 namespace {
 
-Tensor row_of(Backend& backend, std::span<const float> values) {
-  Tensor row(backend, 1, std::ssize(values));
-  row.upload(values);
-  return row;
-}
-
 void scale_to_unit_length(Matrix vectors) {
   for (Index row = 0; row < vectors.rows; ++row) {
     const std::span vector(vectors.row(row), vectors.columns);
@@ -33,7 +27,7 @@ void scale_to_unit_length(Matrix vectors) {
 TransformerWeights::Linear::Linear(Backend& backend, std::span<const float> transposed,
                                    std::span<const float> biases)
     : weights(backend, std::ssize(transposed) / std::ssize(biases), std::ssize(biases)),
-      bias(row_of(backend, biases)),
+      bias(tensor_of(backend, biases, 1, std::ssize(biases))),
       packed(std::make_unique<PackedCopy>(PackedCopy{Buffer(backend)})) {
   const Index inputs = weights.rows();
   constexpr Index strip = 16;  // a cache line of each of the rows that are read
@@ -62,7 +56,8 @@ void TransformerWeights::Linear::apply(Backend& backend, ConstMatrix x, Tensor& 
 
 TransformerWeights::Norm::Norm(Backend& backend, std::span<const float> scales,
                                std::span<const float> shifts)
-    : scale(row_of(backend, scales)), shift(row_of(backend, shifts)) {}
+    : scale(tensor_of(backend, scales, 1, std::ssize(scales))),
+      shift(tensor_of(backend, shifts, 1, std::ssize(shifts))) {}
 
 Index TransformerWeights::output_width() const {
   Index width = tokens.columns();

@@ -179,11 +179,6 @@ class Translator {
   onnx::Graph graph_;
 };
 
-std::span<const std::int32_t> pieces_at(const Examples& examples, Index position) {
-  return examples.lexicon == nullptr ? examples.tokens.subspan(position, 1)
-                                     : examples.lexicon->pieces(examples.tokens[position]);
-}
-
 }  // namespace
 
 std::string to_onnx(Network& network, Index pieces) { return Translator(network, pieces).run(); }
@@ -206,7 +201,7 @@ std::map<std::string, OnnxInput> to_onnx_inputs(const Network& network, Dataset 
     if (own.lexicon != nullptr) tokens.shape.push_back(pieces);
     for (Index text = 0; text < texts; ++text) {
       for (Index step = 0, at = own.offsets[text]; step < own.length(text); ++step, ++at) {
-        std::ranges::copy(pieces_at(own, at), &tokens.integers[(text * steps + step) * each]);
+        std::ranges::copy(own.pieces_at(at), &tokens.integers[(text * steps + step) * each]);
         if (is_bag) weights.floats[text * steps + step] = own.features[at];
       }
     }

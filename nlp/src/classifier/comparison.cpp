@@ -35,6 +35,11 @@ void refuse_pipes(const DataSources& sources) {
   }
 }
 
+Score score_of(const Evaluation& evaluation) {
+  const ConfusionMatrix& confusion = evaluation.confusion();
+  return {confusion.total(), evaluation.outcomes().log_loss(), confusion.accuracy()};
+}
+
 Entry majority_entry(const TrainingData& data) {
   const std::vector<std::int64_t>& counts = data.model.class_rows;
   Prediction floor;
@@ -45,10 +50,7 @@ Entry majority_entry(const TrainingData& data) {
     for (const std::int32_t label : rows.labels) evaluation.add(floor, label, nullptr);
     return evaluation;
   };
-  const Evaluation valid = evaluate(data.valid);
-  return {"majority",
-          evaluate(data.test),
-          {data.valid.size(), valid.outcomes().log_loss(), valid.confusion().accuracy()}};
+  return {"majority", evaluate(data.test), score_of(evaluate(data.valid))};
 }
 
 class Referee {
@@ -78,9 +80,7 @@ class Referee {
     Classifier classifier = entrant.sibling(backend_);
     std::vector<const EncodedRows*> valid;
     for (const TrainingData* own : data) valid.push_back(&own->valid);
-    const Evaluation checked = classifier.evaluate(valid);
-    const Score score = {valid[0]->size(), checked.outcomes().log_loss(),
-                         checked.confusion().accuracy()};
+    const Score score = score_of(classifier.evaluate(valid));
     Evaluation test = classifier.fill_scorecard(data);
     result.entries.push_back({classifier.name(), std::move(test), score, seconds,
                               measure_speed(classifier), classifier.file_size()});

@@ -67,7 +67,7 @@ Inspection inspect(Classifier& classifier, std::span<const std::string_view> tex
   std::vector<float> score = model.contrast(result.prediction.label, rival_of(result.prediction));
   for (float& weight : score)
     weight *= classifier.blend_weights()[&model - classifier.models().data()];
-  model.network()->load(reading.rows.view(), std::array{0});
+  model.network()->load_all(reading.rows.view());
   result.layers = record_lstms(*model.network(), score);
   return result;
 }

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 
 #include <fmt/core.h>
 
@@ -43,10 +42,8 @@ class Surveyor {
     if (rows_.empty()) return;
     const EncodedRows encoded = model_.take();
     cut_rows_ += encoded.count_cut();
-    std::vector<std::int32_t> all(rows_.size());
-    std::iota(all.begin(), all.end(), 0);
     Network& network = *model_.network();
-    network.load(encoded.view(), all);
+    network.load_all(encoded.view());
     result_.tokens += network.positions();
     const std::vector<LstmRecord> records = record_lstms(network);
     result_.layers.resize(records.size());
@@ -116,6 +113,13 @@ class Surveyor {
 }  // namespace
 
 Index LayerSurvey::dead_units() const { return std::ranges::count_if(units, &UnitHabits::is_dead); }
+
+std::vector<double> LayerSurvey::memory_lengths() const {
+  std::vector<double> lengths(units.size());
+  std::ranges::transform(units, lengths.begin(), &UnitHabits::memory_length);
+  std::ranges::sort(lengths);
+  return lengths;
+}
 
 Survey survey(Classifier& classifier, const std::vector<std::string>& sources,
               ReadOptions options) {

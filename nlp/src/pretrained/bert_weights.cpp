@@ -28,12 +28,6 @@ TransformerWeights::Norm read_norm(const SafetensorsFile& file, const std::strin
           file.copy(name + (is_old ? ".beta" : ".bias"), {width})};
 }
 
-Tensor tensor_of(const std::vector<float>& values, Index width, Backend& backend) {
-  Tensor tensor(backend, std::ssize(values) / width, width);
-  tensor.upload(values);
-  return tensor;
-}
-
 // A lone text is all of the first type, so that type's vector is added to every position's.
 Tensor read_positions(const SafetensorsFile& file, const BertShape& shape, Backend& backend) {
   std::vector<float> values =
@@ -44,7 +38,7 @@ Tensor read_positions(const SafetensorsFile& file, const BertShape& shape, Backe
     const std::vector<float> type = file.copy(name, {std::max<Index>(types, 1), shape.width});
     for (std::size_t at = 0; at < values.size(); ++at) values[at] += type[at % shape.width];
   }
-  return tensor_of(values, shape.width, backend);
+  return tensor_of(backend, values, shape.positions, shape.width);
 }
 
 }  // namespace
@@ -67,7 +61,8 @@ TransformerWeights read_bert(const SafetensorsFile& file, const BertShape& shape
   TransformerWeights weights = {
       .heads = shape.heads,
       .epsilon = shape.epsilon,
-      .tokens = tensor_of(own.copy(table, {shape.vocabulary, width}), width, backend),
+      .tokens =
+          tensor_of(backend, own.copy(table, {shape.vocabulary, width}), shape.vocabulary, width),
       .positions = read_positions(own, shape, backend),
       .embedding_norm = read_norm(own, "embeddings.LayerNorm", width, backend)};
   const BlockNames& names = shape.is_distilled ? distilled_names : bert_names;

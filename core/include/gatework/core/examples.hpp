@@ -40,6 +40,10 @@ struct Examples {
   [[nodiscard]] Index length(Index example) const {
     return offsets[example + 1] - offsets[example];
   }
+  // Without a lexicon, a token is its own one piece.
+  [[nodiscard]] std::span<const std::int32_t> pieces_at(Index position) const {
+    return lexicon == nullptr ? tokens.subspan(position, 1) : lexicon->pieces(tokens[position]);
+  }
 };
 
 // A view of the same examples for each of a network's inputs. The first one has the labels.

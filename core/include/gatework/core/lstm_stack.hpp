@@ -40,7 +40,7 @@ StackShape shape_of(const StateDict& state);
 
 // The one nn.LSTM in a file, whatever the prefix of its names; or the one that has this prefix.
 StateDict read_state_dict(const std::string& path, const std::string& prefix = "");
-// It replaces only a file of the same kind.
+// It replaces only a file that it wrote.
 void write_state_dict(const StateDict& state, const std::string& path);
 
 }  // namespace gatework

@@ -59,6 +59,7 @@ class Network {
 
   // Makes the `chosen` examples the current batch, and sends it to the device.
   void load(Dataset examples, std::span<const std::int32_t> chosen);
+  void load_all(Dataset examples);
   // The first of the `chosen` examples, and as many more as fit in `budget` positions.
   [[nodiscard]] std::span<const std::int32_t> first_that_fit(Dataset examples,
                                                              std::span<const std::int32_t> chosen,

@@ -34,6 +34,9 @@ class Tensor {
   Matrix view_;
 };
 
+// Of values that lie row after row with no gaps.
+Tensor tensor_of(Backend& backend, std::span<const float> values, Index rows, Index columns);
+
 // A copy in the host's memory of any view of the device's.
 std::vector<float> download(Backend& backend, ConstMatrix matrix);
 

@@ -46,6 +46,8 @@ struct LayerSurvey {
   std::vector<std::vector<Excitement>> excitements;
 
   [[nodiscard]] Index dead_units() const;
+  // The shortest first.
+  [[nodiscard]] std::vector<double> memory_lengths() const;
 };
 
 struct Survey {
