@@ -13,13 +13,14 @@ from workload import isot_sources
 
 # Each is a function of compare_SUBJECT.py, which is imported only if it is wanted.
 SUBJECTS = {
-    "networks": ["layer", "predict", "bilstm", "titles", "stacked", "average"],
+    "networks": ["layer", "predict", "bilstm", "stacked", "average"],
     "shapes": ["shapes"],
     "reading": ["read", "explore", "vectors"],
     "classic": ["tfidf", "learners"],
     "encoders": ["pieces", "encoders", "heads"],
     "serving": ["serve"],
     "python": ["python"],
+    "inputs": ["few", "titles", "posts", "spanish", "tenfold"],
     "scaling": ["large", "ranks", "crowded", "profiler", "steps"],
     "accuracy": ["accuracy"],
 }

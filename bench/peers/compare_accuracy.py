@@ -1,55 +1,21 @@
 """Test accuracy on fixed splits, beside an n-gram SVM and fastText."""
 
-import csv
 import re
 import statistics
 from collections import defaultdict
-from dataclasses import dataclass
 from pathlib import Path
 
 import fasttext
-import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import with_gatework
 from race import Trial
+from tables import Task, read_tasks
 
 TOKEN = r"\w+|[^\w\s]"
 SEEDS = (1, 2, 3)
-
-
-@dataclass
-class Task:
-    name: str
-    train: pd.DataFrame  # with the columns text and label
-    test: pd.DataFrame
-
-
-def read_tasks(data: Path) -> list[Task]:
-    def table(name: str, columns: list[str], label: str = "label") -> pd.DataFrame:
-        rows = pd.read_csv(data / name, keep_default_na=False)
-        return pd.DataFrame({"text": rows[columns].agg(" ".join, axis=1), "label": rows[label]})
-
-    def liar(name: str) -> pd.DataFrame:
-        rows = pd.read_csv(data / "liar" / name, sep="\t", header=None, quoting=csv.QUOTE_NONE)
-        is_fake = rows[1].isin(["pants-fire", "false", "barely-true"])
-        return pd.DataFrame({"text": rows[2], "label": is_fake.map({True: "fake", False: "real"})})
-
-    tasks = [
-        Task(name, *(table(f"{name}/{part}.{ending}", [column]) for part in ("train", "test")))
-        for name, ending, column in [
-            ("isot-titles", "csv", "text"),
-            ("isot-articles", "csv.gz", "text"),
-            ("constraint", "csv", "tweet"),
-        ]
-    ]
-    spanish = (
-        table(f"spanish/{part}.csv", ["Headline", "Text"], "Category")
-        for part in ("train", "development")
-    )
-    return [*tasks, Task("liar", liar("train.tsv"), liar("test.tsv")), Task("spanish", *spanish)]
 
 
 def score_gatework(task: Task, folder: Path) -> str:

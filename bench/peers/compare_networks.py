@@ -9,6 +9,7 @@ import numpy as np
 import with_gatework
 import with_keras
 import with_onnxruntime
+import with_openvino
 import with_pytorch
 from compare_reading import write_vectors
 from race import Timer, Trial, race
@@ -36,20 +37,29 @@ def layer(trial: Trial) -> None:
 
 
 def predict(trial: Trial) -> None:
-    training = Training(trial.isot, trial.folder / "bilstm")
+    race_prediction(trial, Training(trial.isot, trial.folder / "bilstm"), {})
+
+
+def race_prediction(trial: Trial, training: Training, other_interfaces: dict[str, Timer]) -> None:
     [workload] = training.prepare()
-    files: list[str | Path] = [training.model, *trial.isot]
+    files: list[str | Path] = [training.model, *training.sources]
     ours = training.probabilities()
     articles = workload.single_articles()
     onnx = with_onnxruntime.Predictor(workload, trial.threads)
     pytorch = with_pytorch.Predictor(workload)
     check_agreement("ONNX Runtime", onnx, workload.sorted_batches(64), ours)
+    openvino = with_openvino.Predictor(workload, trial.threads)
     check_agreement("PyTorch", pytorch, articles, ours)
+    check_agreement("OpenVINO", openvino, articles, ours)
 
-    predictors: dict[str, Predictor] = {"ONNX Runtime": onnx, "PyTorch": pytorch}
+    predictors: dict[str, Predictor] = {
+        "ONNX Runtime": onnx,
+        "PyTorch": pytorch,
+        "OpenVINO": openvino,
+    }
     race(
         "predicting all rows, seconds",
-        lambda: with_gatework.run("predict", *files, "--device", "cpu").seconds,
+        {"gatework": training.prediction_seconds} | other_interfaces,
         {
             f"{name} in sorted batches of {size}": partial(
                 time_predictions, predictor, workload.sorted_batches(size)
@@ -61,7 +71,7 @@ def predict(trial: Trial) -> None:
     )
     predictors["ONNX Runtime on one thread"] = with_onnxruntime.Predictor(workload, 1)
     race(
-        "predicting one article, milliseconds",
+        "predicting one text from C++, milliseconds",
         lambda: float(with_gatework.run_benchmark("article_bench", *files)[0]["real_time"]),
         {
             name: partial(time_predictions, predictor, articles, len(articles) / 1000)
@@ -72,26 +82,22 @@ def predict(trial: Trial) -> None:
 
 
 def race_pytorch(
-    title: str, training: Training, rounds: int, trains_embedding: bool = True
+    title: str, training: Training, rounds: int, other_interfaces: dict[str, Timer] | None = None
 ) -> None:
     [workload] = training.prepare()
     articles = workload.single_articles()[:200]
     check_agreement("PyTorch", with_pytorch.Predictor(workload), articles, training.probabilities())
     epoch = partial(with_pytorch.time_epoch, workload)
     peers: dict[str, Timer] = {"PyTorch with fused Adam": partial(epoch, False)}
-    if trains_embedding:
+    if "lstm2.bias" not in workload.weights:  # the embedding of stacked-lstm is frozen
         peers["PyTorch with SparseAdam"] = partial(epoch, True)
     print(f"training takes {with_gatework.megabytes(*training.arguments):.0f} MB")
-    race(f"{title}, one epoch, seconds", training.process_seconds, peers, rounds)
+    ours = {"gatework": training.process_seconds} | (other_interfaces or {})
+    race(f"{title}, one epoch, seconds", ours, peers, rounds)
 
 
 def bilstm(trial: Trial) -> None:
     race_pytorch("bilstm", Training(trial.isot, trial.folder / "bilstm"), trial.rounds)
-
-
-def titles(trial: Trial) -> None:
-    sources = [str(trial.data / "isot-titles" / "train.csv")]
-    race_pytorch("bilstm on titles", Training(sources, trial.folder / "titles"), trial.rounds)
 
 
 def stacked(trial: Trial) -> None:
@@ -99,7 +105,7 @@ def stacked(trial: Trial) -> None:
     write_vectors(trial.folder / "few", sorted(words))
     flags = ["--recipe=stacked-lstm", "--epochs=1", f"--vectors={trial.folder / 'few'}"]
     race_pytorch(
-        "stacked-lstm", Training(trial.isot, trial.folder / "stacked", flags), trial.rounds, False
+        "stacked-lstm", Training(trial.isot, trial.folder / "stacked", flags), trial.rounds
     )
 
 

@@ -9,7 +9,6 @@ import torch
 from safetensors.torch import load_file, save_file
 
 import gatework
-import with_gatework
 from race import Trial, race, seconds_of
 from with_gatework import Training
 from workload import read_rows
@@ -47,11 +46,10 @@ def python(trial: Trial) -> None:
             {"the command line": training.process_seconds},
             1 if recipe == "bilstm" else trial.rounds,
         )
-        predict = partial(with_gatework.run, "predict", training.model, *trial.isot, "--device=cpu")
         race(
             f"predicting with {recipe} from Python, seconds",
             partial(seconds_of, partial(classifier.predict_proba, x)),
-            {"the command line": partial(lambda run: run().seconds, predict)},
+            {"the command line": training.prediction_seconds},
             trial.rounds,
         )
     linear = gatework.Classifier.load(trial.folder / "tfidf-pa")

@@ -61,7 +61,10 @@ def read(trial: Trial) -> None:
 
 
 def explore(trial: Trial) -> None:
-    path = write_table(trial, 1)
+    race_exploring(trial, write_table(trial, 1))
+
+
+def race_exploring(trial: Trial, path: Path) -> None:
     race(
         "explore, with its page, seconds",
         lambda: with_gatework.run("explore", path, "-o", trial.folder / "page.html").seconds,

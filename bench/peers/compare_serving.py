@@ -18,8 +18,8 @@ from safetensors.numpy import load_file
 import with_gatework
 import with_sklearn
 from race import Trial, race
+from tables import read_sources
 from with_gatework import Training
-from workload import read_rows
 
 HERE = Path(__file__).parent
 
@@ -63,16 +63,19 @@ def milliseconds_each(name: str, url: str, bodies: Path, connections: int) -> fl
 
 
 def serve(trial: Trial) -> None:
-    rows = list(read_rows(trial.isot))
-    lines = [json.dumps({"texts": [f"{row['title']} {row['text']}"]}) for row in rows]
+    race_serving(trial, trial.isot)
+
+
+def race_serving(trial: Trial, sources: list[str]) -> None:
+    lines = [json.dumps({"texts": [text]}) for text in read_sources(sources)["joined"]]
     lines = [lines[at * 997 % len(lines)] for at in range(len(lines))]
     bodies = trial.folder / "bodies"
     bodies.write_text("\n".join(lines))
     for recipe in ("tfidf-pa", "bilstm"):
-        training = Training(trial.isot, trial.folder / recipe, [f"--recipe={recipe}", "--epochs=1"])
+        training = Training(sources, trial.folder / recipe, [f"--recipe={recipe}", "--epochs=1"])
         training.process_seconds()
         is_linear = recipe == "tfidf-pa"
-        peer = with_sklearn.fit_tfidf_pa(trial.isot) if is_linear else load_file(training.model)
+        peer = with_sklearn.fit_tfidf_pa(sources) if is_linear else load_file(training.model)
         (trial.folder / "peer").write_bytes(pickle.dumps(peer))
         program = str(with_gatework.PROGRAMS / "gatework")
         gunicorn = [sys.executable, "-m", "gunicorn", "--bind=127.0.0.1:PORT", "--log-level=error"]

@@ -11,11 +11,11 @@ from typing import Any
 import jax
 import numpy as np
 import onnxruntime
-import openvino
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
 import gatework
+import with_openvino
 import with_pytorch
 from race import Trial, seconds_of
 from with_onnxruntime import in_onnx_order
@@ -79,9 +79,7 @@ def contenders(batch: int, hidden: int, threads: int) -> dict[str, dict[str, Wor
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.force_spinning_stop", "1")
     session = onnxruntime.InferenceSession(as_onnx(state, by_step), options)
-    core = openvino.Core()
-    settings = {"INFERENCE_NUM_THREADS": threads, "INFERENCE_PRECISION_HINT": "f32"}
-    compiled = core.compile_model(core.read_model(as_onnx(state, by_step)), "CPU", settings)
+    compiled = with_openvino.compile_graph(as_onnx(state, by_step), threads)
     on_device = jax.device_put((state, by_step))
     gradients = jax.jit(lambda weights, x: jax.vjp(in_jax, weights, x)[1](x))
     return {

@@ -31,18 +31,26 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def race(title: str, ours: Timer, peers: Mapping[str, Timer], rounds: int) -> None:
+def race(
+    title: str, ours: Timer | Mapping[str, Timer], peers: Mapping[str, Timer], rounds: int
+) -> None:
+    """`ours` may name several interfaces, each of which gets a line."""
+    interfaces = ours if isinstance(ours, Mapping) else {"gatework": ours}
     trials = dict.fromkeys(peers, 0.0)
     for name, timer in peers.items() if len(peers) > 2 else ():
         trials[name] = timer()
         print(f"  trying {name}: {trials[name]:.4g}", file=sys.stderr)
     finalists = sorted(trials, key=trials.__getitem__)[:2]
-    turns = [(ours(), *min((peers[name](), name) for name in finalists)) for _ in range(rounds)]
+    turns = [
+        ([own() for own in interfaces.values()], *min((peers[name](), name) for name in finalists))
+        for _ in range(rounds)
+    ]
     own_times, their_times, winners = zip(*turns, strict=True)
-    ratios = [theirs / own for own, theirs, _ in turns]
-    print(
-        f"{title}: gatework {statistics.median(own_times):.3g}, "
-        f"{statistics.mode(winners)} {statistics.median(their_times):.3g}: "
-        f"{statistics.median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})",
-        flush=True,
-    )
+    for name, times in zip(interfaces, zip(*own_times, strict=True), strict=True):
+        ratios = [theirs / own for own, theirs in zip(times, their_times, strict=True)]
+        print(
+            f"{title}: {name} {statistics.median(times):.3g}, "
+            f"{statistics.mode(winners)} {statistics.median(their_times):.3g}: "
+            f"{statistics.median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})",
+            flush=True,
+        )

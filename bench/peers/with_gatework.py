@@ -59,15 +59,18 @@ class Training:
     def loop_seconds(self) -> float:
         return sum(float(epoch["seconds"]) for epoch in run(*self.arguments).lines[0]["history"])
 
-    def prepare(self) -> list[Workload]:
-        """Trains the model, and checks that the peers will get the same number of tokens."""
-        tokens = run(*self.arguments).lines[0]["history"][0]["tokens"]
+    def prepare(self, done: Run | None = None) -> list[Workload]:
+        """Trains the model unless that is done, and checks that the peers get as many tokens."""
+        tokens = (done or run(*self.arguments)).lines[0]["history"][0]["tokens"]
         workloads = load_workloads(self.model, self.sources)
         theirs = sum(workload.token_count for workload in workloads)
         if tokens != theirs:
             raise SystemExit(f"gatework has {tokens} tokens and the peers {theirs}")
         print(f"{len(workloads[0].texts):,} texts, {tokens:,} tokens")
         return workloads
+
+    def prediction_seconds(self) -> float:
+        return run("predict", self.model, *self.sources, "--device", self.device).seconds
 
     def probabilities(self) -> Floats:
         """Of the second class."""

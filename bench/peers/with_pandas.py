@@ -10,20 +10,17 @@ from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier
 from wordcloud import WordCloud
 
-
-def read(path: Path) -> pd.DataFrame:
-    table = pd.read_csv(path, keep_default_na=False)
-    return table.assign(joined=table["title"] + " " + table["text"])
+from tables import read_sources
 
 
 def count_tokens(path: Path) -> int:
     analyse = CountVectorizer().build_analyzer()
-    return sum(len(analyse(text)) for text in read(path)["joined"])
+    return sum(len(analyse(text)) for text in read_sources([str(path)])["joined"])
 
 
 def explore(path: Path) -> list[object]:
     """What `gatework explore -o` finds, and its clouds, but no other chart and no page."""
-    table = read(path)
+    table = read_sources([str(path)])
     labels = table["label"].to_numpy(str)
     texts = table["joined"].str.lower()
     found: list[object] = [texts.duplicated().sum(), table.groupby(texts)["label"].nunique().max()]
@@ -45,8 +42,8 @@ def explore(path: Path) -> list[object]:
         found.append(cloud.to_svg())
 
     features = [counts[:, sizes == 0] > 0]
-    features += [pd.get_dummies(table[name]).to_numpy() for name in ("subject", "date")]
-    for name in ("title", "text"):
+    features += [pd.get_dummies(table[name]).to_numpy() for name in {"subject", "date"} & {*table}]
+    for name in {"title", "text"} & {*table}:
         length = table[name].str.len().to_numpy(float)[:, None]
         features += [length, table[name].str.count("[A-Z]").to_numpy(float)[:, None] / (length + 1)]
     for feature in features:

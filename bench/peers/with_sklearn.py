@@ -1,9 +1,7 @@
 """`tfidf-pa` and the classic learners in scikit-learn."""
 
-from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from sklearn import discriminant_analysis, ensemble, linear_model
 from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -13,17 +11,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
+from tables import read_sources
+
 
 def fit_tfidf_pa(sources: list[str]) -> Any:
-    """Each source is LABEL=FILE."""
-    tables = [
-        pd.read_csv(Path(path), keep_default_na=False).assign(label=label)
-        for label, _, path in (source.partition("=") for source in sources)
-    ]
-    table = pd.concat(tables)
+    table = read_sources(sources)
     learner = linear_model.SGDClassifier(penalty=None, learning_rate="pa1", eta0=1, max_iter=50)
     model = make_pipeline(TfidfVectorizer(stop_words="english"), learner)
-    return model.fit(table["title"] + " " + table["text"], table["label"])
+    return model.fit(table["joined"], table["label"])
 
 
 def learners(threads: int) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 from safetensors import safe_open
 
@@ -69,7 +70,7 @@ def read_rows(sources: list[str]) -> Iterator[dict[str, str]]:
 def find_tokens(text: str, kind: str) -> list[str]:
     text = unicodedata.normalize("NFC", text).lower()
     if kind == "letters":
-        return re.findall(r"[^\W\d_]+", text)
+        return list(regex.findall(r"\p{L}[\p{L}\p{M}]*", text))
 
     def rewrite(match: re.Match[str]) -> str:
         if match[0] in "\u200b\ufeff":
