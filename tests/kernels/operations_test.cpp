@@ -63,10 +63,10 @@ TEST_CASE("products match plain loops, at sizes on both sides of every block's e
   check_products(6200, 9, 70);
 }
 
-TEST_CASE("tanh and sigmoid are within 4e-7 everywhere, stay in range and keep NaN") {
+TEST_CASE("tanh is within 4e-7 and sigmoid within 2e-7, and both stay in range and keep NaN") {
   std::vector<float> x = {NAN, INFINITY, -INFINITY, 1e30F, -1e30F, 1e-30F};
   for (int step = -20'000; step <= 20'000; ++step) x.push_back(step * 1e-3F);
-  const auto check = [&](Activation function, auto exact, float lowest) {
+  const auto check = [&](Activation function, auto exact, float lowest, double error) {
     std::vector<double> expected(x.size() - 1);
     std::transform(x.begin() + 1, x.end(), expected.begin(), exact);
     for_each_backend([&](Backend& backend) {
@@ -74,14 +74,14 @@ TEST_CASE("tanh and sigmoid are within 4e-7 everywhere, stay in range and keep N
       backend.activate(function, values.view(), values.view());
       const std::vector<float> y = values.download();
       CHECK(std::isnan(y.front()));
-      CHECK_LT(largest_error(std::span(y).subspan(1), expected), 4e-7);
+      CHECK_LT(largest_error(std::span(y).subspan(1), expected), error);
       CHECK(std::all_of(y.begin() + 1, y.end(), [&](float v) { return v >= lowest && v <= 1; }));
     });
   };
   check(
-      Activation::tanh, [](double v) { return std::tanh(v); }, -1);
+      Activation::tanh, [](double v) { return std::tanh(v); }, -1, 4e-7);
   check(
-      Activation::sigmoid, [](double v) { return 1 / (1 + std::exp(-v)); }, 0);
+      Activation::sigmoid, [](double v) { return 1 / (1 + std::exp(-v)); }, 0, 2e-7);
 }
 
 TEST_CASE("kernels leave the caller's handling of denormal numbers as it was") {

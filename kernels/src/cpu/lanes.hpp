@@ -10,6 +10,14 @@
 #include "gatework/kernels/view.hpp"
 #include "isa.hpp"
 
+template <>
+GATEWORK_INLINE gatework::GATEWORK_ISA::Vector gatework::maths::times_power_of_two(
+    GATEWORK_ISA::Vector x, GATEWORK_ISA::Vector holder) {
+  using Register = GATEWORK_ISA::Vector::register_type;
+  using Words = std::uint32_t __attribute__((vector_size(sizeof(Register))));
+  return Register(Words(Register(x)) + (Words(Register(holder)) << 23));
+}
+
 namespace gatework::GATEWORK_ISA {
 
 constexpr Index vector_size = Vector::size;

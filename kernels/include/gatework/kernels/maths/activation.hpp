@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #include "gatework/kernels/operations.hpp"
@@ -45,38 +47,54 @@ GATEWORK_INLINE V select(bool condition, V if_true, V if_false) {
   return condition ? if_true : if_false;
 }
 
-// k * tanh(k * x). In fp32 it is x P(x^2) / Q(x^2), a minimax fit on [-7.9, 7.9] that is within
-// 4e-7 of tanh everywhere. k is a constant power of two, and folds into the coefficients.
+// x * 2^n, where n is the whole number in the lowest bits of `holder`'s representation.
 template <class V>
-GATEWORK_INLINE V scaled_tanh(V unbounded, float k) {
+GATEWORK_INLINE V times_power_of_two(V x, V holder) {
+  std::uint32_t bits[2];
+  std::memcpy(&bits[0], &x, sizeof(V));
+  std::memcpy(&bits[1], &holder, sizeof(V));
+  bits[0] += bits[1] << 23;
+  std::memcpy(&x, &bits[0], sizeof(V));
+  return x;
+}
+
+// In fp32 it is x P(x^2) / Q(x^2), a minimax fit on [-7.9, 7.9] that is within 4e-7 everywhere.
+template <class V>
+GATEWORK_INLINE V tanh(V unbounded) {
   if constexpr (std::is_same_v<V, double>) {
-    return k * std::tanh(k * unbounded);
+    return std::tanh(unbounded);
   } else {
-    const float k2 = k * k;
-    const float k4 = k2 * k2;
-    const V x = maths::clamp(unbounded, -7.9F / k, 7.9F / k);
+    const V x = maths::clamp(unbounded, -7.9F, 7.9F);
     const V s = x * x;
-    V p = multiply_add(s, V(1.54895101e-08F * k4 * k4 * k2), V(2.20668626e-05F * k4 * k4));
-    V q = multiply_add(s, V(8.62367131e-07F * k4 * k4), V(3.42797663e-04F * k4 * k2));
-    p = multiply_add(s, p, V(3.58163868e-03F * k4 * k2));
-    q = multiply_add(s, q, V(2.62023211e-02F * k4));
-    p = multiply_add(s, p, V(1.34528548e-01F * k4));
-    q = multiply_add(s, q, V(4.67861861e-01F * k2));
-    p = multiply_add(s, p, V(k2));
+    V p = multiply_add(s, V(1.54895101e-08F), V(2.20668626e-05F));
+    V q = multiply_add(s, V(8.62367131e-07F), V(3.42797663e-04F));
+    p = multiply_add(s, p, V(3.58163868e-03F));
+    q = multiply_add(s, q, V(2.62023211e-02F));
+    p = multiply_add(s, p, V(1.34528548e-01F));
+    q = multiply_add(s, q, V(4.67861861e-01F));
+    p = multiply_add(s, p, V(1.0F));
     q = multiply_add(s, q, V(1.0F));
     return quotient(x * p, q);
   }
 }
 
+// 1 / (1 + exp(-x)). In fp32, exp(-x) is 2^n 2^f for a whole n and |f| <= 1/2, and 2^f is the
+// minimax fit (even + k f) / (even - k f), so one division serves for both. It is within 2e-7.
 template <class V>
-GATEWORK_INLINE V tanh(V x) {
-  return scaled_tanh(x, 1.0F);
-}
-
-// 1 / (1 + exp(-x)) = 1/2 + tanh(x/2) / 2
-template <class V>
-GATEWORK_INLINE V sigmoid(V x) {
-  return V(0.5F) + scaled_tanh(x, 0.5F);
+GATEWORK_INLINE V sigmoid(V unbounded) {
+  if constexpr (std::is_same_v<V, double>) {
+    return 1 / (1 + std::exp(-unbounded));
+  } else {
+    const V x = maths::clamp(unbounded, -30.0F, 30.0F);
+    const V to_base_two(-1.44269504F);
+    const V rounder(0x1.8p23F);  // a sum with this has no room for a fraction
+    const V holder = multiply_add(x, to_base_two, rounder);
+    const V f = multiply_add(x, to_base_two, rounder - holder);
+    const V even = multiply_add(f, f, V(25.0391064F));
+    const V above = multiply_add(f, V(8.67783928F), even);
+    const V below = multiply_add(f, V(-8.67783928F), even);
+    return quotient(below, below + times_power_of_two(above, holder));
+  }
 }
 
 // The slopes take the function's output, which is what a forward pass keeps.
