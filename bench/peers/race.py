@@ -31,6 +31,12 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def after_a_pause(timer: Timer) -> float:
+    """The last contender's threads spin for a while before they sleep, and would slow this one."""
+    time.sleep(0.25)
+    return timer()
+
+
 def race(
     title: str, ours: Timer | Mapping[str, Timer], peers: Mapping[str, Timer], rounds: int
 ) -> None:
@@ -38,11 +44,14 @@ def race(
     interfaces = ours if isinstance(ours, Mapping) else {"gatework": ours}
     trials = dict.fromkeys(peers, 0.0)
     for name, timer in peers.items() if len(peers) > 2 else ():
-        trials[name] = timer()
+        trials[name] = after_a_pause(timer)
         print(f"  trying {name}: {trials[name]:.4g}", file=sys.stderr)
     finalists = sorted(trials, key=trials.__getitem__)[:2]
     turns = [
-        ([own() for own in interfaces.values()], *min((peers[name](), name) for name in finalists))
+        (
+            [after_a_pause(own) for own in interfaces.values()],
+            *min((after_a_pause(peers[name]), name) for name in finalists),
+        )
         for _ in range(rounds)
     ]
     own_times, their_times, winners = zip(*turns, strict=True)
