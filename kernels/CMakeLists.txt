@@ -18,9 +18,9 @@ endif()
 function(add_cpu_kernels isa)
   set(target gatework_cpu_${isa})
   add_library(${target} OBJECT
-    src/cpu/attention.cpp src/cpu/cpu_backend.cpp src/cpu/dropout.cpp src/cpu/eigen_products.cpp
-    src/cpu/fused_lstm.cpp src/cpu/panels.cpp src/cpu/shares.cpp src/cpu/tile.cpp
-    src/cpu/tiled_products.cpp)
+    src/cpu/attention.cpp src/cpu/cpu_backend.cpp src/cpu/crew.cpp src/cpu/dropout.cpp
+    src/cpu/eigen_products.cpp src/cpu/fused_lstm.cpp src/cpu/panels.cpp src/cpu/shares.cpp
+    src/cpu/tile.cpp src/cpu/tiled_products.cpp)
   gatework_configure(${target})
   target_include_directories(${target} PRIVATE include src src/cpu/isa/${isa})
   target_link_libraries(${target} PRIVATE Eigen3::Eigen xsimd OpenMP::OpenMP_CXX)

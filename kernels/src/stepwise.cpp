@@ -20,7 +20,9 @@ StepState initial_state(Backend& backend, const Recurrence& job, Buffer& scratch
 
 // The part of the state that belongs to sequences with a step at `time`.
 StepState running_at(int time, const Sequences& sequences, const StepState& all) {
-  const int slots = running_slots(sequences, {0, sequences.count}, time);
+  const std::int32_t* first = sequences.lengths;
+  const auto is_running = [time](int length) { return length > time; };
+  const Index slots = std::partition_point(first, first + sequences.count, is_running) - first;
   return {.time = time,
           .gates = all.gates.row_range(0, slots),
           .h = all.h.row_range(0, slots),
@@ -54,12 +56,6 @@ double fused_operations(const Recurrence& job) {
 }
 
 }  // namespace
-
-int running_slots(const Sequences& sequences, Range slots, int time) {
-  const std::int32_t* first = sequences.lengths + slots.begin;
-  const auto is_running = [time](int length) { return length > time; };
-  return std::partition_point(first, first + slots.size(), is_running) - first;
-}
 
 void Backend::stepwise_forward(const LstmForward& job, Buffer& scratch) {
   const StepState all = initial_state(*this, job, scratch);

@@ -81,7 +81,6 @@ Panels pack_gates(Team team, const Weights& weights, Index hidden) {
 }
 
 void multiply(const Panels& panels, const RowsTimesPanels& product, Prefetches& prefetches) {
-  prefetches.spread_over(product.chosen.size() * turns_of(product.result.rows, panels.depth));
   multiply_terms(panels, product, {0, panels.depth}, prefetches);
 }
 

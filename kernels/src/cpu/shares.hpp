@@ -1,50 +1,58 @@
 // How threads divide a recurrence between them.
 #pragma once
 
+#include "cpu/crew.hpp"
 #include "cpu/panels.hpp"
 #include "cpu/team.hpp"
-#include "gatework/kernels/recurrence.hpp"
 
 namespace gatework::GATEWORK_ISA {
 
-// Some hidden units of some sequences, for all of their steps.
-struct Share {
-  Range slots;
-  Range panels;  // counted through the first direction's and on into the second's
-  bool in_lockstep = false;
-
-  // A step needs all the units of the step before, so threads that share sequences wait here.
-  void finish_step() const {
-    if (in_lockstep) {
-#pragma omp barrier
-    }
-  }
-};
-
-// Either each task is a run of slots in one direction, which never waits for another; or, with
-// no rounds, the threads divide the hidden units and go in lockstep.
+// Either a thread takes whole sequences of one direction, and never waits for another; or the
+// threads divide the hidden units of all the sequences, and go in lockstep.
 struct Division {
   Team team;
-  Index groups;  // runs of slots in each round, with equal numbers of tokens
-  Index rounds;
-  bool tapered;  // each round takes half of what is left, so threads of unequal speed end together
+  bool by_units;
 };
 
 Division divide_recurrence(Team all, const Recurrence& job, const Panels& panels);
-Range slots_of_group(const Sequences& sequences, const Division& division, Index group);
 
-template <class Run>
-void for_each_share(Team all, const Recurrence& job, const Panels& panels, Run run) {
+// Whether so many panels are more than the second-level cache keeps from step to step.
+GATEWORK_INLINE bool is_large(const Panels& panels, Range share) {
+  return share.size() * panels.depth * panel_width > 96 << 10;
+}
+
+// Calls step(crew, share) until every sequence has had all its steps. A share is some panels,
+// counted through the first direction's and on into the second's.
+template <class Step>
+void for_each_step(Team all, const Recurrence& job, const Panels& panels, Step step) {
   const Division division = divide_recurrence(all, job, panels);
+  const Index tokens = job.sequences.offsets[job.sequences.count];
   const Range all_panels = {0, panels.count()};
-  if (division.rounds == 0) {
-    return division.team.together([&](int thread, int threads) {
-      run(Share{{0, job.sequences.count}, all_panels.part(thread, threads), threads > 1});
-    });
-  }
-  division.team.for_each_task(division.rounds * division.groups * job.directions, [&](Index task) {
-    const Range slots = slots_of_group(job.sequences, division, task / job.directions);
-    if (slots.size() > 0) run(Share{slots, all_panels.part(task % job.directions, job.directions)});
+  Queue queues[2];
+  division.team.together([&](int thread, int threads) {
+    if (division.by_units) {
+      Queue own;
+      for (Crew crew(job.sequences, own, tokens + 1, Crew::most_rows); crew.advance();) {
+        step(crew, all_panels.part(thread, threads));
+        // A step needs all the units of the step before.
+        if (threads > 1) {
+#pragma omp barrier
+        }
+      }
+      return finish_streaming();
+    }
+    // A thread that has done its part takes more, of either direction, from the slower ones.
+    const Index budget = std::min(divide_up(tokens * job.directions, threads), tokens + 1);
+    for (int turn = 0; turn < job.directions; ++turn) {
+      const int direction = (thread + turn) % job.directions;
+      const Range share = all_panels.part(direction, job.directions);
+      const Index rows = is_large(panels, share) ? Crew::most_rows : 24;
+      for (bool took_any = true; took_any;) {
+        Crew crew(job.sequences, queues[direction], budget, rows);
+        for (took_any = false; crew.advance(); took_any = true) step(crew, share);
+      }
+    }
+    finish_streaming();
   });
 }
 

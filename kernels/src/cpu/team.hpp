@@ -95,7 +95,9 @@ struct Team {
   template <class Work>
   void for_each_row(Index rows, Index floats, Work work) const {
     const Team team = sized_for(8 * floats);
-    const Index tasks = std::min<Index>(rows, team.threads == 1 ? 1 : 8 * team.threads);
+    // What fits the caches is split the same way every time, so that it stays in them.
+    const Index each = team.threads == 1 || floats < (1 << 20) ? 1 : 8;
+    const Index tasks = std::min<Index>(rows, each * team.threads);
     team.for_each_task(tasks, [&](Index task) {
       const Range part = Range{0, rows}.part(task, tasks);
       const Work own = work;  // so that what it holds can stay in registers

@@ -3,6 +3,8 @@
 namespace gatework::GATEWORK_ISA {
 namespace {
 
+constexpr int terms_a_turn = 4;  // of the inner loop, which asks for one cache line a turn
+
 // The rows from `first` on. Every loop over the sums is unrolled, or they could not be registers.
 // One that fetches asks for a line of `ahead` with each term.
 template <int Rows, int Vectors, bool Fetches>
@@ -40,16 +42,16 @@ template <int Rows, int Vectors, bool Fetches>
     right += product.right.stride;
   };
 
-  Index terms = product.right.rows;
-  for (const Index spacing = prefetches.spacing(); terms > 0 && prefetches.request_next();) {
-    Index turns = std::min(spacing, terms);
-    terms -= turns;
-    do {
-      add_term();
-    } while (--turns > 0);
+  const Index turns = product.right.rows / terms_a_turn;
+  Prefetches::Stream stream = prefetches.take(turns);
+#pragma GCC unroll 1
+  for (Index turn = 0; turn < turns; ++turn) {
+    stream.request_next();
+#pragma GCC unroll 4
+    for (int term = 0; term < terms_a_turn; ++term) add_term();
   }
-#pragma GCC unroll 2
-  for (; terms > 0; --terms) add_term();
+#pragma GCC unroll 1
+  for (Index term = turns * terms_a_turn; term < product.right.rows; ++term) add_term();
 
   const ConstMatrix start = product.start;
   const Matrix result = product.result;

@@ -23,11 +23,6 @@ struct PanelProduct {
 
 void multiply_panel(const PanelProduct& product, Prefetches& prefetches);
 
-// How often the inner loop turns for each panel.
-GATEWORK_INLINE Index turns_of(Index rows, Index depth) {
-  return divide_up(rows, tile_rows) * depth;
-}
-
 // The most multiply-adds that `rounds` can hold, on registers alone. Returns their number.
 Index run_multiply_adds(Index rounds);
 

@@ -135,7 +135,6 @@ void multiply_transposed(ConstMatrix x, ConstMatrix dy, Gradients to) {
   const float* ones = &one;
 
   for_each_block(x, dy, depth, [&](Index first, Prefetches& prefetches) {
-    prefetches.spread_over(panels * turns_of(x.columns, depth));
     for (Index panel = 0; panel < panels; ++panel) {
       const auto add_product = [&](const float* const* left, Index step, Matrix sums) {
         const Matrix result = columns_of(sums, {panel, panel + 1});

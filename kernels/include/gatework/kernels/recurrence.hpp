@@ -20,9 +20,6 @@ struct Sequences {
   const std::int32_t* lengths = nullptr;  // [count] the length in each slot, in the HOST's memory
 };
 
-// How many of `slots` hold a sequence that has a step at `time`. They are the first of them.
-int running_slots(const Sequences& sequences, Range slots, int time);
-
 // What the forward pass records at each position for the backward pass.
 struct LstmTape {
   Matrix gates;   // [positions x D*4H] after their activations
