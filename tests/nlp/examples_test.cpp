@@ -129,5 +129,19 @@ TEST_CASE("a title that only later JSON objects have is still read") {
             .rows == Rows{{"a"}, {"B", "b"}});
 }
 
+TEST_CASE("the first JSON object may lack the label, or one of the chosen texts") {
+  const std::string lines = "{\"text\": \"a\"}\n{\"text\": \"b\", \"more\": \"c\", \"label\": 1}\n";
+  CHECK(parse(lines).rows == Rows{{"b", "1"}});
+  CHECK(parse(lines, {.text = {"text", "more"}}, ReadPurpose::predict).rows ==
+        Rows{{"a", ""}, {"b", "c"}});
+}
+
+TEST_CASE("files with byte-order marks give the same rows when they are joined end to end") {
+  for (const char* part : {"\uFEFFtext,label\r\nup,a\r\n", "\uFEFF\"text\",label\nup,a\n",
+                           "\uFEFF{\"text\": \"up\", \"label\": \"a\"}\n"}) {
+    CHECK(parse(std::string(part) + part).rows == Rows{{"up", "a"}, {"up", "a"}});
+  }
+}
+
 }  // namespace
 }  // namespace gatework::test

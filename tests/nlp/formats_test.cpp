@@ -144,7 +144,7 @@ void check_streams(const std::string& first, const std::string& second,
     REQUIRE(write(ends[1], text.data(), text.size()) == std::ssize(text));
   };
   send(first);
-  const auto reader = open_table("/dev/fd/" + std::to_string(ends[0]), options, Strings{"text"});
+  const auto reader = open_table("/dev/fd/" + std::to_string(ends[0]), options, {Strings{"text"}});
   CHECK(reader->next()->fields[0] == "a");
   send(second);
   CHECK(reader->next()->fields[0] == "b");
@@ -157,6 +157,24 @@ TEST_CASE("a pipe's rows are delivered as they arrive") {
   check_streams("a,1\n", "b,2\n", {.header = false});
   check_streams("a\n", "b\n", {.lines = true});
   check_streams("{\"text\": \"a\"}\n", "{\"text\": \"b\"}\n", {});
+}
+
+TEST_CASE("only a row's own keys are columns, in the order in which they are written") {
+  std::string list;
+  for (int count = 0; count < 10'001; ++count) list += R"({"k": 1},)";
+  const WholeTable table = parse_table(R"({"z": [)" + list + R"(0], "text": "up", "a": {"b": 1}})");
+  CHECK(table.columns == Strings{"z", "text", "a"});
+  CHECK(table.rows.at(0).at(1) == "up");
+}
+
+TEST_CASE("--delimiter reads a table that starts as JSON does") {
+  CHECK(parse_table("[\"a\"]\tb\n", {.delimiter = "tab", .header = false}).rows ==
+        Rows{{"[\"a\"]", "b"}});
+}
+
+TEST_CASE("a table in memory must have whole rows") {
+  const MemoryTable table = {{"text", "label"}, {"up", "a", "down"}};
+  check_refusal([&] { open_table("rows", {.memory = &table}); }, {"3 fields", "2 columns"});
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ struct WholeTable {
 inline WholeTable read_table(const std::string& path, const TableOptions& options = {},
                              const Strings& expected_columns = {"text"}) {
   WholeTable table;
-  const auto reader = open_table(path, options, expected_columns);
+  const auto reader = open_table(path, options, {expected_columns});
   while (const TableRow* row = reader->next()) {
     table.rows.emplace_back(row->fields.begin(), row->fields.end());
     table.lines.push_back(row->line);

@@ -48,7 +48,10 @@ Source::Source(const std::string& argument, const ReadOptions& options, ReadPurp
       table.delimiter.empty()) {
     table.lines = true;
   }
-  table_ = open_table(path, table, expected_columns_);
+  // Prediction may be answering a pipe row by row, so it waits for no more keys than it must.
+  const bool wants_more = needs_label_column_ || !options.split_by.empty();
+  const std::size_t least = options.text.empty() ? 1 : expected_columns_.size();
+  table_ = open_table(path, table, {expected_columns_, wants_more ? SIZE_MAX : least});
   chosen_.file = table_->name();
   known_columns_ = table_->columns().size();
   if (known_columns_ == 0) return;  // an empty file

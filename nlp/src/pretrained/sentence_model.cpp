@@ -11,6 +11,7 @@
 #include "gatework/nlp/printable.hpp"
 #include "pretrained/bert_weights.hpp"
 #include "pretrained/hub.hpp"
+#include "table/limits.hpp"
 
 namespace gatework {
 namespace {
@@ -70,7 +71,8 @@ class Loader {
     const std::optional<std::string> contents = text(file);
     if (!contents && required) refuse("it has no " + file);
     return Json::parse(contents.value_or("{}"), [&](int depth, Json::parse_event_t, Json&) {
-      if (depth > 64) refuse(file + " is nested past the limit of 64");
+      if (depth > max_json_depth)
+        refuse(fmt::format("{} is nested past the limit of {}", file, max_json_depth));
       return true;
     });
   }

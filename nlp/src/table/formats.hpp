@@ -18,7 +18,7 @@ std::unique_ptr<TableReader> open_delimited(std::unique_ptr<TextStream> text,
 // JSON Lines, or an array of objects.
 bool looks_like_json(TextStream& text);
 std::unique_ptr<TableReader> open_json(std::unique_ptr<TextStream> text,
-                                       std::span<const std::string> expected_columns);
+                                       const ExpectedColumns& expected);
 
 // A row for each line, blank ones included.
 std::unique_ptr<TableReader> open_lines(std::unique_ptr<TextStream> text);

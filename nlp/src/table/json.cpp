@@ -1,5 +1,6 @@
 // Cuts JSON text into its objects, so that the parser sees one row at a time.
 #include <algorithm>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -14,7 +15,7 @@
 namespace gatework {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::json;  // the one that keeps keys in order searches them one by one
 
 constexpr std::string_view whitespace = " \t\n";
 
@@ -39,7 +40,7 @@ struct Nesting {
       ++depth;
     } else if (next == '}' || next == ']') {
       --depth;
-    } else if (next == ':') {
+    } else if (next == ':' && depth == 1) {
       ++keys;
     }
   }
@@ -47,11 +48,11 @@ struct Nesting {
 
 class JsonTable final : public TableReader {
  public:
-  JsonTable(std::unique_ptr<TextStream> text, std::span<const std::string> expected_columns)
+  JsonTable(std::unique_ptr<TextStream> text, const ExpectedColumns& expected)
       : text_(std::move(text)) {
     text_->skip_any_of(whitespace);
     array_ = text_->take('[');
-    find_first_columns(expected_columns);
+    find_first_columns(expected);
     text_->stop_keeping();
   }
 
@@ -60,8 +61,8 @@ class JsonTable final : public TableReader {
   [[nodiscard]] const std::string& name() const override { return text_->name(); }
 
  private:
-  // Writers often leave out keys that have no value, so the first row may not name the text.
-  void find_first_columns(std::span<const std::string> expected) {
+  // Writers often leave out keys that have no value, so the first row may not name them all.
+  void find_first_columns(const ExpectedColumns& expected) {
     const auto is_known = [&](const std::string& name) {
       return column_numbers_.contains(unicode::fold(name));
     };
@@ -69,7 +70,8 @@ class JsonTable final : public TableReader {
     TableRow first;
     for (int row = 0; row < most_sampled_rows && read_row(); ++row) {
       if (row == 0) first = row_;
-      if (expected.empty() ? !columns_.empty() : std::ranges::any_of(expected, is_known)) break;
+      const std::size_t found = std::ranges::count_if(expected.names, is_known);
+      if (expected.names.empty() ? !columns_.empty() : found >= expected.enough) break;
     }
     if (columns_.empty() && !first.fault.empty()) text_->fail(first.line, first.fault);
     text_->seek(start);
@@ -127,7 +129,9 @@ class JsonTable final : public TableReader {
   void take_fields(const Json& object) {
     for (std::string& field : fields_) field.clear();
     for (const auto& [key, value] : object.items()) {
-      const std::size_t column = column_of(key);
+      const std::string name = unicode::fold(key);
+      if (!column_numbers_.contains(name)) add_columns();
+      const std::size_t column = column_numbers_.at(name);
       if (value.is_string()) {
         fields_[column] = value.get_ref<const std::string&>();
       } else if (!value.is_null()) {
@@ -137,14 +141,19 @@ class JsonTable final : public TableReader {
     row_.fields = fields_;
   }
 
-  std::size_t column_of(const std::string& key) {
-    const auto [entry, is_new] = column_numbers_.try_emplace(unicode::fold(key), columns_.size());
-    if (is_new) {
-      if (columns_.size() == max_columns) text_->fail(row_.line, too_many_columns);
-      columns_.push_back(key);
-      fields_.emplace_back();
-    }
-    return entry->second;
+  // Reads the row again, for the order of its keys.
+  void add_columns() {
+    std::ignore = Json::parse(source_, [this](int depth, Json::parse_event_t event, Json& key) {
+      if (depth == 1 && event == Json::parse_event_t::key) add_column(key);
+      return depth == 0;
+    });
+  }
+
+  void add_column(const std::string& key) {
+    if (!column_numbers_.try_emplace(unicode::fold(key), columns_.size()).second) return;
+    if (columns_.size() == max_columns) text_->fail(row_.line, too_many_columns);
+    columns_.push_back(key);
+    fields_.emplace_back();
   }
 
   std::unique_ptr<TextStream> text_;
@@ -170,8 +179,8 @@ bool looks_like_json(TextStream& text) {
 }
 
 std::unique_ptr<TableReader> open_json(std::unique_ptr<TextStream> text,
-                                       std::span<const std::string> expected_columns) {
-  return std::make_unique<JsonTable>(std::move(text), expected_columns);
+                                       const ExpectedColumns& expected) {
+  return std::make_unique<JsonTable>(std::move(text), expected);
 }
 
 }  // namespace gatework

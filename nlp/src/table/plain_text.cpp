@@ -29,6 +29,7 @@ class LineTable final : public TableReader {
   }
 
   const TableRow* next() override {
+    text_->skip_byte_order_mark();
     if (text_->at_end()) return nullptr;
     row_ = {.fields = {&field_, 1}, .line = text_->line()};
     field_.clear();

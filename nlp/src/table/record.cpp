@@ -21,6 +21,7 @@ void skip_padding(TextStream& text, char delimiter) {
 
 bool Record::read(TextStream& text, Dialect dialect) {
   while (!text.at_end()) {
+    text.skip_byte_order_mark();
     start_ = text.position();
     size_ = 0;
     fault_ = {};

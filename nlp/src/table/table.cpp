@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <fmt/core.h>
+
+#include "gatework/kernels/error.hpp"
 #include "table/formats.hpp"
 
 namespace gatework {
@@ -13,6 +16,10 @@ class MemoryReader final : public TableReader {
   MemoryReader(const MemoryTable& table, std::string name)
       : left_(table.fields), name_(std::move(name)), fields_(table.columns.size()) {
     columns_ = table.columns;
+    if (!left_.empty() && (columns_.empty() || left_.size() % columns_.size() != 0)) {
+      throw Error(fmt::format("{}: {} fields do not fill rows of {} columns", name_, left_.size(),
+                              columns_.size()));
+    }
   }
 
   const TableRow* next() override {
@@ -35,7 +42,7 @@ class MemoryReader final : public TableReader {
 }  // namespace
 
 std::unique_ptr<TableReader> open_table(const std::string& path, const TableOptions& options,
-                                        std::span<const std::string> expected_columns) {
+                                        const ExpectedColumns& expected) {
   if (options.memory != nullptr) return std::make_unique<MemoryReader>(*options.memory, path);
   std::error_code reported_on_opening;
   if (path != "-" && std::filesystem::is_directory(path, reported_on_opening)) {
@@ -44,10 +51,11 @@ std::unique_ptr<TableReader> open_table(const std::string& path, const TableOpti
   auto text = std::make_unique<TextStream>(path, options.encoding);
   text->when_waiting(options.on_wait);
   if (options.lines) return open_lines(std::move(text));
-  if (path.ends_with(".jsonl") || path.ends_with(".json") || looks_like_json(*text)) {
-    return open_json(std::move(text), expected_columns);
+  const bool is_named_json = path.ends_with(".jsonl") || path.ends_with(".json");
+  if (is_named_json || (options.delimiter.empty() && looks_like_json(*text))) {
+    return open_json(std::move(text), expected);
   }
-  return open_delimited(std::move(text), options, expected_columns);
+  return open_delimited(std::move(text), options, expected.names);
 }
 
 }  // namespace gatework

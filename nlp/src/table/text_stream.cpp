@@ -25,6 +25,10 @@ TextStream::TextStream(const std::string& path, const std::string& encoding)
     }
     converter_.reset(converter);
   }
+  skip_byte_order_mark();
+}
+
+void TextStream::skip_byte_order_mark() {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (window().starts_with(byte_order_mark)) skip(byte_order_mark.size());
 }

@@ -32,6 +32,8 @@ class TextStream {
 
   void skip(std::size_t size);
   void skip_any_of(std::string_view characters);
+  // Files that were joined with `cat` may have one at the start of any line.
+  void skip_byte_order_mark();
   // Skips the next character if it is the expected one.
   bool take(char expected);
   // Moves text to `field`, up to either stop or the end. Gives up, and returns false, once the

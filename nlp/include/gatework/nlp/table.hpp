@@ -27,7 +27,7 @@ struct TableOptions {
 };
 
 struct TableRow {
-  std::span<const std::string> fields;  // one for each column, in UTF-8, with \n for any line end
+  std::span<const std::string> fields;  // one for each column, in UTF-8; a file's line ends are \n
   std::int64_t line = 0;                // where the row starts, from 1
   std::string fault;                    // why the row is broken, which leaves it without fields
 };
@@ -55,9 +55,13 @@ class TableReader {
   std::vector<std::string> warnings_;
 };
 
+struct ExpectedColumns {
+  std::vector<std::string> names;  // by which to tell the header from title rows above it
+  std::size_t enough = 1;  // up to 20 JSON objects are searched for keys, until so many are found
+};
+
 // `path` is a file, "-" for standard input, or a folder with a subfolder of texts for each class.
-// `expected_columns` are names by which to tell the header from title rows above it.
 std::unique_ptr<TableReader> open_table(const std::string& path, const TableOptions& options = {},
-                                        std::span<const std::string> expected_columns = {});
+                                        const ExpectedColumns& expected = {});
 
 }  // namespace gatework
