@@ -171,5 +171,14 @@ TEST_CASE("the audit finds ISOT's known shortcuts" * doctest::skip(!has_real_dat
   }
 }
 
+TEST_CASE("a phrase does not run from a title into its body") {
+  const Exploration found = explore_table(
+      "title,text,label\nsenate votes,budget passes,a\nsenate votes,budget passes,b\n");
+  Strings pairs;
+  for (const Phrase& phrase : found.frequent[1]) pairs.push_back(phrase.text);
+  CHECK(pairs == Strings{"senate votes", "budget passes"});
+  CHECK(found.frequent[2].empty());
+}
+
 }  // namespace
 }  // namespace gatework::test

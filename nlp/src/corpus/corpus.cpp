@@ -24,14 +24,16 @@ void drop_rows_of(std::span<const std::int32_t> dropped, Corpus& corpus) {
     }
     list = std::move(left);
   };
-  for (TokenRows& column : corpus.columns) {
+  const auto thin_rows = [&kept](TokenRows& rows) {
     TokenRows left;
     for (const std::int64_t row : kept) {
-      std::ranges::copy(column.row(row), std::back_inserter(left.tokens));
+      std::ranges::copy(rows.row(row), std::back_inserter(left.tokens));
       left.close_row();
     }
-    column = std::move(left);
-  }
+    rows = std::move(left);
+  };
+  std::ranges::for_each(corpus.columns, thin_rows);
+  thin_rows(corpus.text_sizes);
   thin(corpus.labels);
   thin(corpus.hashes);
   thin(corpus.groups);
@@ -62,7 +64,9 @@ void add_tokens(const Example& example, Tokenizer& tokenizer, bool apart, Corpus
   tokens.clear();
   for (std::size_t at = 0; at < example.texts.size(); ++at) {
     const std::string_view text = tokenizer.strip(example.texts[at]);
+    const std::size_t before = tokens.size();
     tokenizer.append(text, tokens);
+    corpus.text_sizes.tokens.push_back(tokens.size() - before);
     look(at, text);
     if (!apart && at + 1 < example.texts.size()) continue;
     TokenRows& column = corpus.columns[apart ? at : 0];
@@ -70,6 +74,7 @@ void add_tokens(const Example& example, Tokenizer& tokenizer, bool apart, Corpus
     column.close_row();
     tokens.clear();
   }
+  corpus.text_sizes.close_row();
   corpus.labels.push_back(example.label);
 }
 

@@ -10,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include "exploration/tally.hpp"
 #include "exploration/word_list.hpp"
 #include "gatework/nlp/printable.hpp"
 #include "gatework/nlp/split.hpp"
@@ -23,13 +24,14 @@ using Counts = LargeVector<std::int64_t>;
 
 constexpr std::size_t most_tokens_reported = 5;
 
-// The class with the most rows, out of classes that are offered one by one.
+// The class with the most rows, out of those that are offered one by one; in a tie, the first by
+// name.
 struct Leader {
   std::int64_t rows = -1;
   Label label = 0;
 
   void offer(Label other, std::int64_t its_rows) {
-    if (its_rows > rows) *this = {its_rows, other};
+    if (std::pair(its_rows, -other) > std::pair(rows, -label)) *this = {its_rows, other};
   }
 };
 
@@ -106,24 +108,39 @@ class Auditor {
     return finding;
   }
 
+  void count_words(const WordList& list, std::span<const Row> rows, Tally& tally) const {
+    tally.clear();
+    for (const Row row : rows) {
+      for (const TokenRows& column : corpus_.columns) {
+        for (const std::int32_t form : column.row(row)) tally.add(list.of_form[form], row);
+      }
+    }
+  }
+
   // For each word, the classes that lead among the rows with it and the rows without it.
   [[nodiscard]] LargeVector<Fork> fit_tokens(const WordList& list) const {
     LargeVector<Fork> forks(list.words.size());
-    LargeVector<Row> last_row(forks.size(), -1);
-    for (Label label = 0; label < std::ssize(by_class_); ++label) {
-      Counts rows_with(forks.size());
-      for (const Row row : by_class_[label]) {
-        for (const TokenRows& column : corpus_.columns) {
-          for (const std::int32_t form : column.row(row)) {
-            const std::int32_t word = list.of_form[form];
-            rows_with[word] += std::exchange(last_row[word], row) == row ? 0 : 1;
-          }
-        }
+    const auto size_of = [&](Label label) { return std::ssize(by_class_[label]); };
+    std::vector<Label> by_size(by_class_.size());
+    std::iota(by_size.begin(), by_size.end(), 0);
+    std::ranges::stable_sort(by_size, std::greater(), size_of);
+    // Of the classes that lack a word, only the largest can lead. This is its place in by_size.
+    LargeVector<std::int32_t> first_lacking(forks.size());
+    Tally tally(forks.size());
+    for (std::int32_t place = 0; place < std::ssize(by_size); ++place) {
+      const Label label = by_size[place];
+      count_words(list, by_class_[label], tally);
+      for (const std::int32_t word : tally.seen()) {
+        forks[word].yes.offer(label, tally[word].rows);
+        forks[word].no.offer(label, size_of(label) - tally[word].rows);
+        if (first_lacking[word] == place) ++first_lacking[word];
       }
-      for (std::size_t word = 0; word < forks.size(); ++word) {
-        forks[word].yes.offer(label, rows_with[word]);
-        forks[word].no.offer(label, std::ssize(by_class_[label]) - rows_with[word]);
-      }
+    }
+    for (std::size_t word = 0; word < forks.size(); ++word) {
+      if (first_lacking[word] == std::ssize(by_size)) continue;
+      const Label label = by_size[first_lacking[word]];
+      forks[word].yes.offer(0, 0);
+      forks[word].no.offer(label, size_of(label));
     }
     return forks;
   }

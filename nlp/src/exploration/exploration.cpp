@@ -117,6 +117,7 @@ Exploration explore(const std::vector<std::string>& sources, ReadOptions options
   TextRules rules = recipe.text;
   rules.max_tokens = unlimited;
   Tokenizer tokenizer(rules);
+  options.model.classes.clear();  // only those that have rows are described
   options.model.separate_columns = recipe.separates_columns();
   ExampleReader reader(sources, options, ReadPurpose::explore);
   const Corpus corpus = read_corpus(reader, tokenizer, true);

@@ -1,6 +1,6 @@
 // A phrase is no more frequent than its parts. So pairs are counted only where both words are
-// common, and triples only where both pairs are, which spares most of the work and loses nothing
-// that could reach a list.
+// common, and triples only where both pairs are, which spares most of the work and loses none
+// that is common itself.
 #include "exploration/phrases.hpp"
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include <numeric>
 #include <utility>
 
+#include "exploration/tally.hpp"
 #include "exploration/word_list.hpp"
 #include "gatework/nlp/stop_words.hpp"
 
@@ -58,11 +59,6 @@ class PhraseFinder {
   }
 
  private:
-  struct Counts {
-    LargeVector<std::int64_t> times;
-    LargeVector<std::int64_t> rows;
-  };
-
   [[nodiscard]] std::int32_t word_at(std::int64_t position) const {
     return list_.of_form[rows_.tokens[position]];
   }
@@ -84,7 +80,7 @@ class PhraseFinder {
     LargeVector<std::int64_t> ends;       // of each phrase's
   };
 
-  // Where one common phrase is followed, a word later, by another.
+  // Where one common phrase is followed, a word later in the same text, by another.
   [[nodiscard]] Places find_overlaps(const Level& shorter) const {
     std::vector<char> is_usable(shorter.times.size());
     for (std::size_t id = 0; id < is_usable.size(); ++id) {
@@ -94,8 +90,9 @@ class PhraseFinder {
     }
     const auto for_each_place = [&](auto use) {
       const auto fits = [&](std::int32_t id) { return id != none && is_usable[id] != 0; };
-      for (std::int64_t row = 0; row < corpus_.size(); ++row) {
-        for (auto at = rows_.offsets[row]; at + 1 < rows_.offsets[row + 1]; ++at) {
+      std::int64_t end = 0;
+      for (const std::int32_t size : corpus_.text_sizes.tokens) {
+        for (auto at = std::exchange(end, end + size); at + 1 < end; ++at) {
           if (fits(shorter.at[at]) && fits(shorter.at[at + 1])) use(at);
         }
       }
@@ -133,19 +130,13 @@ class PhraseFinder {
     return longer;
   }
 
-  [[nodiscard]] Counts count(const Level& level, std::span<const std::int64_t> rows) const {
-    Counts counts = {LargeVector<std::int64_t>(level.times.size()),
-                     LargeVector<std::int64_t>(level.times.size())};
-    LargeVector<std::int64_t> last_row(level.times.size(), none);
+  void count(const Level& level, std::span<const std::int64_t> rows, Tally& tally) const {
+    tally.clear();
     for (const std::int64_t row : rows) {
       for (auto at = rows_.offsets[row]; at < rows_.offsets[row + 1]; ++at) {
-        const std::int32_t id = level.at[at];
-        if (id == none) continue;
-        ++counts.times[id];
-        counts.rows[id] += std::exchange(last_row[id], row) == row ? 0 : 1;
+        if (level.at[at] != none) tally.add(level.at[at], row);
       }
     }
-    return counts;
   }
 
   [[nodiscard]] std::string text_of(const Level& level, std::int32_t id, std::size_t length) const {
@@ -158,58 +149,60 @@ class PhraseFinder {
   }
 
   // Words that most rows have are the stop words of any language.
-  void find_fillers(const Counts& all) {
+  void find_fillers(const Tally& all) {
     for (std::int32_t id = 0; id < list_.words.size(); ++id) {
       const std::string_view word = list_.words.word(id);
       is_filler_.push_back(word.size() == 1 || !unicode::is_word(word) ||
                            stop_words_.find(word) != Vocabulary::unknown ||
-                           (corpus_.size() >= 50 && all.rows[id] > 0.7 * corpus_.size()));
+                           (corpus_.size() >= 50 && all[id].rows > 0.7 * corpus_.size()));
     }
   }
 
   [[nodiscard]] std::vector<Phrase> frequent(const Level& level, std::size_t length,
-                                             const Counts& counts) const {
+                                             const Tally& counts) const {
     LargeVector<std::int32_t> candidates;
-    for (std::int32_t id = 0; id < std::ssize(counts.times); ++id) {
-      if (counts.times[id] == 0 || is_filler_[word_at(level.where[id])]) continue;
+    for (const std::int32_t id : counts.seen()) {
+      if (is_filler_[word_at(level.where[id])]) continue;
       if (!is_filler_[word_at(level.where[id] + length - 1)]) candidates.push_back(id);
     }
     std::vector<Phrase> phrases;
     for (const std::int32_t id :
-         best_of(candidates, length == 1 ? 80 : 15, [&](auto any) { return counts.times[any]; })) {
-      phrases.push_back({text_of(level, id, length), counts.times[id]});
+         best_of(candidates, length == 1 ? 80 : 15, [&](auto any) { return counts[any].times; })) {
+      phrases.push_back({text_of(level, id, length), counts[id].times});
     }
     return phrases;
   }
 
   // By the z-score of the difference between the two shares.
   [[nodiscard]] std::vector<TellingPhrase> telling(const Level& level, std::size_t length,
-                                                   const Counts& own, const Counts& all,
+                                                   const Tally& own, const Tally& all,
                                                    double rows) const {
     const double others = corpus_.size() - rows;
-    const auto share_of_others = [&](auto id) { return (all.rows[id] - own.rows[id]) / others; };
+    const auto share_of_others = [&](auto id) { return (all[id].rows - own[id].rows) / others; };
     const auto z = [&](std::int32_t id) {
-      const double pooled = 1.0 * all.rows[id] / corpus_.size();
-      return (own.rows[id] / rows - share_of_others(id)) /
+      const double pooled = 1.0 * all[id].rows / corpus_.size();
+      return (own[id].rows / rows - share_of_others(id)) /
              std::sqrt(pooled * (1 - pooled) * (1 / rows + 1 / others));
     };
     LargeVector<std::int32_t> candidates;
-    for (std::int32_t id = 0; others > 0 && id < std::ssize(own.rows); ++id) {
-      if (own.rows[id] >= 2 && all.rows[id] < corpus_.size() && z(id) > 2) candidates.push_back(id);
+    for (const std::int32_t id : own.seen()) {
+      if (own[id].rows >= 2 && all[id].rows < corpus_.size() && z(id) > 2) candidates.push_back(id);
     }
     std::vector<TellingPhrase> phrases;
     for (const std::int32_t id : best_of(candidates, 15, z)) {
-      phrases.push_back({text_of(level, id, length), own.rows[id] / rows, share_of_others(id)});
+      phrases.push_back({text_of(level, id, length), own[id].rows / rows, share_of_others(id)});
     }
     return phrases;
   }
 
   void list(const Level& level, std::size_t length, Exploration& result) {
-    const Counts all = count(level, all_rows(corpus_));
+    Tally all(level.times.size());
+    Tally own(level.times.size());
+    count(level, all_rows(corpus_), all);
     if (length == 1) find_fillers(all);
     result.frequent[length - 1] = frequent(level, length, all);
     for (std::size_t label = 0; label < by_class_.size(); ++label) {
-      const Counts own = count(level, by_class_[label]);
+      count(level, by_class_[label], own);
       ClassSummary& summary = result.classes[label];
       summary.frequent[length - 1] = frequent(level, length, own);
       summary.telling[length - 1] = telling(level, length, own, all, summary.rows);

@@ -43,6 +43,7 @@ class Passages {
 
 struct Corpus {
   std::vector<TokenRows> columns;    // one, unless the text columns are read apart
+  TokenRows text_sizes;              // for each row, how many tokens each of its texts gave
   std::vector<std::int32_t> labels;  // into `classes`
   std::vector<std::string> classes;
   LargeVector<std::uint64_t> hashes;  // of each row's stripped text, regardless of case and spacing

@@ -10,7 +10,7 @@
 
 namespace gatework {
 
-// In lower case. One of several words never spans a punctuation mark.
+// In lower case. One of several words spans neither two columns nor a mark that the recipe keeps.
 struct Phrase {
   std::string text;
   std::int64_t times = 0;

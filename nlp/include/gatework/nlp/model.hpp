@@ -57,7 +57,7 @@ class Model {
   [[nodiscard]] bool has_full_batch() const;
   EncodedRows take();
   // After a failure, some may be left.
-  void drop_waiting() { waiting_ = {}; }
+  void drop_waiting() { waiting_ = Corpus(); }
   // Calibrated, with one logit for two classes.
   Votes logits(const EncodedRows& rows);
 
