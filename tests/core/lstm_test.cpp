@@ -114,6 +114,16 @@ TEST_CASE("an LSTM matches the reference over 5,000 steps, beside sequences of 0
       {.lstm = {100, false, false}, .inputs = 5, .lengths = {0, 5000, 1}, .vocabulary = 9});
 }
 
+TEST_CASE("an LSTM matches the reference on more sequences than its threads hold at a time") {
+  Random random(12);
+  std::vector<int> lengths = draw_lengths(random, 210, 3);
+  lengths.insert(lengths.end(), 230, 1);
+  for (const int threads : {1, 3}) {
+    check_everywhere({.lstm = {24, true, true}, .inputs = 2, .lengths = lengths}, 1, threads);
+    check_everywhere({.lstm = {160, false, false}, .inputs = 2, .lengths = lengths}, 2, threads);
+  }
+}
+
 TEST_CASE("sequences that are all empty give the zero state and no gradient") {
   check_everywhere({.lstm = {7, true, false}, .inputs = 3, .lengths = {0, 0}});
   check_everywhere({.lstm = {7, true, true}, .inputs = 3, .lengths = {0}, .vocabulary = 4});

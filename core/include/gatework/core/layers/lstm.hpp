@@ -30,7 +30,7 @@ class Lstm final : public Layer {
   void backward(const Backward& at) override;
 
   [[nodiscard]] Settings settings() const;
-  // The tape of the last pass that recorded. `backward` puts their gradient in the gates' place.
+  // The tape, if the last pass recorded. `backward` puts their gradient in the gates' place.
   [[nodiscard]] const Tensor& gates() const { return gates_; }
   [[nodiscard]] const Tensor& previous_cells() const { return c_prev_; }
 
