@@ -8,6 +8,7 @@
 #include "console.hpp"
 #include "gatework/core/benchmark.hpp"
 #include "report/pages.hpp"
+#include "report/sentences.hpp"
 #include "report/tables.hpp"
 #include "results.hpp"
 

@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 #include "gatework/nlp/printable.hpp"
-#include "report/tables.hpp"
+#include "report/sentences.hpp"
+#include "report/text_table.hpp"
 
 namespace gatework::cli {
 namespace {

@@ -6,6 +6,7 @@
 #include "console.hpp"
 #include "gatework/nlp/printable.hpp"
 #include "report/pages.hpp"
+#include "report/sentences.hpp"
 #include "report/tables.hpp"
 #include "results.hpp"
 

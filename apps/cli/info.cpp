@@ -5,7 +5,8 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "gatework/nlp/printable.hpp"
-#include "report/tables.hpp"
+#include "report/sentences.hpp"
+#include "report/text_table.hpp"
 #include "results.hpp"
 
 namespace gatework::cli {

@@ -46,7 +46,7 @@ void print_as_json(const Inspection& found, const Classifier& classifier) {
     head["course"].push_back({{"tokens", tokens}, {"probability", probability}});
   }
   fmt::print(R"({},"layers":[)", opening_of(head));
-  const std::vector<LayerSurvey> habits = report::habits_of(found);
+  const std::vector<LayerSurvey> habits = habits_of(found);
   for (std::size_t at = 0; at < habits.size(); ++at) {
     const LstmRecord& record = found.layers[at];
     Json layer = describe(habits[at]);
@@ -76,7 +76,7 @@ void inspect_text(const Inspect& command, Classifier& classifier, Console& conso
     fmt::print("{} read; the verdict is {}, at {}\n", counted(std::ssize(found.tokens), "token"),
                excerpt(found.classes[found.prediction.label]),
                percent(found.prediction.probabilities[found.prediction.label]));
-    print(report::habits_table(report::habits_of(found)));
+    print(report::habits_table(habits_of(found)));
   }
   if (console.wants_page()) console.write(report::inspection_page(found));
 }

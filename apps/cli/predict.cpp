@@ -6,7 +6,8 @@
 #include "console.hpp"
 #include "gatework/nlp/printable.hpp"
 #include "report/highlights.hpp"
-#include "report/tables.hpp"
+#include "report/sentences.hpp"
+#include "report/text_table.hpp"
 #include "results.hpp"
 
 namespace gatework::cli {

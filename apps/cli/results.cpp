@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
+#include "report/sentences.hpp"
 #include "report/tables.hpp"
 
 namespace gatework::cli {

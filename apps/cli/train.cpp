@@ -10,6 +10,7 @@
 #include "gatework/kernels/error.hpp"
 #include "gatework/nlp/printable.hpp"
 #include "report/pages.hpp"
+#include "report/sentences.hpp"
 #include "report/tables.hpp"
 #include "results.hpp"
 

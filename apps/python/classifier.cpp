@@ -13,7 +13,7 @@
 #include "gatework/nlp/exporting.hpp"
 #include "report/json.hpp"
 #include "report/pages.hpp"
-#include "report/tables.hpp"
+#include "report/sentences.hpp"
 
 namespace gatework::python {
 namespace {

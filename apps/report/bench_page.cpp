@@ -4,6 +4,7 @@
 
 #include "report/charts.hpp"
 #include "report/pages.hpp"
+#include "report/sentences.hpp"
 #include "report/tables.hpp"
 
 namespace gatework::report {
@@ -50,8 +51,7 @@ Page bench_page(const BenchmarkRun& run, const std::string& command) {
               }))}));
   page.section("Every timing", timing_legend);
   page.add(table(timing_table(run.results)));
-  page.section("To repeat it");
-  page.add(listing(command));
+  page.add_command(command);
   return page;
 }
 

@@ -16,6 +16,10 @@ namespace gatework::report {
 // Series differ in colour, dashes and the shape of their dots. There are this many colours.
 constexpr std::size_t most_series = 6;
 
+// Up to `most` of the classes, those with the most rows first.
+std::vector<Index> largest_classes(std::span<const std::int64_t> rows,
+                                   std::size_t most = most_series);
+
 struct Axis {
   enum class Scale { plain, whole, percent, logarithmic };
 

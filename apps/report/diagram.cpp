@@ -4,7 +4,8 @@
 #include <fmt/core.h>
 
 #include "report/charts.hpp"
-#include "report/tables.hpp"
+#include "report/sentences.hpp"
+#include "report/text_table.hpp"
 
 namespace gatework::report {
 

@@ -6,6 +6,7 @@
 #include "gatework/nlp/printable.hpp"
 #include "report/charts.hpp"
 #include "report/pages.hpp"
+#include "report/sentences.hpp"
 #include "report/tables.hpp"
 
 namespace gatework::report {
@@ -17,11 +18,11 @@ using Classes = std::vector<const ClassSummary*>;
 constexpr const char* phrase_kinds[] = {"word", "pair", "triple"};
 
 // The largest first.
-Classes largest_classes(const Exploration& exploration, std::size_t most) {
+Classes largest_of(const Exploration& exploration, std::size_t most) {
+  std::vector<std::int64_t> rows(exploration.classes.size());
+  std::ranges::transform(exploration.classes, rows.begin(), &ClassSummary::rows);
   Classes classes;
-  for (const ClassSummary& summary : exploration.classes) classes.push_back(&summary);
-  std::ranges::stable_sort(classes, std::greater(), &ClassSummary::rows);
-  classes.resize(std::min(classes.size(), most));
+  for (const Index k : largest_classes(rows, most)) classes.push_back(&exploration.classes[k]);
   return classes;
 }
 
@@ -48,7 +49,7 @@ Html histogram(const Exploration& exploration) {
                .y = {"share of the class's rows", Axis::Scale::percent},
                .style = Plot::Style::areas,
                .marker = std::pair(lengths.limit, "token limit")};
-  for (const ClassSummary* summary : largest_classes(exploration, most_series)) {
+  for (const ClassSummary* summary : largest_of(exploration, most_series)) {
     Series& series = plot.series.emplace_back(Series{summary->label, {{0, 0}}});
     for (const std::int64_t rows : summary->histogram) {
       const double from = series.points.back().first;
@@ -110,7 +111,7 @@ Html telling_tables(const ClassSummary& summary) {
 }
 
 void add_phrases(const Exploration& exploration, Page& page) {
-  const Classes classes = largest_classes(exploration, 20);
+  const Classes classes = largest_of(exploration, 20);
   page.section(
       "Frequent words",
       fmt::format("Without English stop words, single letters and words that most rows have.{}",
@@ -162,8 +163,7 @@ Page explore_page(const Exploration& exploration, const std::string& command) {
   add_classes_and_lengths(exploration, page);
   add_phrases(exploration, page);
   add_duplicates(exploration.duplicates, page);
-  page.section("To repeat it");
-  page.add(listing(command));
+  page.add_command(command);
   for (const ChosenColumns& columns : report.columns) page.add(paragraph(describe(columns)));
   return page;
 }

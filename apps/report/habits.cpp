@@ -6,23 +6,12 @@
 
 namespace gatework::report {
 
-std::vector<LayerSurvey> habits_of(const Inspection& inspection) {
-  std::vector<LayerSurvey> layers;
-  layers.reserve(inspection.layers.size());
-  for (const LstmRecord& record : inspection.layers) {
-    layers.push_back({record.name, record.direction(), std::vector<UnitHabits>(record.hidden)});
-    UnitHabits::add(record, layers.back().units);
-  }
-  return layers;
-}
-
 TextTable habits_table(std::span<const LayerSurvey> layers) {
   TextTable table = {
       {{"layer", "units", "dead", "i saturated", "f", "g", "o", "median memory", "longest"}}};
   for (const LayerSurvey& layer : layers) {
     std::vector<std::string>& row = table.rows.emplace_back();
-    row = {fmt::format("{} {}", layer.name, layer.direction), grouped(std::ssize(layer.units)),
-           grouped(layer.dead_units())};
+    row = {layer.title(), grouped(std::ssize(layer.units)), grouped(layer.dead_units())};
     for (int gate = 0; gate < 4; ++gate) {
       const auto [low, high] = saturation(layer.units, gate);
       row.push_back(fmt::format("{} + {}", percent(low, 0), percent(high, 0)));

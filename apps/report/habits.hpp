@@ -6,8 +6,6 @@
 
 namespace gatework::report {
 
-// Without any excitements.
-std::vector<LayerSurvey> habits_of(const Inspection& inspection);
 TextTable habits_table(std::span<const LayerSurvey> layers);
 
 constexpr const char* habits_legend =

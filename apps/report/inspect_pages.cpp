@@ -9,12 +9,13 @@
 #include "report/habits.hpp"
 #include "report/json.hpp"
 #include "report/pages.hpp"
-#include "report/tables.hpp"
+#include "report/sentences.hpp"
+#include "report/text_table.hpp"
 
 namespace gatework::report {
 namespace {
 
-// Two letters for each value, from ? to ~: its asinh, in 4,096 steps between -limit and limit.
+// Two letters for each value, from ? to ~: its asinh, at 4,095 levels between -limit and limit.
 Json pack(const std::vector<float>& values) {
   float largest = 1e-6F;
   for (const float value : values) largest = std::max(largest, std::abs(value));
@@ -77,8 +78,7 @@ Html memory_plot(std::span<const LayerSurvey> layers) {
   for (const LayerSurvey& layer : layers) {
     const std::vector<double> lengths = layer.memory_lengths();
     if (lengths.back() == 0) continue;
-    Series& series =
-        plot.series.emplace_back(Series{fmt::format("{} {}", layer.name, layer.direction)});
+    Series& series = plot.series.emplace_back(Series{layer.title()});
     for (const double length : lengths)
       series.points.emplace_back(series.points.size() + 1, length);
   }
@@ -154,10 +154,9 @@ Page survey_page(const Survey& survey, const std::string& command) {
                "The tokens at which its h was furthest from 0, each from another row. A backward "
                "direction has read what follows the token.");
   for (const LayerSurvey& layer : survey.layers) {
-    page.add(folded(fmt::format("{} {}", layer.name, layer.direction), unit_list(layer)));
+    page.add(folded(layer.title(), unit_list(layer)));
   }
-  page.section("To repeat it");
-  page.add(listing(command));
+  page.add_command(command);
   return page;
 }
 

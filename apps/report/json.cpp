@@ -1,6 +1,7 @@
 #include "report/json.hpp"
 
-#include "report/tables.hpp"
+#include "report/sentences.hpp"
+#include "report/text_table.hpp"
 
 namespace gatework::report {
 
@@ -83,9 +84,11 @@ Json to_json(const Learning& learning) {
 Json to_json(const Prediction& prediction, const Classifier& classifier) {
   const std::vector<std::string>& classes = classifier.classes();
   Json json = {{"label", classes[prediction.label]}};
-  Json& probabilities = json["probabilities"];
+  // Appended, since `[]` would search all the earlier names.
+  auto& probabilities = (json["probabilities"] = Json::object()).get_ref<Json::object_t&>();
+  probabilities.reserve(classes.size());
   for (std::size_t k = 0; k < classes.size(); ++k) {
-    probabilities[classes[k]] = prediction.probabilities[k];
+    probabilities.emplace_back(classes[k], prediction.probabilities[k]);
   }
   if (const char* warning = warning_of(prediction)) json["warning"] = warning;
   return json;

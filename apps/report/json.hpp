@@ -1,4 +1,4 @@
-// Results as JSON, for the command line, the server and Python alike.
+// The JSON that more than one of the command line, the server and Python give.
 #pragma once
 
 #include <nlohmann/json.hpp>

@@ -6,6 +6,7 @@
 #include "gatework/nlp/printable.hpp"
 #include "report/charts.hpp"
 #include "report/pages.hpp"
+#include "report/sentences.hpp"
 #include "report/tables.hpp"
 
 namespace gatework::report {
@@ -43,7 +44,9 @@ Html roc_curves(const Evaluation& evaluation) {
   Plot plot = {.x = {"other rows taken for the class", as_percent, {0, 1}},
                .y = {"the class's rows found", as_percent, {0, 1}},
                .diagonal = true};
-  for (Index k = 0; k < std::ssize(evaluation.classes()) && plot.series.size() < most_series; ++k) {
+  std::vector<std::int64_t> rows(evaluation.classes().size());
+  for (Index k = 0; k < std::ssize(rows); ++k) rows[k] = evaluation.confusion().of_class(k).support;
+  for (const Index k : largest_classes(rows)) {
     const std::optional<RocCurve> curve = evaluation.outcomes().roc(k);
     if (!curve) continue;
     plot.series.push_back(
@@ -69,7 +72,8 @@ void add_scores(const Evaluation& evaluation, Page& page) {
   page.section("Scores", fmt::format("On {}.", counted(evaluation.confusion().total(), "row")));
   page.add(grid({figure("Confusion matrix", confusion_matrix(evaluation)),
                  figure("By class", table(class_scores(evaluation)))}));
-  page.add(grid({figure("ROC", roc_curves(evaluation), "Chance lies on the diagonal."),
+  page.add(grid({figure("ROC", roc_curves(evaluation),
+                        "Of up to six classes, the largest. Chance lies on the diagonal."),
                  figure("Calibration", calibration_curve(evaluation),
                         "Below the diagonal, the model is surer than it should be.")}));
   page.section("The most confident mistakes",
@@ -131,15 +135,15 @@ Html scatter(const TrainingData& data, Index across, Index up) {
                         percent(pca.shares[component], 1))};
   };
   Plot plot = {.x = axis(across), .y = axis(up), .style = Plot::Style::specks};
-  for (const std::string& label : data.model.schema.classes) {
-    if (plot.series.size() < most_series) plot.series.push_back({label});
-  }
+  const std::vector<Index> classes = largest_classes(data.model.class_rows);
+  for (const Index k : classes) plot.series.push_back({data.model.schema.classes[k]});
   const Index shown = std::min<Index>(data.train.size(), 1200);
   for (Index number = 0; number < shown; ++number) {
     const Index row = number * data.train.size() / shown;
     const float* place = &data.train.inputs[0].features[row * pca.components()];
-    if (data.train.labels[row] >= std::ssize(plot.series)) continue;
-    plot.series[data.train.labels[row]].points.emplace_back(place[across], place[up]);
+    const auto series = std::ranges::find(classes, data.train.labels[row]);
+    if (series == classes.end()) continue;
+    plot.series[series - classes.begin()].points.emplace_back(place[across], place[up]);
   }
   return draw(plot);
 }
@@ -154,7 +158,9 @@ void add_components(const TrainingData& data, Page& page) {
     }
   }
   if (plots.empty()) return;
-  page.section("Principal components", "Of the encoder's vectors, for up to 1,200 training rows.");
+  page.section(
+      "Principal components",
+      "Of the encoder's vectors, for up to 1,200 training rows of the six largest classes.");
   page.add(grid(plots));
 }
 
@@ -175,8 +181,7 @@ void add_model(const Model& model, Page& page) {
 void add_models(const Classifier& classifier, const std::string& command, Page& page) {
   page.section("The model");
   for (const Model& model : classifier.models()) add_model(model, page);
-  page.section("To repeat it");
-  page.add(listing(command));
+  page.add_command(command);
 }
 
 void add_warnings(std::span<const ReadReport> reports, const Audit& audit, Page& page) {
@@ -243,8 +248,7 @@ Page comparison_page(const Comparison& comparison, const std::string& command) {
             figure("Against prediction speed",
                    accuracy_against(comparison, {"texts a second", logarithmic},
                                     &Entry::texts_per_second))}));
-  page.section("To repeat it");
-  page.add(listing(command));
+  page.add_command(command);
   return page;
 }
 

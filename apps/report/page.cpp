@@ -79,6 +79,11 @@ void Page::section(std::string_view title, std::string_view introduction) {
   if (!introduction.empty()) add(paragraph(introduction));
 }
 
+void Page::add_command(std::string_view command) {
+  section("To repeat it");
+  add(listing(command));
+}
+
 void Page::add_script(std::string_view asset) {
   std::random_device random;
   const std::string nonce =

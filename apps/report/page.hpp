@@ -40,6 +40,8 @@ class Page {
 
   void section(std::string_view title, std::string_view introduction = "");
   void add(const Html& part) { body_ += part; }
+  // A section with the command that wrote the page.
+  void add_command(std::string_view command);
   // Lets the page run one of the assets, which is included at its end.
   void add_script(std::string_view asset);
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -153,6 +154,14 @@ Html draw(const Plot& plot) {
                               .flag("on_left", at > (left + right) / 2));
   }
   return render("plot", fields);
+}
+
+std::vector<Index> largest_classes(std::span<const std::int64_t> rows, std::size_t most) {
+  std::vector<Index> classes(rows.size());
+  std::iota(classes.begin(), classes.end(), 0);
+  std::ranges::stable_sort(classes, std::greater(), [&](Index k) { return rows[k]; });
+  classes.resize(std::min(classes.size(), most));
+  return classes;
 }
 
 }  // namespace gatework::report

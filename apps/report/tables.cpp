@@ -8,98 +8,6 @@
 
 namespace gatework::report {
 
-std::string describe(Shape shape) {
-  const char* row = shape.rows == Rows::tokens      ? "distinct token"
-                    : shape.rows == Rows::positions ? "position"
-                                                    : "text";
-  return fmt::format("{} per {}", shape.width, row);
-}
-
-std::string describe(const RowCounts& rows) {
-  std::string text = counted(rows.read, "row") + " read";
-  if (rows.skipped() == 0) return text;
-  std::vector<std::string> reasons;
-  for (const auto& [count, reason] : {std::pair{rows.blank_text, "with a blank text"},
-                                      {rows.blank_label, "with a blank label"},
-                                      {rows.broken, "broken"},
-                                      {rows.rare_label, "with a rare label"}}) {
-    if (count > 0) reasons.push_back(fmt::format("{} {}", grouped(count), reason));
-  }
-  return fmt::format("{}, {} used; skipped {}", text, grouped(rows.used()),
-                     fmt::join(reasons, ", "));
-}
-
-std::string describe(const ChosenColumns& columns) {
-  if (columns.text.empty()) return columns.file + ": empty";
-  return fmt::format("{}: text from {}{}", columns.file, excerpts(columns.text),
-                     columns.label.empty() ? "" : "; label from " + excerpt(columns.label));
-}
-
-std::string describe(const Duplicates& duplicates) {
-  if (duplicates.rows == 0) return "no text is repeated";
-  const std::string repeats = counted(duplicates.rows, "row") + " with the text of an earlier one";
-  if (duplicates.conflicting_texts == 0) return repeats + ", and always its label";
-  return fmt::format("{}; {} with conflicting labels, on {}", repeats,
-                     counted(duplicates.conflicting_texts, "text"),
-                     counted(duplicates.conflicting_rows, "row"));
-}
-
-std::string describe(const EpochReport& epoch) {
-  const auto scores = [](const Score& score) {
-    return fmt::format("loss {:.4f}  accuracy {}", score.loss, percent(score.accuracy));
-  };
-  return fmt::format("{}{}  ({:.1f} s, {} tokens/s)", scores(epoch.training),
-                     epoch.validation ? "  validation " + scores(*epoch.validation) : "",
-                     epoch.seconds, grouped(std::llround(epoch.positions / epoch.seconds)));
-}
-
-std::string describe_split(Index train, Index valid, Index test) {
-  return fmt::format("{} to train on, {} to validate, {} to test", counted(train, "row"),
-                     grouped(valid), grouped(test));
-}
-
-const char* warning_of(const Prediction& prediction) {
-  if (prediction.uninformed) {
-    return "the text has no word that the model knows, so this is the class's share in training";
-  }
-  return prediction.cut ? "the text was cut short at the model's token limit" : nullptr;
-}
-
-std::string describe(const Model& model) {
-  const Recipe recipe = model.recipe();
-  const Dictionary& dictionary = model.description().dictionary;
-  std::string text = fmt::format("a vocabulary of {}", grouped(dictionary.entries()));
-  if (recipe.encoder) {
-    text = fmt::format("{} {} from {}", dictionary.vector_width(),
-                       dictionary.pca ? "principal components" : "features",
-                       excerpt(recipe.encoder->name));
-  }
-  if (recipe.learner)
-    return fmt::format("{}, and the learner {}", text, name_of(recipe.learner->kind));
-  return fmt::format("{}, {}; {} kernels on {}", text, counted(model.parameters(), "parameter"),
-                     name_of(model.network()->schedule()), name_of(model.backend().device()));
-}
-
-std::string shortcut_warning(const Audit& audit) {
-  std::vector<std::string> named;
-  std::array<int, 4> of_kind = {};
-  for (const Finding& finding : audit.findings) {
-    if (!finding.is_shortcut || ++of_kind[static_cast<int>(finding.kind)] > 2) continue;
-    named.push_back(fmt::format("{} ({})", finding.feature(), percent(finding.accuracy, 0)));
-  }
-  if (named.empty()) return "";
-  return fmt::format(
-      "one feature alone predicts the label, where the commonest label scores {}: {}. Scores on "
-      "this data may not hold elsewhere; see `gatework explore`, --strip and --split-by",
-      percent(audit.baseline, 0), fmt::join(named, ", "));
-}
-
-const char* no_shortcuts(const Audit& audit) {
-  return audit.held_out_rows < 40
-             ? "There are too few rows to find shortcuts."
-             : "No shortcut: no token, column, share of capitals or length gives the label away.";
-}
-
 TextTable class_scores(const Evaluation& evaluation) {
   TextTable table = {{{"class", "precision", "recall", "F1", "rows"}}};
   for (Index k = 0; k < evaluation.confusion().classes(); ++k) {
@@ -197,17 +105,6 @@ TextTable timing_table(std::span<const ShapeTimings> results) {
     }
   }
   return table;
-}
-
-std::string describe_overtaking(std::span<const ShapeTimings> results) {
-  const auto verdict = [&](bool end_to_end) -> std::string {
-    const std::optional<LayerShape> shape = gpu_overtakes(results, end_to_end);
-    if (!shape) return "is behind the CPU even at the largest size";
-    return fmt::format(
-        "is ahead from batch {}, {} steps, hidden {} upward, by amount of arithmetic",
-        grouped(std::ssize(shape->lengths)), grouped(shape->mean_length()), grouped(shape->hidden));
-  };
-  return fmt::format("The GPU {}.\nEnd to end, it {}.", verdict(false), verdict(true));
 }
 
 }  // namespace gatework::report

@@ -1,35 +1,14 @@
-// The tables and sentences that both the terminal and the pages show.
+// The tables that both the terminal and the pages show.
 #pragma once
 
 #include <span>
-#include <string>
 
 #include "gatework/core/benchmark.hpp"
 #include "gatework/nlp/comparison.hpp"
-#include "gatework/nlp/explanation.hpp"
 #include "gatework/nlp/exploration.hpp"
 #include "report/text_table.hpp"
 
 namespace gatework::report {
-
-std::string describe(Shape shape);
-std::string describe(const RowCounts& rows);
-std::string describe(const ChosenColumns& columns);
-std::string describe(const Duplicates& duplicates);
-// Its scores and its speed, as in "loss 0.6931  accuracy 50.00%  (1.2 s, 90,000 tokens/s)".
-std::string describe(const EpochReport& epoch);
-std::string describe_split(Index train, Index valid, Index test);
-// Null if there is none.
-const char* warning_of(const Prediction& prediction);
-// What it is and how large, as in "a vocabulary of 900, 1,200 parameters; fused kernels on cpu".
-std::string describe(const Model& model);
-// Names the shortcuts and says what to do about them. Empty if there are none.
-std::string shortcut_warning(const Audit& audit);
-// What to say when there are none, and when there are some.
-const char* no_shortcuts(const Audit& audit);
-constexpr const char* shortcut_advice =
-    "A model that can see one will lean on it, and may fail on text from anywhere else.\n"
-    "--strip and --drop-words remove text; train --split-by tests on unseen sources.";
 
 TextTable class_scores(const Evaluation& evaluation);
 TextTable confusion_table(const Evaluation& evaluation);
@@ -45,7 +24,5 @@ constexpr const char* comparison_legend =
 constexpr const char* timing_legend =
     "One layer, forward plus backward. ~ marks ragged lengths with that mean. End to end adds\n"
     "sending the input to the device and fetching the output.";
-// From which size on the GPU is ahead.
-std::string describe_overtaking(std::span<const ShapeTimings> results);
 
 }  // namespace gatework::report

@@ -49,11 +49,7 @@ class Surveyor {
     result_.layers.resize(records.size());
     for (std::size_t at = 0; at < records.size(); ++at) {
       LayerSurvey& layer = result_.layers[at];
-      layer.name = records[at].name;
-      layer.direction = records[at].direction();
-      layer.units.resize(records[at].hidden);
-      layer.excitements.resize(records[at].hidden);
-      UnitHabits::add(records[at], layer.units);
+      layer.add(records[at]);
       for (std::size_t row = 0; row < rows_.size(); ++row) {
         const auto& offsets = encoded.inputs[records[at].input].rows.offsets;
         add_peaks(records[at], row, {offsets[row], offsets[row + 1]}, layer);
@@ -112,6 +108,14 @@ class Surveyor {
 
 }  // namespace
 
+void LayerSurvey::add(const LstmRecord& record) {
+  name = record.name;
+  direction = record.direction();
+  units.resize(record.hidden);
+  excitements.resize(record.hidden);
+  UnitHabits::add(record, units);
+}
+
 Index LayerSurvey::dead_units() const { return std::ranges::count_if(units, &UnitHabits::is_dead); }
 
 std::vector<double> LayerSurvey::memory_lengths() const {
@@ -119,6 +123,12 @@ std::vector<double> LayerSurvey::memory_lengths() const {
   std::ranges::transform(units, lengths.begin(), &UnitHabits::memory_length);
   std::ranges::sort(lengths);
   return lengths;
+}
+
+std::vector<LayerSurvey> habits_of(const Inspection& inspection) {
+  std::vector<LayerSurvey> layers(inspection.layers.size());
+  for (std::size_t at = 0; at < layers.size(); ++at) layers[at].add(inspection.layers[at]);
+  return layers;
 }
 
 Survey survey(Classifier& classifier, const std::vector<std::string>& sources,

@@ -45,10 +45,16 @@ struct LayerSurvey {
   // For each unit, the strongest three, each from another row.
   std::vector<std::vector<Excitement>> excitements;
 
+  // Takes in a batch's habits, and none of its excitements.
+  void add(const LstmRecord& record);
+
+  [[nodiscard]] std::string title() const { return name + ' ' + direction; }
   [[nodiscard]] Index dead_units() const;
   // The shortest first.
   [[nodiscard]] std::vector<double> memory_lengths() const;
 };
+
+std::vector<LayerSurvey> habits_of(const Inspection& inspection);
 
 struct Survey {
   ReadReport report;
