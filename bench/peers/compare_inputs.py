@@ -17,21 +17,22 @@ from tables import read_sources, read_tasks
 from with_gatework import Training
 
 
-def from_python(recipe: str, sources: list[str]) -> tuple[Timer, Timer]:
-    """Fitting and then predicting, on texts that are in memory."""
-    table = read_sources(sources)
+def from_python(recipe: str, training: Training) -> tuple[Timer, Timer]:
+    """Fitting and predicting, on texts in memory. Each prediction starts with empty caches."""
+    table = read_sources(training.sources)
     x, y = list(table["joined"]), list(table["label"])
     epochs = 1 if recipe == "bilstm" else None
     classifier = gatework.Classifier(recipe, epochs=epochs, valid_fraction=0, device="cpu")
+    load = partial(gatework.Classifier.load, training.model, device="cpu")
     return (
-        lambda: seconds_of(lambda: classifier.fit(x, y)),
-        lambda: seconds_of(lambda: classifier.predict_proba(x)),
+        lambda: seconds_of(partial(classifier.fit, x, y)),
+        lambda: seconds_of(partial(load().predict_proba, x)),
     )
 
 
 def race_tfidf(trial: Trial, sources: list[str]) -> None:
     training = Training(sources, trial.folder / "tfidf", ["--recipe=tfidf-pa"])
-    fit, predict = from_python("tfidf-pa", sources)
+    fit, predict = from_python("tfidf-pa", training)
     race(
         "training tfidf-pa, seconds",
         {"gatework": training.process_seconds, "from Python": fit},
@@ -54,7 +55,7 @@ def race_everything(trial: Trial, rows: pd.DataFrame) -> None:
     sources = [str(path)]
     race_tfidf(trial, sources)
     training = Training(sources, trial.folder / "network")
-    fit, predict = from_python("bilstm", sources)
+    fit, predict = from_python("bilstm", training)
     race_pytorch("bilstm", training, trial.rounds, {"from Python": fit})
     race_prediction(trial, training, {"from Python": predict})
     race_exploring(trial, path)
