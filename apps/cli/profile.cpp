@@ -97,23 +97,24 @@ Json describe(const TrainingProfile& run, Device device) {
 }
 
 // In the trace event format, with a track for each schedule.
-std::string trace_of(std::span<const TrainingProfile> runs) {
-  std::string text = fmt::format(R"({}"traceEvents":[)", trace_sign);
+Json trace_of(std::span<const TrainingProfile> runs) {
+  Json trace = {{"otherData", {{"made_by", "gatework"}}}};
+  Json& events = trace["traceEvents"];
   for (std::size_t track = 1; const TrainingProfile& run : runs) {
-    text += fmt::format(
-        R"({}{{"ph":"M","pid":1,"tid":{},"name":"thread_name","args":{{"name":"{}"}}}})",
-        track == 1 ? "" : ",", track, name_of(run.schedule));
+    const auto add = [&](const char* kind, const std::string& name) -> Json& {
+      return events.emplace_back(Json{{"ph", kind}, {"pid", 1}, {"tid", track}, {"name", name}});
+    };
+    add("M", "thread_name")["args"] = {{"name", name_of(run.schedule)}};
     for (const auto& [phase, start, seconds] : run.profile.timeline) {
       // Both ends are rounded alike, so that no two overlap.
       const double from = std::round(1e9 * start);
-      text += fmt::format(
-          ",\n{{\"ph\":\"X\",\"pid\":1,\"tid\":{},\"name\":\"{}\",\"ts\":{:.3f},\"dur\":{:.3f}}}",
-          track, run.profile.phases[phase].title(), from / 1e3,
-          std::max(std::round(1e9 * (start + seconds)) - from - 2, 0.0) / 1e3);
+      Json& slice = add("X", run.profile.phases[phase].title());
+      slice["ts"] = from / 1e3;
+      slice["dur"] = std::max(std::round(1e9 * (start + seconds)) - from - 2, 0.0) / 1e3;
     }
     ++track;
   }
-  return text + "]}\n";
+  return trace;
 }
 
 }  // namespace
@@ -122,8 +123,7 @@ void run(const Profile& command) {
   Console console(command.output);
   if (!command.trace.empty()) check_replaceable(command.trace, trace_sign, "a trace");
   const Recipe recipe = command.recipe.load();
-  if (recipe.learner)
-    throw Error(fmt::format("the recipe {} has no layers to profile", excerpt(recipe.name)));
+  require_layers(recipe);
   DataSources sources = command.data;
   sources.valid_fraction = sources.test_fraction = 0;
   const auto first = command.compute.open();
@@ -144,7 +144,7 @@ void run(const Profile& command) {
   if (command.output.json) print_json(json);
   if (!command.output.json && runs.size() == 2) print_side_by_side(runs[0], runs[1]);
   if (command.trace.empty()) return;
-  replace_file(command.trace, trace_of(runs));
+  replace_file(command.trace, report::dump(trace_of(runs)) + '\n');
   std::fflush(stdout);
   console.note(fmt::format("wrote {}, for https://ui.perfetto.dev", printable(command.trace)));
 }

@@ -28,6 +28,8 @@ const Response& too_large() {
   return only;
 }
 
+Response stopping() { return error_response(503, "the server is stopping"); }
+
 // One request, from its headers until its answer has been sent.
 struct Exchange {
   Request request;
@@ -188,7 +190,7 @@ class HttpServer::State {
         std::strtoull(header(connection, "Content-Length").data(), nullptr, 10);
     std::optional<Response> refusal;
     if (length > max_body) refusal = too_large();
-    if (is_stopping_) refusal = error_response(503, "the server is stopping");
+    if (is_stopping_) refusal = stopping();
     if (!listener_.accepts(header(connection, "Host"))) {
       refusal = error_response(403, "the Host header names another site; use " + listener_.url());
     }
@@ -205,7 +207,7 @@ class HttpServer::State {
     if (exchange.received > max_body) {
       exchange.response = too_large();
     } else if (held_ + bytes.size() > most_held) {
-      exchange.response = error_response(503, "the server is busy; try again in a moment");
+      exchange.response = busy_response();
     }
     if (exchange.response) {
       std::string().swap(exchange.request.body);
@@ -230,8 +232,7 @@ class HttpServer::State {
       MHD_resume_connection(connection);
       --suspended_;
     };
-    exchange.response = takes_work_ ? handler_(exchange.request, reply)
-                                    : error_response(503, "the server is stopping");
+    exchange.response = takes_work_ ? handler_(exchange.request, reply) : stopping();
     std::string().swap(exchange.request.body);
     if (exchange.response) return false;
     ++suspended_;

@@ -10,4 +10,8 @@ Response error_response(int status, std::string_view message) {
   return response;
 }
 
+Response busy_response() {
+  return error_response(503, "the server is busy; try again in a moment");
+}
+
 }  // namespace gatework::server

@@ -29,6 +29,7 @@ struct Response {
 
 // {"error": message}
 Response error_response(int status, std::string_view message);
+Response busy_response();
 
 // A fault of the client's.
 class Refusal : public Error {

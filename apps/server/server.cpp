@@ -37,7 +37,7 @@ std::optional<Response> Server::route(const Request& request, const Reply& reply
                      : read_form(request, classifier_,
                                  path == "/" ? Work::Kind::verdict_page : Work::Kind::gates_page);
   if (workers_.submit({std::move(work), reply})) return std::nullopt;
-  return error_response(503, "the server is busy; try again in a moment");
+  return busy_response();
 } catch (const Refusal& refusal) {
   return error_response(refusal.status, refusal.what());
 } catch (const Error& error) {

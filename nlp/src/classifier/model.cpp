@@ -139,8 +139,12 @@ EncodedRows Model::take() {
   return encoder_->encode(corpus, tokenizer_->forms(), all_rows(corpus));
 }
 
-Votes Model::logits(const EncodedRows& rows) {
+void Model::require_trained() const {
   if (!network_ && !learner_) throw Error("the model has not been trained yet");
+}
+
+Votes Model::logits(const EncodedRows& rows) {
+  require_trained();
   const std::vector<Examples> inputs = rows.view();
   Votes votes = (network_ ? collect_votes(*network_, inputs)
                           : learner_->score(inputs.front(), backend_->threads()))

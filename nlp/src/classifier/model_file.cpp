@@ -155,7 +155,7 @@ bool may_be_a_model(const std::string& path) {
 }  // namespace
 
 SafetensorsWriter Model::contents() const {
-  if (!network_ && !learner_) throw Error("the model has not been trained yet");
+  require_trained();
   const ModelDescription& model = *description_;
   const Dictionary& dictionary = model.dictionary;
   const Json data = {{"text_columns", model.schema.text},

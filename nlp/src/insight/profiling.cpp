@@ -36,12 +36,14 @@ EncodedRows sample_of(const EncodedRows& all, Index tokens, Index least_rows) {
 
 }  // namespace
 
+void require_layers(const Recipe& recipe) {
+  if (!recipe.learner) return;
+  throw Error(fmt::format("the recipe {} has no layers to profile", excerpt(recipe.name)));
+}
+
 TrainingProfile profile_training(const TrainingData& data, Backend& backend, Index tokens) {
+  require_layers(data.model.recipe);
   const Model model = Model::create(data, backend);
-  if (model.network() == nullptr) {
-    throw Error(
-        fmt::format("the recipe {} has no layers to profile", excerpt(data.model.recipe.name)));
-  }
   Network& network = *model.network();
   TrainingSettings settings = data.model.recipe.training;
   settings.epochs = 1;

@@ -86,6 +86,7 @@ class Model {
 
   [[nodiscard]] Task task() const;
   void forget_spellings();
+  void require_trained() const;
 
   std::shared_ptr<const ModelDescription> description_;
   Backend* backend_;

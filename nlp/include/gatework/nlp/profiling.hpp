@@ -14,6 +14,9 @@ struct TrainingProfile {
   Profile profile;  // its memory has the parameters as phases of their own
 };
 
+// Throws if the recipe is a classic learner's.
+void require_layers(const Recipe& recipe);
+
 // One epoch on rows spread evenly over the data, with about this many tokens. An epoch before it
 // warms the caches, and shows where memory is taken.
 TrainingProfile profile_training(const TrainingData& data, Backend& backend, Index tokens);
