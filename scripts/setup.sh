@@ -17,10 +17,13 @@ say() { echo "gatework: $*" >&2; }
 need() {
   needed+=("$@")
   command -v apt-get >/dev/null || return 0
-  local installed package missing=() sudo=()
-  installed=$(dpkg-query -W -f ' ${Package}=${db:Status-Status} /${Package}:${Architecture}=${db:Status-Status} ' "$@" 2>/dev/null) || true
+  local native installed package missing=() sudo=()
+  native=$(dpkg --print-architecture)
+  installed=$(dpkg-query -W -f ' ${Package}:${Architecture}=${db:Status-Status} ' "$@" 2>/dev/null) || true
+  installed=${installed//:all=/=}
+  installed=${installed//:$native=/=} # only another architecture's packages keep their suffix
   for package in "$@"; do
-    [[ $installed == *" $package=installed "* || $installed == *"/$package=installed "* ]] || missing+=("$package")
+    [[ $installed == *" ${package%:"$native"}=installed "* ]] || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
   say "installing ${missing[*]}"
