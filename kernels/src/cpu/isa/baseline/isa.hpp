@@ -45,3 +45,11 @@ GATEWORK_INLINE gatework::baseline::Vector gatework::maths::clamp(baseline::Vect
   using V = baseline::Vector;
   return xsimd::select(x < V(low), V(low), xsimd::select(x > V(high), V(high), x));
 }
+
+// On Arm, xsimd 8 multiplies by an estimated reciprocal, and a / a can come out above 1.
+template <>
+GATEWORK_INLINE gatework::baseline::Vector gatework::maths::quotient(baseline::Vector dividend,
+                                                                     baseline::Vector divisor) {
+  using Register = baseline::Vector::register_type;
+  return Register(dividend) / Register(divisor);
+}
