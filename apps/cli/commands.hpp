@@ -29,12 +29,18 @@ struct OutputFlags {
 struct ComputeFlags {
   std::optional<Device> device;  // none for auto
   std::optional<Schedule> schedule;
+  std::optional<Precision> precision;  // none for the recipe's
   int threads = 0;
   bool tf32 = false;
   int card = 0;
 
   [[nodiscard]] BackendSettings settings(Device on, Schedule kernels) const {
-    return {.device = on, .schedule = kernels, .threads = threads, .tf32 = tf32, .card = card};
+    return {.device = on,
+            .schedule = kernels,
+            .precision = precision,
+            .threads = threads,
+            .tf32 = tf32,
+            .card = card};
   }
   [[nodiscard]] std::unique_ptr<Backend> open() const {
     return open_backend(device, settings(Device::cpu, schedule.value_or(Schedule::fused)));

@@ -59,6 +59,7 @@ ConstMatrix Network::forward(Pass pass, const Tap& tap) {
                             parameter.name()));
   }
   pass_ = {};
+  const PrecisionScope scope(backend(), precision_of(pass));
   for (Stage& stage : stages_) {
     const Zone zone("forward", 0, stage.name);
     const Batch& batch = batches_[stage.sources.front().input];
@@ -87,6 +88,7 @@ ConstMatrix Network::backward(ConstMatrix d_output) {
     throw Error(fmt::format("the output is {} x {}, but its gradient is {} x {}", output.rows,
                             output.columns, d_output.rows, d_output.columns));
   }
+  const PrecisionScope scope(backend(), precision_of(pass));
   for (Index at = std::ssize(stages_) - 1; at >= 0; --at) {
     Stage& stage = stages_[at];
     if (!stage.needs_gradient && !pass.probing) continue;
@@ -105,6 +107,11 @@ ConstMatrix Network::backward(ConstMatrix d_output) {
     }
   }
   return stages_.empty() ? d_output : d_features_.view();
+}
+
+Precision Network::precision_of(Pass pass) const {
+  if (pass.probing) return Precision::fp32;
+  return pass.training ? for_gradients(precision()) : precision();
 }
 
 ConstMatrix Network::values_of(Source source) const {

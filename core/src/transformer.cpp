@@ -81,6 +81,7 @@ Transformer::Transformer(std::shared_ptr<const TransformerWeights> weights, Back
 
 void Transformer::encode(const Examples& examples, std::span<float> vectors,
                          const std::function<void(double)>& on_progress) {
+  const PrecisionScope scope(backend_, weights_->precision);
   // On a CPU, so few that a batch's values stay in the last cache. Eigen's sums depend on the size.
   const int shares = backend_.schedule(1) == Schedule::fused ? backend_.threads() : 2;
   const Index budget = backend_.device() == Device::cpu ? 384 * shares : 16'384;

@@ -50,6 +50,18 @@ CpuBuild find_build(std::string_view name) {
                           name, fmt::join(instruction_sets(), ", ")));
 }
 
+std::unique_ptr<Backend> make_on_cpu(const BackendSettings& settings) {
+  const CpuBuild build = find_build(settings.instruction_set.empty() ? default_instruction_set()
+                                                                     : settings.instruction_set);
+  return std::unique_ptr<Backend>(build.make(settings.schedule, settings.threads));
+}
+
+std::unique_ptr<Backend> make_on_gpu(const BackendSettings& settings) {
+  const CudaStatus cuda = find_cuda();
+  if (cuda.usable) return load_cuda_module().make_backend(settings);
+  throw Error(fmt::format("cannot use CUDA: {}; --device cpu works anywhere", cuda.description));
+}
+
 }  // namespace
 
 std::string_view name_of(Device device) { return device == Device::cpu ? "cpu" : "cuda"; }
@@ -82,17 +94,12 @@ std::unique_ptr<Backend> make_backend(const BackendSettings& settings) {
     throw Error(
         fmt::format("cannot use {} threads; the limit is {}", settings.threads, max_threads));
   }
-  const int threads = settings.threads == 0 ? default_threads() : settings.threads;
-  if (settings.device == Device::cuda) {
-    BackendSettings complete = settings;
-    complete.threads = threads;
-    const CudaStatus cuda = find_cuda();
-    if (cuda.usable) return load_cuda_module().make_backend(complete);
-    throw Error(fmt::format("cannot use CUDA: {}; --device cpu works anywhere", cuda.description));
-  }
-  const CpuBuild build = find_build(settings.instruction_set.empty() ? default_instruction_set()
-                                                                     : settings.instruction_set);
-  return std::unique_ptr<Backend>(build.make(settings.schedule, threads));
+  BackendSettings complete = settings;
+  if (complete.threads == 0) complete.threads = default_threads();
+  std::unique_ptr<Backend> backend =
+      settings.device == Device::cuda ? make_on_gpu(complete) : make_on_cpu(complete);
+  if (settings.precision) backend->set_precision(*settings.precision);
+  return backend;
 }
 
 }  // namespace gatework

@@ -18,12 +18,13 @@ Projection ProjectionCache::project(const Affine& affine, const Batch& batch, Co
   const Index capacity = std::min<Index>(vocabulary_, budget / (affine.outputs() * sizeof(float)));
   const Index rare = std::ranges::count_if(tokens, [=](Index token) { return token >= capacity; });
   if (table_.rows() < capacity + rare || version_ != parameters_.version() ||
-      lexicon_ != batch.lexicon()) {
+      lexicon_ != batch.lexicon() || precision_ != affine.backend.precision()) {
     table_.resize(std::max(table_.rows(), capacity + 2 * rare + capacity / 4), affine.outputs());
     kept_row_.assign(capacity, -1);
     kept_ = 0;
     version_ = parameters_.version();
     lexicon_ = batch.lexicon();
+    precision_ = affine.backend.precision();
   }
 
   // Tokens that are not in the table get the rows after its end, those worth keeping first.

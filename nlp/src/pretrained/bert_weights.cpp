@@ -64,7 +64,8 @@ TransformerWeights read_bert(const SafetensorsFile& file, const BertShape& shape
       .tokens =
           tensor_of(backend, own.copy(table, {shape.vocabulary, width}), shape.vocabulary, width),
       .positions = read_positions(own, shape, backend),
-      .embedding_norm = read_norm(own, "embeddings.LayerNorm", width, backend)};
+      .embedding_norm = read_norm(own, "embeddings.LayerNorm", width, backend),
+      .precision = backend.precision()};
   const BlockNames& names = shape.is_distilled ? distilled_names : bert_names;
   for (Index number = 0; number < shape.blocks; ++number) {
     const std::string prefix = fmt::format("{}.{}.", names.block, number);

@@ -30,6 +30,7 @@ std::unique_ptr<Network> build_network(const Recipe& recipe, const NetworkSizes&
   auto network = std::make_unique<Network>(
       backend, recipe.encoder ? Input{.features = sizes.features}
                               : Input{.vocabulary = sizes.vocabularies.at(0)});
+  network->prefer(recipe.precision);
   if (recipe.encoder) {
     network->add<Mean>();  // of one position
     add_layers(recipe.layers, *network);

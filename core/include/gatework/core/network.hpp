@@ -85,6 +85,10 @@ class Network {
   void set_vote_weights(std::vector<float> weights);
   // `fused` only if every recurrent layer runs that way.
   [[nodiscard]] Schedule schedule() const;
+  // That of its predictions. Training runs `int8` as `mixed`, and a probing pass is in fp32.
+  [[nodiscard]] Precision precision() const { return backend().precision_for(preferred_); }
+  // It counts unless the Backend has a precision of its own.
+  void prefer(Precision precision) { preferred_ = precision; }
   [[nodiscard]] std::vector<LayerSummary> summary() const;
   // By a layer's place in that. A join is no Layer.
   [[nodiscard]] const Layer* layer(Index at) const { return stages_[at].layer.get(); }
@@ -114,6 +118,7 @@ class Network {
   void append(const std::string& name, std::unique_ptr<Layer> layer);
   void append_join(std::string_view kind);
   void check_inputs(Dataset examples) const;
+  [[nodiscard]] Precision precision_of(Pass pass) const;
   [[nodiscard]] Shape shape_of(Source source) const;
   [[nodiscard]] ConstMatrix values_of(Source source) const;
   [[nodiscard]] bool needs_gradient(Source source) const;
@@ -127,6 +132,7 @@ class Network {
   std::vector<float> vote_weights_ = {1};
   Tensor d_features_;
   Pass pass_;
+  Precision preferred_ = Precision::fp32;
 };
 
 }  // namespace gatework

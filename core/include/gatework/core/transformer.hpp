@@ -54,6 +54,7 @@ struct TransformerWeights {
   std::vector<Block> blocks;       // at least one
   std::optional<Summary> pooling;  // none takes the first position
   std::vector<Finish> finishes;
+  Precision precision = Precision::fp32;  // the Backend's when the Linears were made, and packed
 
   [[nodiscard]] Index output_width() const;
 };

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "gatework/kernels/buffer.hpp"
@@ -29,6 +30,12 @@ class Backend : public Memory {
   [[nodiscard]] virtual int threads() const = 0;
   // The schedule that an LSTM of this size gets.
   [[nodiscard]] virtual Schedule schedule(int hidden) const = 0;
+  // That of the products, on either schedule. It is fp32 until it is set.
+  [[nodiscard, gnu::always_inline]] Precision precision() const { return precision_; }
+  // Takes the nearest that the device has, for all the networks and models that are made on it.
+  void set_precision(Precision precision);
+  // What a model gets whose recipe prefers this one: that, unless `set_precision` chose another.
+  [[nodiscard]] Precision precision_for(Precision preferred) const;
   // Runs multiply-adds with nothing to wait for, and returns floating-point operations a second.
   virtual double measure_peak() = 0;
 
@@ -87,6 +94,11 @@ class Backend : public Memory {
   void lstm_backward(const LstmBackward& job, Buffer& scratch);
 
  private:
+  friend class PrecisionScope;
+
+  // What the device runs when it is asked for this one. By default it has only fp32.
+  [[nodiscard]] virtual Precision nearest_precision(Precision wanted) const;
+
   // `stepwise`: the loop is written once, in stepwise.cpp, around a device's gate kernels.
   void stepwise_forward(const LstmForward& job, Buffer& scratch);
   void stepwise_backward(const LstmBackward& job, Buffer& scratch);
@@ -96,6 +108,22 @@ class Backend : public Memory {
   // `fused`: the whole recurrence. At least one sequence is not empty.
   virtual void fused_forward(const LstmForward& job, Buffer& scratch) = 0;
   virtual void fused_backward(const LstmBackward& job, Buffer& scratch) = 0;
+
+  Precision precision_ = Precision::fp32;
+  std::optional<Precision> chosen_precision_;
+};
+
+// While it lives, the Backend's products have this precision, or the nearest that the device has.
+class PrecisionScope {
+ public:
+  PrecisionScope(Backend& backend, Precision precision);
+  PrecisionScope(const PrecisionScope&) = delete;
+  PrecisionScope& operator=(const PrecisionScope&) = delete;
+  ~PrecisionScope();
+
+ private:
+  Backend& backend_;
+  Precision before_;
 };
 
 }  // namespace gatework

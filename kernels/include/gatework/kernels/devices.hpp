@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,7 @@ constexpr int max_threads = 1024;
 struct BackendSettings {
   Device device = Device::cpu;
   Schedule schedule = Schedule::fused;
+  std::optional<Precision> precision;  // none leaves it to a model's recipe, and is otherwise fp32
   // For the CPU.
   int threads = 0;              // 0 means default_threads()
   std::string instruction_set;  // empty means default_instruction_set()

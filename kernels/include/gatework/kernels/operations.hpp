@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "gatework/kernels/buffer.hpp"
+#include "gatework/kernels/precision.hpp"
 #include "gatework/kernels/view.hpp"
 
 namespace gatework {
@@ -14,6 +15,7 @@ namespace gatework {
 struct PackedCopy {
   Buffer buffer;
   bool fresh = false;
+  Precision precision = Precision::fp32;  // that it was packed for
 };
 
 struct Weights {

@@ -96,8 +96,9 @@ struct Recipe {
   std::vector<LayerRecipe> layers;
   NgramRules ngrams;
   TrainingSettings training;
-  std::string class_weights = "none";  // or "balanced", or pairs such as "fake=2,real=1"
-  bool always_softmax = false;         // two classes get two logits, not one
+  std::string class_weights = "none";     // or "balanced", or pairs such as "fake=2,real=1"
+  bool always_softmax = false;            // two classes get two logits, not one
+  Precision precision = Precision::fp32;  // of the layers and the encoder
   std::optional<TfidfRules> tfidf;
   std::optional<EncoderRules> encoder;
   std::optional<LearnerSettings> learner;

@@ -26,6 +26,7 @@ class ProjectionCache {
   Index vocabulary_;
   std::uint64_t version_ = 0;
   std::uint64_t lexicon_ = 0;
+  Precision precision_ = Precision::fp32;
   Tensor table_;  // the rows that are kept, then those that only this batch needs
   Index kept_ = 0;
   std::vector<std::int32_t> kept_row_;  // of each token low enough to be kept, or -1
