@@ -35,6 +35,7 @@ gatework_library(nlp
   src/encoding/word_vectors.cpp
   src/examples/columns.cpp
   src/examples/examples.cpp
+  src/examples/label_values.cpp
   src/examples/labels.cpp
   src/examples/source.cpp
   src/exploration/audit.cpp

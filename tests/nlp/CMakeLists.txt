@@ -11,6 +11,7 @@ gatework_tests(nlp
   exploration_test.cpp
   formats_test.cpp
   keras_test.cpp
+  labels_test.cpp
   printable_test.cpp
   real_data_test.cpp
   recipe_test.cpp

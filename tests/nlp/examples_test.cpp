@@ -70,18 +70,19 @@ TEST_CASE("several files are joined by column name, and may be labelled whole") 
                            "Fake=" + folder.write("b.csv", "date,text\nMay,down\n"),
                            "satire=" + folder.write("c.txt", "round, and round\n")};
   CHECK(read_sources(sources, {}, ReadPurpose::train).rows ==
-        Rows{{"up", "real"}, {"down", "fake"}, {"round, and round", "satire"}});
+        Rows{{"up", "real"}, {"down", "Fake"}, {"round, and round", "satire"}});
 }
 
 TEST_CASE("labels are compared trimmed and case-folded, and 1.0 is 1") {
-  CHECK(parse("text,label\na,\u00A0REAL \nb,Straße\nc,1.00\nd,1.5\ne,10\n").rows ==
+  const ReadOptions options{.model = {.classes = {"1", "1.5", "10", "real", "strasse"}}};
+  CHECK(parse("text,label\na,\u00A0REAL \nb,Straße\nc,1.00\nd,1.5\ne,10\n", options).rows ==
         Rows{{"a", "real"}, {"b", "strasse"}, {"c", "1"}, {"d", "1.5"}, {"e", "10"}});
 }
 
 TEST_CASE("--label-map renames and merges classes") {
   const ReadOptions options{.label_map = parse_label_map("0=Real, 1 = fake,2.0=fake")};
   CHECK(parse("text,label\na,0.0\nb,1\nc,2\n", options).rows ==
-        Rows{{"a", "real"}, {"b", "fake"}, {"c", "fake"}});
+        Rows{{"a", "Real"}, {"b", "fake"}, {"c", "fake"}});
   check_refusal([] { parse_label_map("0=real,1"); }, {"--label-map", "'1'"});
   check_refusal([] { parse_label_map("0=real,0=fake"); }, {"two meanings"});
 }

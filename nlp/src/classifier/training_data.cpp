@@ -17,6 +17,7 @@ namespace {
 DataSchema schema_of(const ReadReport& report, const ReadOptions& options, const Corpus& corpus) {
   DataSchema schema = {.label_map = options.label_map,
                        .classes = corpus.classes,
+                       .label_type = corpus.label_type,
                        .separate_columns = options.model.separate_columns};
   for (const ChosenColumns& columns : report.columns) {
     if (columns.text.size() > schema.text.size()) schema.text = columns.text;
@@ -37,12 +38,12 @@ std::vector<float> class_weights_of(const ModelDescription& model) try {
     return weights;
   }
   for (const auto& [label, text] : parse_label_map(setting)) {
-    const auto found = std::ranges::find(classes, label);
+    const std::optional<std::int32_t> found = find_class(classes, label);
     float weight = 0;
     const char* end = std::from_chars(text.data(), text.data() + text.size(), weight).ptr;
-    const bool valid = found != classes.end() && *end == 0 && weight > 0 && weight <= 1e6;
+    const bool valid = found && *end == 0 && weight > 0 && weight <= 1e6;
     if (!valid) throw Error(label);
-    weights[found - classes.begin()] = weight;
+    weights[*found] = weight;
   }
   return weights;
 } catch (const Error&) {

@@ -45,14 +45,18 @@ void drop_rows_of(std::span<const std::int32_t> dropped, Corpus& corpus) {
   }
 }
 
-// Renumbers the classes by name, without the dropped ones.
-void sort_classes(std::span<const std::int32_t> dropped, Corpus& corpus) {
+// Renumbers the classes by value, without the dropped ones.
+void sort_classes(std::span<const std::int32_t> dropped, bool are_text, Corpus& corpus) {
   const std::vector<std::string> names = corpus.classes;
   for (const std::int32_t label : dropped) std::erase(corpus.classes, names[label]);
-  std::ranges::sort(corpus.classes);
-  for (std::int32_t& label : corpus.labels) {
-    label = std::ranges::lower_bound(corpus.classes, names[label]) - corpus.classes.begin();
-  }
+  corpus.label_type = are_text ? LabelType::text : label_type_of(corpus.classes);
+  std::ranges::sort(corpus.classes, {},
+                    [&](const std::string& name) { return label_value(name, corpus.label_type); });
+  std::vector<std::int32_t> places(names.size());
+  std::ranges::transform(names, places.begin(), [&](const std::string& name) {
+    return std::ranges::find(corpus.classes, name) - corpus.classes.begin();
+  });
+  for (std::int32_t& label : corpus.labels) label = places[label];
 }
 
 // Calls look(its number, the text) for each stripped text.
@@ -135,7 +139,7 @@ Corpus read_corpus(ExampleReader& examples, Tokenizer& tokenizer, bool keep_pass
 
   const std::vector<std::int32_t> rare = examples.reject_rare_labels();
   if (!rare.empty()) drop_rows_of(rare, corpus);
-  sort_classes(rare, corpus);
+  sort_classes(rare, examples.has_text_labels(), corpus);
   if (corpus.classes.size() < 2 && examples.purpose() == ReadPurpose::train) {
     throw Error(fmt::format(
         "{}: every row has the label {}, and training needs at least two classes; check "

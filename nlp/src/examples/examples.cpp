@@ -7,6 +7,7 @@
 #include "examples/labels.hpp"
 #include "examples/source.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/nlp/printable.hpp"
 
 namespace gatework {
 namespace {
@@ -66,7 +67,17 @@ struct ExampleReader::State {
     if (broken.any()) report.warnings.push_back(broken.describe() + " (skipped)");
     std::ranges::copy(source->table().warnings(), std::back_inserter(report.warnings));
     report.columns.back() = source->chosen();
+    labels.check_model_map(source->chosen().file, LabelSet::Scope::last_source);
     source.reset();
+  }
+
+  // For after the last source.
+  void report_model_map(const std::string& names) {
+    labels.check_model_map(names, LabelSet::Scope::all_sources);
+    report.model_map = labels.applied_model_map();
+    if (report.model_map.empty()) return;
+    report.warnings.push_back("the labels were renamed by the model's label map: " +
+                              printable(format_label_map(report.model_map)));
   }
 
   // Reads on to list the other broken rows too, except for predict, whose pipe may never end.
@@ -122,6 +133,8 @@ const Example* ExampleReader::next() {
     const TableRow* row = state_->source->next();
     if (row == nullptr) {
       state_->close_source();
+      if (report().columns.size() == state_->arguments.size())
+        state_->report_model_map(file_names());
     } else if (state_->accept(*row)) {
       return &state_->example;
     }
@@ -169,6 +182,7 @@ std::string ExampleReader::file_names() const {
 
 ReadPurpose ExampleReader::purpose() const { return state_->purpose; }
 bool ExampleReader::separates_columns() const { return state_->options.model.separate_columns; }
+bool ExampleReader::has_text_labels() const { return state_->options.text_labels; }
 const ReadReport& ExampleReader::report() const { return state_->report; }
 const std::vector<std::string>& ExampleReader::classes() const { return state_->labels.classes(); }
 

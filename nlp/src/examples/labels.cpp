@@ -1,6 +1,9 @@
 #include "examples/labels.hpp"
 
 #include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -28,8 +31,10 @@ std::string canonical_label(std::string_view spelling) {
 }
 
 void add_mapping(LabelMap& map, std::string_view from, std::string_view to) {
-  const std::string target = canonical_label(to);
-  if (map.try_emplace(canonical_label(from), target).first->second != target) {
+  std::string composed;
+  const std::string_view name = unicode::to_nfc(unicode::trim(to), composed);
+  const std::string& kept = map.try_emplace(canonical_label(from), name).first->second;
+  if (canonical_label(kept) != canonical_label(name)) {
     throw Error(fmt::format("--label-map gives {} two meanings; keep one", excerpt(from)));
   }
 }
@@ -52,40 +57,74 @@ LabelMap parse_label_map(std::string_view text) {
   return map;
 }
 
+std::string format_label_map(const LabelMap& map) {
+  std::string text;
+  for (const auto& [from, to] : map)
+    text += fmt::format("{}{}={}", text.empty() ? "" : ",", from, to);
+  return text;
+}
+
+std::optional<std::int32_t> find_class(std::span<const std::string> classes,
+                                       std::string_view label) {
+  const auto found = std::ranges::find(classes, canonical_label(label), canonical_label);
+  if (found == classes.end()) return std::nullopt;
+  return found - classes.begin();
+}
+
 LabelSet::LabelSet(const ReadOptions& options)
-    : closed_(!options.model.classes.empty()),
+    : is_model_map_(options.label_map.empty()),
+      closed_(!options.model.classes.empty()),
+      in_memory_(options.table.memory != nullptr),
       classes_(options.model.classes),
-      tallies_(classes_.size()) {
-  const LabelMap& map = options.label_map.empty() ? options.model.label_map : options.label_map;
-  for (const auto& [from, to] : map) add_mapping(map_, from, to);
+      tallies_(classes_.size(), {.is_named = true}) {
+  for (const auto& [from, to] : is_model_map_ ? options.model.label_map : options.label_map) {
+    add_mapping(map_, from, to);
+  }
+  for (const std::string& name : classes_) canonical_classes_.add(canonical_label(name));
 }
 
 std::int32_t LabelSet::count(std::string_view spelling, std::string_view file, std::int64_t line) {
-  const std::int32_t known = spellings_.add(spelling);
-  if (known == std::ssize(class_of_spelling_)) {
-    class_of_spelling_.push_back(class_of(spelling, file, line));
-  }
-  const std::int32_t label = class_of_spelling_[known];
-  Tally& tally = tallies_[label];
+  std::string composed;
+  if (!in_memory_) spelling = unicode::to_nfc(spelling, composed);
+  const std::int32_t number = spelling_numbers_.add(spelling);
+  if (number == std::ssize(spellings_)) spellings_.push_back({class_of(spelling, file, line)});
+  Spelling& known = spellings_[number];
+  ++known.rows;
+  known.is_in_source = true;
+  consider_as_name(spelling, known);
+  Tally& tally = tallies_[known.label];
   if (++tally.rows <= most_rows_of_rare_class) {
     tally.first_places += fmt::format("{}{}:{}", tally.rows > 1 ? " and " : "", file, line);
   }
-  return label;
+  return known.label;
+}
+
+// A tie goes to the shorter spelling, and then to small letters, so the rows' order has no say.
+void LabelSet::consider_as_name(std::string_view text, const Spelling& spelling) {
+  Tally& tally = tallies_[spelling.label];
+  std::string& name = classes_[spelling.label];
+  const auto claim = [](std::int64_t rows, std::string_view any) {
+    return std::tuple(rows, -std::ssize(any), any);
+  };
+  if (tally.is_named || claim(spelling.rows, text) < claim(tally.rows_of_name, name)) return;
+  tally.rows_of_name = spelling.rows;
+  name = text;
 }
 
 std::int32_t LabelSet::class_of(std::string_view spelling, std::string_view file,
                                 std::int64_t line) {
-  std::string name = canonical_label(spelling);
-  if (const auto mapped = map_.find(name); mapped != map_.end()) name = mapped->second;
-  const auto label =
-      static_cast<std::int32_t>(std::ranges::find(classes_, name) - classes_.begin());
-  if (label < std::ssize(classes_)) return label;
+  const auto mapped = map_.find(canonical_label(spelling));
+  const bool is_mapped = mapped != map_.end();
+  if (is_mapped && is_model_map_) applied_model_map_.insert(*mapped);
+  const std::string_view name = is_mapped ? mapped->second : spelling;
+  const std::string canonical = canonical_label(name);
+  const std::int32_t known = canonical_classes_.find(canonical);
+  if (known != Vocabulary::unknown) return known;
 
   if (closed_) {
-    throw Error(fmt::format(
-        "{}:{}: the label {} is not one of the model's classes, which are {}; rename it with "
-        "--label-map OLD=NEW",
-        file, line, excerpt(name), excerpts(classes_)));
+    throw Error(fmt::format("{}:{}: the label {} is not one of the model's classes, which are {}{}",
+                            file, line, excerpt(name), excerpts(classes_),
+                            in_memory_ ? "" : "; rename it with --label-map OLD=NEW"));
   }
   if (classes_.size() == max_classes) {
     throw Error(fmt::format(
@@ -93,9 +132,32 @@ std::int32_t LabelSet::class_of(std::string_view spelling, std::string_view file
         "names the right column",
         file, line, excerpt(name)));
   }
-  classes_.push_back(name);
-  tallies_.emplace_back();
-  return label;
+  const auto target = std::ranges::find(
+      map_, canonical, [](const auto& entry) { return canonical_label(entry.second); });
+  const bool is_target = target != map_.end();
+  classes_.emplace_back(is_target ? target->second : name);
+  tallies_.push_back({.is_named = is_target});
+  return canonical_classes_.add(canonical);
+}
+
+void LabelSet::check_model_map(std::string_view sources, Scope scope) {
+  if (!is_model_map_ || map_.empty()) return;
+  std::set<std::string> labels;
+  std::set<std::int32_t> classes;
+  for (std::int32_t number = 0; number < spelling_numbers_.size(); ++number) {
+    const bool is_in_last = std::exchange(spellings_[number].is_in_source, false);
+    if (scope == Scope::last_source && !is_in_last) continue;
+    labels.insert(canonical_label(spelling_numbers_.word(number)));
+    classes.insert(spellings_[number].label);
+  }
+  if (labels.size() < 2 || classes.size() > 1) return;
+  throw Error(fmt::format(
+      "{}: the model's label map, with {}, merges the labels {} into the one class {}, so a score "
+      "would mean nothing; {}",
+      sources, printable(format_label_map(applied_model_map_)),
+      excerpts(std::vector(labels.begin(), labels.end())), excerpt(classes_[*classes.begin()]),
+      in_memory_ ? "give the labels as the model's classes"
+                 : "say what they mean here with --label-map"));
 }
 
 std::vector<std::int32_t> LabelSet::rare_classes() const {

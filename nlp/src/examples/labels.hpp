@@ -18,6 +18,14 @@ class LabelSet {
   // Counts one row with this label, which must not be blank, and returns its class.
   std::int32_t count(std::string_view spelling, std::string_view file, std::int64_t line);
 
+  // For the end of each source, and of them all. Throws if the model's label map has left one class
+  // of their several labels, which suggests that it was made for other data.
+  enum class Scope : std::uint8_t { last_source, all_sources };
+  void check_model_map(std::string_view sources, Scope scope);
+  // The entries of the model's label map that have been used.
+  [[nodiscard]] const LabelMap& applied_model_map() const { return applied_model_map_; }
+
+  // The model's; or else as the label map spells them, or as most of their rows do.
   [[nodiscard]] const std::vector<std::string>& classes() const { return classes_; }
   [[nodiscard]] std::int64_t rows_of(std::int32_t label) const { return tallies_[label].rows; }
 
@@ -30,16 +38,29 @@ class LabelSet {
   struct Tally {
     std::int64_t rows = 0;
     std::string first_places;
+    bool is_named = false;          // by the model or the label map
+    std::int64_t rows_of_name = 0;  // or else by the spelling of this many rows
+  };
+
+  struct Spelling {
+    std::int32_t label = 0;
+    std::int64_t rows = 0;
+    bool is_in_source = false;  // the one that is being read
   };
 
   std::int32_t class_of(std::string_view spelling, std::string_view file, std::int64_t line);
+  void consider_as_name(std::string_view text, const Spelling& spelling);
 
   LabelMap map_;
-  bool closed_;  // the classes are a model's
+  bool is_model_map_;
+  LabelMap applied_model_map_;
+  bool closed_;     // the classes are a model's
+  bool in_memory_;  // the labels are a program's, and not a file's
   std::vector<std::string> classes_;
+  Vocabulary canonical_classes_;
   std::vector<Tally> tallies_;
-  Vocabulary spellings_;
-  std::vector<std::int32_t> class_of_spelling_;
+  Vocabulary spelling_numbers_;
+  std::vector<Spelling> spellings_;
 };
 
 }  // namespace gatework

@@ -85,7 +85,8 @@ std::string_view Source::label(const TableRow& row) const {
         "--no-header",
         table_->name(), row.line, excerpt(label)));
   }
-  return label;
+  // A program compares the answers with its own labels, spaces and all.
+  return label.empty() || options_.table.memory == nullptr ? label : row.fields[label_column_];
 }
 
 std::string_view Source::group(const TableRow& row) const {

@@ -2,22 +2,16 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "gatework/nlp/labels.hpp"
 #include "gatework/nlp/table.hpp"
 
 namespace gatework {
-
-// From a label in the data to the class that it stands for.
-using LabelMap = std::map<std::string, std::string>;
-
-// Parses the value of --label-map, such as "0=real,1=fake".
-LabelMap parse_label_map(std::string_view text);
 
 // What a model remembers of the data that it was trained on.
 struct DataSchema {
@@ -25,6 +19,7 @@ struct DataSchema {
   std::string label;              // likewise
   LabelMap label_map;
   std::vector<std::string> classes;  // when there are any, every other label is an error
+  LabelType label_type = LabelType::text;
   // The model reads each column apart, so an example has a text for each of `text`, in that order.
   bool separate_columns = false;
 
@@ -36,6 +31,7 @@ struct ReadOptions {
   std::vector<std::string> text;  // --text: names, or numbers from 1
   std::string label;              // --label
   LabelMap label_map;             // --label-map
+  bool text_labels = false;       // they are text even if all look like numbers or truth values
   bool skip_bad_rows = false;     // --skip-bad-rows
   std::string split_by;           // --split-by: a column, which Example::group then holds
   TableOptions table;
@@ -92,6 +88,7 @@ struct ReadReport {
   std::vector<std::string> warnings;   // of sources read to their end
   std::int64_t cut_rows = 0;           // at a recipe's token limit
   bool rest_is_read = false;           // by its n-grams
+  LabelMap model_map;                  // the entries of the model's label map that were applied
 };
 
 class ExampleReader {
@@ -113,11 +110,13 @@ class ExampleReader {
 
   [[nodiscard]] ReadPurpose purpose() const;
   [[nodiscard]] bool separates_columns() const;
+  [[nodiscard]] bool has_text_labels() const;
 
   // These describe what has been read so far.
   [[nodiscard]] std::string file_names() const;  // for messages
   [[nodiscard]] const ReadReport& report() const;
-  [[nodiscard]] const std::vector<std::string>& classes() const;  // the model's, or as first met
+  // The model's; or else in the order they were met, each by its commonest spelling.
+  [[nodiscard]] const std::vector<std::string>& classes() const;
 
  private:
   struct State;
