@@ -19,8 +19,8 @@ function(add_cpu_kernels isa)
   set(target gatework_cpu_${isa})
   add_library(${target} OBJECT
     src/cpu/attention.cpp src/cpu/cpu_backend.cpp src/cpu/crew.cpp src/cpu/dropout.cpp
-    src/cpu/eigen_products.cpp src/cpu/fused_lstm.cpp src/cpu/panels.cpp src/cpu/shares.cpp
-    src/cpu/tile.cpp src/cpu/tiled_products.cpp)
+    src/cpu/eigen_products.cpp src/cpu/fused_lstm.cpp src/cpu/operands.cpp src/cpu/panels.cpp
+    src/cpu/shares.cpp src/cpu/tile.cpp src/cpu/tiled_products.cpp)
   gatework_configure(${target})
   target_include_directories(${target} PRIVATE include src src/cpu/isa/${isa})
   target_link_libraries(${target} PRIVATE Eigen3::Eigen xsimd OpenMP::OpenMP_CXX)
@@ -35,8 +35,10 @@ add_cpu_kernels(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_cpu_kernels(avx2 -mavx2 -mfma -mprfchw)
   # GCC 12 warns falsely about its own AVX-512 header.
-  add_cpu_kernels(avx512 -mavx512f -mfma -mprfchw
-                  "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
+  set(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mprfchw
+             "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
+  add_cpu_kernels(avx512 ${avx512})
+  add_cpu_kernels(avx512_vnni ${avx512} -mavx512vnni)
 endif()
 
 # For programs, which unlike libraries may choose how the process's OpenMP threads wait.

@@ -11,6 +11,9 @@
 namespace gatework {
 
 // Each is cpu/cpu_backend.cpp, compiled for one instruction set.
+namespace avx512_vnni {
+MakeCpuBackend make_cpu_backend;
+}
 namespace avx512 {
 MakeCpuBackend make_cpu_backend;
 }
@@ -31,7 +34,11 @@ struct CpuBuild {
 std::vector<CpuBuild> runnable_builds() {
   std::vector<CpuBuild> builds;
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f")) {
+  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512vl")) {
+    if (__builtin_cpu_supports("avx512vnni")) {
+      builds.push_back({"avx512_vnni", avx512_vnni::make_cpu_backend});
+    }
     builds.push_back({"avx512", avx512::make_cpu_backend});
   }
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {

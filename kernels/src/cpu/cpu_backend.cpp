@@ -51,7 +51,10 @@ void sum_wide_rows(ConstMatrix from, const RowGroups& groups, Index group, Matri
 class CpuBackend final : public HostBackend {
  public:
   CpuBackend(Schedule schedule, int threads)
-      : fused_(schedule == Schedule::fused), team_{threads}, scratch_(*this) {}
+      : fused_(schedule == Schedule::fused),
+        team_{threads},
+        scratch_(*this),
+        packed_{Buffer(*this)} {}
 
   [[nodiscard]] int threads() const override { return team_.threads; }
 
@@ -78,16 +81,18 @@ class CpuBackend final : public HostBackend {
   }
 
   void project(ConstMatrix x, const Weights& weights, const float* bias, Matrix y) override {
-    (fused_ ? tiled::project : eigen::project)(team_, x, weights, bias, y);
+    if (uses_eigen()) return eigen::project(team_, x, weights, bias, y);
+    tiled::project(team_, {precision()}, x, with_packed_copies(weights), bias, y);
   }
 
   void project_back(ConstMatrix dy, const Weights& weights, Matrix dx) override {
-    (fused_ ? tiled::project_back : eigen::project_back)(team_, dy, weights, dx);
+    if (uses_eigen()) return eigen::project_back(team_, dy, weights, dx);
+    tiled::project_back(team_, gradient_format(), dy, with_packed_copies(weights), dx);
   }
 
   void add_gradients(ConstMatrix x, ConstMatrix dy, Matrix d_weights, float* d_bias) override {
-    if (fused_) return tiled::add_gradients(team_, x, dy, d_weights, d_bias, scratch_);
-    eigen::add_gradients(team_, x, dy, d_weights, d_bias);
+    if (uses_eigen()) return eigen::add_gradients(team_, x, dy, d_weights, d_bias);
+    tiled::add_gradients(team_, gradient_format(), x, dy, d_weights, d_bias, scratch_);
   }
 
   void copy(ConstMatrix from, Matrix to) override {
@@ -203,6 +208,19 @@ class CpuBackend final : public HostBackend {
   }
 
  private:
+  [[nodiscard]] Precision nearest_precision(Precision wanted) const override {
+    return most_terms_a_word > 1 ? wanted : Precision::fp32;
+  }
+  [[nodiscard]] Format gradient_format() const { return {for_gradients(precision())}; }
+  [[nodiscard]] bool uses_eigen() const { return !fused_ && precision() == Precision::fp32; }
+
+  // The textbook loop keeps no packed weights, so they are packed again for each product.
+  Weights with_packed_copies(const Weights& weights) {
+    if (weights.for_forward != nullptr) return weights;
+    packed_.fresh = false;
+    return {weights.values, &packed_, &packed_};
+  }
+
   void forward_gates(const LstmForward& job, const StepState& state) override {
     run_gate_kernel(job, state);
   }
@@ -210,10 +228,10 @@ class CpuBackend final : public HostBackend {
     run_gate_kernel(job, state);
   }
   void fused_forward(const LstmForward& job, Buffer& scratch) override {
-    run_fused(team_, job, scratch);
+    run_fused(team_, {precision()}, job, scratch);
   }
   void fused_backward(const LstmBackward& job, Buffer& scratch) override {
-    run_fused(team_, job, scratch);
+    run_fused(team_, gradient_format(), job, scratch);
   }
 
   template <class Job>
@@ -256,6 +274,7 @@ class CpuBackend final : public HostBackend {
   bool fused_;
   Team team_;
   Buffer scratch_;
+  PackedCopy packed_;
 };
 
 }  // namespace

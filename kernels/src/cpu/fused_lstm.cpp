@@ -38,7 +38,7 @@ GATEWORK_INLINE void for_each_block(const Panels& panels, Range share, const Cre
                                     Visit visit) {
   // As many panels as stay in the second-level cache while all the rows go by.
   const Index most_panels =
-      std::clamp<Index>((64 << 10) / (panels.depth * panel_width), 1, block_columns / panel_width);
+      std::clamp<Index>((64 << 10) / panels.floats_each(), 1, block_columns / panel_width);
   const Index per_direction = panels.per_matrix();
   for (Index next = share.begin; next < share.end;) {
     const Index direction = next < per_direction ? 0 : 1;
@@ -100,9 +100,9 @@ bool should_stream(const LstmForward& job) {
 
 class Forward {
  public:
-  Forward(Team team, const LstmForward& job, Buffer& scratch)
+  Forward(Team team, Format format, const LstmForward& job, Buffer& scratch)
       : job_(job),
-        panels_(pack_gates(team, job.weights, job.hidden)),
+        panels_(pack_gates(team, format, job.weights, job.hidden)),
         states_(scratch.reserve_matrix(3 * job.directions * job.sequences.count, job.hidden)),
         streams_(should_stream(job)) {}
 
@@ -187,9 +187,9 @@ class Forward {
 
 class Backward {
  public:
-  Backward(Team team, const LstmBackward& job, Buffer& scratch)
+  Backward(Team team, Format format, const LstmBackward& job, Buffer& scratch)
       : job_(job),
-        panels_(pack_transposed(team, job.weights, job.directions)),
+        panels_(pack_transposed(team, format, job.weights, job.directions)),
         dc_(scratch.reserve_matrix(job.directions * job.sequences.count, job.hidden)) {}
 
   [[nodiscard]] const Panels& panels() const { return panels_; }
@@ -234,8 +234,8 @@ class Backward {
 };
 
 template <class Pass, class Job>
-void run_pass(Team team, const Job& job, Buffer& scratch) {
-  const Pass pass(team, job, scratch);
+void run_pass(Team team, Format format, const Job& job, Buffer& scratch) {
+  const Pass pass(team, format, job, scratch);
   for_each_step(team, job, pass.panels(), [&](const Crew& crew, Range share) {
     Desk desk;
     for_each_block(pass.panels(), share, crew, [&](const Block& block) { pass.step(block, desk); });
@@ -244,12 +244,12 @@ void run_pass(Team team, const Job& job, Buffer& scratch) {
 
 }  // namespace
 
-void run_fused(Team team, const LstmForward& job, Buffer& scratch) {
-  run_pass<Forward>(team, job, scratch);
+void run_fused(Team team, Format format, const LstmForward& job, Buffer& scratch) {
+  run_pass<Forward>(team, format, job, scratch);
 }
 
-void run_fused(Team team, const LstmBackward& job, Buffer& scratch) {
-  run_pass<Backward>(team, job, scratch);
+void run_fused(Team team, Format format, const LstmBackward& job, Buffer& scratch) {
+  run_pass<Backward>(team, format, job, scratch);
 }
 
 }  // namespace gatework::GATEWORK_ISA

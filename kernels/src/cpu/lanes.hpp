@@ -10,12 +10,27 @@
 #include "gatework/kernels/view.hpp"
 #include "isa.hpp"
 
+namespace gatework::GATEWORK_ISA {
+
+using Register = Vector::register_type;
+using Words = std::uint32_t __attribute__((vector_size(sizeof(Register))));
+
+// The same bits, taken as the other type.
+GATEWORK_INLINE Integers bits_of(Vector value) { return Integers(Register(value)); }
+GATEWORK_INLINE Vector floats_with(Integers bits) { return Register(bits); }
+
+// The nearest floats.
+GATEWORK_INLINE Vector to_floats(Integers values) {
+  return __builtin_convertvector(values, Register);
+}
+
+}  // namespace gatework::GATEWORK_ISA
+
 template <>
 GATEWORK_INLINE gatework::GATEWORK_ISA::Vector gatework::maths::times_power_of_two(
     GATEWORK_ISA::Vector x, GATEWORK_ISA::Vector holder) {
-  using Register = GATEWORK_ISA::Vector::register_type;
-  using Words = std::uint32_t __attribute__((vector_size(sizeof(Register))));
-  return Register(Words(Register(x)) + (Words(Register(holder)) << 23));
+  using namespace GATEWORK_ISA;
+  return Register(Words(bits_of(x)) + (Words(bits_of(holder)) << 23));
 }
 
 namespace gatework::GATEWORK_ISA {

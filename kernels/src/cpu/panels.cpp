@@ -3,19 +3,59 @@
 namespace gatework::GATEWORK_ISA {
 namespace {
 
-// Calls fill(matrix, the panel's first column, panel) for each panel, unless the copy is fresh.
+// Calls fill(matrix, the panel's first column, terms, block) for each block of each panel, unless
+// the copy is fresh.
 template <class Fill>
 Panels refresh(Team team, PackedCopy& copy, Panels panels, Fill fill) {
-  const Index floats = panels.count() * panels.depth * panel_width;
+  const Index floats = panels.count() * panels.floats_each();
   panels.data = copy.buffer.reserve<float>(floats);
-  if (copy.fresh) return panels;
-  team.for_each_row(panels.count(), floats, [&](Index at) {
+  if (copy.fresh && copy.precision == panels.format.precision) return panels;
+  team.for_each_row(panels.count(), panels.count() * panels.depth * panel_width, [&](Index at) {
     const Index matrix = at / panels.per_matrix();
     const Index index = at % panels.per_matrix();
-    fill(matrix, index * panel_width, panels.panel(matrix, index));
+    for (Range terms; terms.end < panels.depth;) {
+      terms = panels.block_from(terms.end);
+      fill(matrix, index * panel_width, terms, panels.block(matrix, index, terms));
+    }
   });
   copy.fresh = true;
+  copy.precision = panels.format.precision;
   return panels;
+}
+
+// Room for one block of some rows, as integers. They start in different sets of the cache.
+template <Index Rows>
+struct IntegerRows {
+  alignas(64) float words[Rows * (most_block_words + line_size)];
+  float scales[Rows];
+
+  Matrix view(Index rows, Index width) {
+    return {words, rows, width, divide_up(width, line_size) * line_size | line_size};
+  }
+};
+
+// One block of terms of some panels, from left rows in the panels' own format.
+GATEWORK_INLINE void multiply_block(const Panels& panels, const RowsTimesPanels& product,
+                                    Range terms, Range all_terms, PanelProduct tiles,
+                                    Prefetches& prefetches) {
+  for (Index turn = 0; turn < product.chosen.size(); ++turn) {
+    tiles.right = panels.block(product.matrix, product.chosen.begin + turn, terms);
+    tiles.result = product.result.column_range(turn * panel_width, tiles.right.columns);
+    const ConstMatrix bias = {product.bias == nullptr ? nullptr
+                                                      : product.bias + turn * panel_width};
+    tiles.start = terms.begin == 0 ? bias : tiles.result;
+    if (product.is_far) {
+      // The block after this one. The last of all is followed by the next panel's first.
+      const bool wraps = turn + 1 == product.chosen.size() && terms.end < all_terms.end;
+      const Index next = wraps ? product.chosen.begin : product.chosen.begin + turn + 1;
+      const Index term =
+          wraps ? terms.end : (next == product.chosen.end ? all_terms.begin : terms.begin);
+      tiles.ahead = next < panels.per_matrix()
+                        ? panels.block(product.matrix, next, panels.block_from(term)).data
+                        : nullptr;
+    }
+    multiply_panel(tiles, prefetches);
+  }
 }
 
 }  // namespace
@@ -49,62 +89,63 @@ void transpose(ConstMatrix from, Matrix to) {
   }
 }
 
-Panels pack_columns(Team team, const Weights& weights) {
+Panels pack_columns(Team team, Format format, const Weights& weights) {
   const ConstMatrix w = weights.values;
-  const auto fill = [&](Index /*matrix*/, Index first, Matrix panel) {
-    for (Index k = 0; k < w.rows; ++k) copy_row(w.row(k) + first, panel.columns, panel.row(k));
+  const auto fill = [&](Index /*matrix*/, Index first, Range terms, Matrix block) {
+    pack_block(format, w.row_range(terms.begin, terms.size()).column_range(first, block.columns),
+               block);
   };
-  return refresh(team, *weights.for_forward, {nullptr, 1, w.rows, w.columns}, fill);
+  return refresh(team, *weights.for_forward, {format, 1, w.rows, w.columns}, fill);
 }
 
-Panels pack_transposed(Team team, const Weights& weights, Index matrices) {
+Panels pack_transposed(Team team, Format format, const Weights& weights, Index matrices) {
   const ConstMatrix w = weights.values;
   const Index rows = w.rows / matrices;
-  const auto fill = [&](Index matrix, Index first, Matrix panel) {
-    transpose(w.row_range(matrix * rows + first, panel.columns), panel);
+  const auto fill = [&](Index matrix, Index first, Range terms, Matrix block) {
+    const ConstMatrix some = w.row_range(matrix * rows + first, block.columns);
+    if (format.is_float()) return transpose(some.column_range(terms.begin, terms.size()), block);
+    const float* starts[panel_width];
+    for (Index r = 0; r < some.rows; ++r) starts[r] = some.row(r);
+    IntegerRows<panel_width> room;
+    const Matrix words = room.view(some.rows, block.rows);
+    quantise_rows(format, starts, terms, words, block.row(block.rows));
+    transpose(words, block);
   };
-  return refresh(team, *weights.for_backward, {nullptr, matrices, w.columns, rows}, fill);
+  return refresh(team, *weights.for_backward, {format, matrices, w.columns, rows}, fill);
 }
 
-Panels pack_gates(Team team, const Weights& weights, Index hidden) {
+Panels pack_gates(Team team, Format format, const Weights& weights, Index hidden) {
   const ConstMatrix w = weights.values;
-  const auto fill = [&](Index direction, Index first, Matrix panel) {
-    const Index units = panel.columns / 4;
-    for (Index k = 0; k < hidden; ++k) {
-      const float* row = w.row(direction * hidden + k) + first / 4;
-      for (Index gate = 0; gate < 4; ++gate) {
-        copy_row(row + gate * hidden, units, panel.row(k) + gate * units);
-      }
+  const auto fill = [&](Index direction, Index first, Range terms, Matrix block) {
+    const ConstMatrix some = w.row_range(direction * hidden + terms.begin, terms.size());
+    const Index units = block.columns / 4;
+    for (Index gate = 0; gate < 4; ++gate) {
+      pack_block(format, some.column_range(gate * hidden + first / 4, units),
+                 block.column_range(gate * units, units));
     }
   };
-  return refresh(team, *weights.for_forward, {nullptr, w.rows / hidden, hidden, 4 * hidden}, fill);
+  return refresh(team, *weights.for_forward, {format, w.rows / hidden, hidden, 4 * hidden}, fill);
 }
 
 void multiply(const Panels& panels, const RowsTimesPanels& product, Prefetches& prefetches) {
   multiply_terms(panels, product, {0, panels.depth}, prefetches);
 }
 
-void multiply_terms(const Panels& panels, const RowsTimesPanels& product, Range terms,
+void multiply_terms(const Panels& panels, const RowsTimesPanels& product, Range all_terms,
                     Prefetches& prefetches) {
-  for (Index k = terms.begin; k < terms.end; k += block_depth) {
-    for (Index turn = 0; turn < product.chosen.size(); ++turn) {
-      const Matrix panel = panels.panel(product.matrix, product.chosen.begin + turn);
-      const Matrix result = product.result.column_range(turn * panel_width, panel.columns);
-      const ConstMatrix bias = {product.bias == nullptr ? nullptr
-                                                        : product.bias + turn * panel_width};
-      // The piece after this one. The last of all is followed by the next panel's first.
-      const bool wraps = turn + 1 == product.chosen.size() && k + block_depth < terms.end;
-      const Index next = wraps ? product.chosen.begin : product.chosen.begin + turn + 1;
-      const Index next_k = wraps ? k + block_depth : (next == product.chosen.end ? terms.begin : k);
-      const bool fetches = product.is_far && next < panels.per_matrix();
-      multiply_panel({.left = product.left,
-                      .left_offset = k,
-                      .right = panel.row_range(k, std::min(block_depth, panels.depth - k)),
-                      .start = k == 0 ? bias : result,
-                      .result = result,
-                      .ahead = fetches ? panels.panel(product.matrix, next).row(next_k) : nullptr},
-                     prefetches);
+  const Format format = panels.format;
+  IntegerRows<most_left_rows> room;
+  const float* left[most_left_rows];
+  for (Range terms = {0, all_terms.begin}; terms.end < all_terms.end;) {
+    terms = panels.block_from(terms.end);
+    PanelProduct tiles = {.format = format, .left = product.left, .left_offset = terms.begin};
+    if (!format.is_float()) {
+      const Matrix words = room.view(product.result.rows, format.words(terms.size()));
+      quantise_rows(format, product.left, terms, words, room.scales);
+      for (Index r = 0; r < words.rows; ++r) left[r] = words.row(r);
+      tiles = {.format = format, .left = left, .left_scales = room.scales};
     }
+    multiply_block(panels, product, terms, all_terms, tiles, prefetches);
   }
 }
 

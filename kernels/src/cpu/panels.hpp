@@ -10,15 +10,23 @@ namespace gatework::GATEWORK_ISA {
 
 // One or more matrices of [depth x columns], one after another.
 struct Panels {
-  float* data;
+  Format format;
   Index matrices;
   Index depth;
   Index columns;
+  float* data = nullptr;
 
   [[nodiscard]] Index per_matrix() const { return divide_up(columns, panel_width); }
   [[nodiscard]] Index count() const { return matrices * per_matrix(); }
-  [[nodiscard]] Matrix panel(Index matrix, Index index) const {
-    return {data + (matrix * per_matrix() + index) * depth * panel_width, depth,
+  [[nodiscard]] Index floats_each() const { return format.rows(depth) * panel_width; }
+  // The terms of the block that starts with this one.
+  [[nodiscard]] Range block_from(Index term) const {
+    return {term, std::min(term + format.block_terms(), depth)};
+  }
+  // The words of one panel's block.
+  [[nodiscard]] Matrix block(Index matrix, Index index, Range terms) const {
+    float* panel = data + (matrix * per_matrix() + index) * floats_each();
+    return {panel + format.rows(terms.begin) * panel_width, format.words(terms.size()),
             std::min(panel_width, columns - index * panel_width), panel_width};
   }
 };
@@ -26,18 +34,20 @@ struct Panels {
 void transpose(ConstMatrix from, Matrix to);
 
 // W, for products x W.
-Panels pack_columns(Team team, const Weights& weights);
+Panels pack_columns(Team team, Format format, const Weights& weights);
 
 // W^T, for products dy W^T, of each of the `matrices` that lie one below another in `weights`.
-Panels pack_transposed(Team team, const Weights& weights, Index matrices);
+Panels pack_transposed(Team team, Format format, const Weights& weights, Index matrices);
 
 // Each direction's recurrent weights, with the columns reordered. A panel holds all four gates of
 // one register's worth of hidden units, so any run of panels has all that its cells need.
-Panels pack_gates(Team team, const Weights& weights, Index hidden);
+Panels pack_gates(Team team, Format format, const Weights& weights, Index hidden);
+
+constexpr Index most_left_rows = 192;
 
 // result = bias + left * some of one matrix's panels.
 struct RowsTimesPanels {
-  const float* const* left;  // where each row starts
+  const float* const* left;  // where each of at most most_left_rows starts
   Index matrix = 0;
   Range chosen;
   const float* bias = nullptr;  // for the chosen columns; may be null
@@ -46,8 +56,8 @@ struct RowsTimesPanels {
 };
 
 void multiply(const Panels& panels, const RowsTimesPanels& product, Prefetches& prefetches);
-// Some of its terms, from a multiple of block_depth on. All but the first are added to `result`.
-void multiply_terms(const Panels& panels, const RowsTimesPanels& product, Range terms,
+// Some of its terms, in whole blocks. All but the first are added to `result`.
+void multiply_terms(const Panels& panels, const RowsTimesPanels& product, Range all_terms,
                     Prefetches& prefetches);
 
 }  // namespace gatework::GATEWORK_ISA

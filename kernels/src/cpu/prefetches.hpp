@@ -1,5 +1,5 @@
-// Memory that will be wanted soon. Each tile of a product asks for one run of it, a cache line at
-// a time, which hides the wait behind the arithmetic; asking for it all at once would stall.
+// Memory that will be wanted soon. The inner loop of a product asks for it a few cache lines at a
+// time, which hides the wait behind the arithmetic; asking for it all at once would stall.
 #pragma once
 
 #include "cpu/lanes.hpp"
@@ -8,21 +8,6 @@ namespace gatework::GATEWORK_ISA {
 
 class Prefetches {
  public:
-  struct Stream {
-    const char* next;
-    Index step;  // in bytes, and at most a line
-    bool to_write;
-
-    GATEWORK_INLINE void request_next() {
-      if (to_write) {
-        __builtin_prefetch(next, 1);
-      } else {
-        __builtin_prefetch(next, 0, 2);  // as far as the second-level cache
-      }
-      next += step;
-    }
-  };
-
   GATEWORK_INLINE void clear() { count_ = next_ = 0; }
 
   // Null is ignored, and so is whatever comes after the list is full.
@@ -38,32 +23,30 @@ class Prefetches {
     }
   }
 
-  // As much of the next run as so many requests can cover, spread evenly over them. With none
-  // left, it stays on a line that is at hand, which spares the inner loop a test.
-  GATEWORK_INLINE Stream take(int requests) {
-    if (next_ == count_ || requests == 0) return {reinterpret_cast<const char*>(&next_), 0, false};
+  // Asks for the next lines, if there are any. It may go a little past the end of a run.
+  template <int Lines>
+  GATEWORK_INLINE void request() {
+    if (next_ == count_) return;
     Run& run = runs_[next_];
-    const int floats = std::min(run.floats, requests * line_size);
-    const Stream stream = {reinterpret_cast<const char*>(run.first),
-                           floats * int{sizeof(float)} / requests, run.to_write};
-    run.first += floats;
-    run.floats -= floats;
-    next_ += run.floats == 0 ? 1 : 0;
-    return stream;
+    for (int line = 0; line < Lines; ++line) {
+      if (run.to_write) {
+        __builtin_prefetch(run.first + line * line_size, 1);
+      } else {
+        __builtin_prefetch(run.first + line * line_size, 0, 2);  // into the second-level cache
+      }
+    }
+    run.first += Lines * line_size;
+    run.floats -= Lines * line_size;
+    next_ += run.floats <= 0 ? 1 : 0;
   }
 
   // For the start of a task, when there is no arithmetic to hide behind.
   GATEWORK_INLINE void request_all() {
-    for (; next_ < count_; ++next_) {
-      const Run& run = runs_[next_];
-      Stream stream = {reinterpret_cast<const char*>(run.first), line_size * sizeof(float),
-                       run.to_write};
-      for (Index done = 0; done < run.floats; done += line_size) stream.request_next();
-    }
+    while (next_ < count_) request<1>();
   }
 
  private:
-  static constexpr int capacity = 384;
+  static constexpr int capacity = 512;
   struct Run {
     const float* first;
     Index floats;

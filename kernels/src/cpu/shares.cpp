@@ -6,12 +6,12 @@ Division divide_recurrence(Team all, const Recurrence& job, const Panels& panels
   const Sequences& sequences = job.sequences;
   const Index tokens = sequences.offsets[sequences.count];
   const Index steps = sequences.lengths[0];
-  const Index weights = Index{4} * job.hidden * job.hidden;  // of one direction
+  const Index weights = panels.format.words(Index{4} * job.hidden * job.hidden);  // a direction's
   const Team team = all.sized_for(std::max(tokens, 2 * steps) * weights);
   if (team.threads == 1) return {team, false};
 
-  // Estimated times in multiply-adds. A step takes at least as long as reading its weights,
-  // which costs two rows' arithmetic from the second-level cache and six from beyond it.
+  // Estimated times in multiply-adds of words. A step takes at least as long as reading its
+  // weights, which costs two rows' arithmetic from the second-level cache and six from beyond it.
   const auto time_of = [&](Index rows, Index share_of_weights) {
     const Index least_rows = share_of_weights * sizeof(float) <= 768 << 10 ? 2 : 6;
     return std::max(rows, least_rows * steps) * share_of_weights;

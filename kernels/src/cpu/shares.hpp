@@ -18,7 +18,7 @@ Division divide_recurrence(Team all, const Recurrence& job, const Panels& panels
 
 // Whether so many panels are more than the second-level cache keeps from step to step.
 GATEWORK_INLINE bool is_large(const Panels& panels, Range share) {
-  return share.size() * panels.depth * panel_width > 96 << 10;
+  return share.size() * panels.floats_each() > 96 << 10;
 }
 
 // Calls step(crew, share) until every sequence has had all its steps. A share is some panels,

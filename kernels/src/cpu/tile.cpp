@@ -3,16 +3,46 @@
 namespace gatework::GATEWORK_ISA {
 namespace {
 
-constexpr int terms_a_turn = 4;  // of the inner loop, which asks for one cache line a turn
+constexpr int words_a_turn = 4;  // of the inner loop
+
+// The sums of a register's worth of columns, for words of so many terms.
+template <int Terms>
+struct Sums {
+  Integers values;
+
+  GATEWORK_INLINE void start(const PanelProduct& product, Index column) {
+    const float* starts = product.right.row(product.right.rows + 1);
+    values = Terms == 4 ? bits_of(Vector::load_unaligned(starts + column)) : Integers{};
+  }
+  GATEWORK_INLINE void add(Vector word, Vector weights) {
+    values = dot<Terms>(values, bits_of(word), bits_of(weights));
+  }
+  [[nodiscard]] GATEWORK_INLINE Vector plus(Vector start, Vector row_scale,
+                                            Vector column_scales) const {
+    return maths::multiply_add(to_floats(values) * column_scales, row_scale, start);
+  }
+};
+
+template <>
+struct Sums<1> {
+  Vector values;
+
+  GATEWORK_INLINE void start(const PanelProduct& /*product*/, Index /*column*/) { values = 0.0F; }
+  GATEWORK_INLINE void add(Vector word, Vector weights) {
+    values = maths::multiply_add(word, weights, values);
+  }
+};
 
 // The rows from `first` on. Every loop over the sums is unrolled, or they could not be registers.
-// One that fetches asks for a line of `ahead` with each term.
-template <int Rows, int Vectors, bool Fetches>
+// One that fetches asks for a line of `ahead` with each word.
+template <int Terms, int Rows, int Vectors, bool Fetches>
 [[gnu::noinline]] void multiply_tile(const PanelProduct& product, Index first, const float* ahead,
                                      Prefetches& prefetches) {
-  Vector sums[Rows * Vectors];
+  Sums<Terms> sums[Rows * Vectors];
 #pragma GCC unroll 32
-  for (Vector& sum : sums) sum = Vector(0.0F);
+  for (int index = 0; index < Rows * Vectors; ++index) {
+    sums[index].start(product, index % Vectors * vector_size);
+  }
 
   const float* left[Rows];
 #pragma GCC unroll 8
@@ -23,86 +53,104 @@ template <int Rows, int Vectors, bool Fetches>
       prefetch_row(product.start.row(first + r), Vectors * vector_size);
   }
   Index at = product.left_offset;
+  const Index left_step = product.left_step;
+  const Index stride = product.right.stride;
   const float* right = product.right.data;
-  const auto add_term = [&]() __attribute__((always_inline)) {
+  const auto add_word = [&]() __attribute__((always_inline)) {
 #pragma GCC unroll 4
     for (int v = 0; v < Vectors; ++v) {
       const Vector weights = Vector::load_unaligned(right + v * vector_size);
 #pragma GCC unroll 8
-      for (int r = 0; r < Rows; ++r) {
-        Vector& sum = sums[r * Vectors + v];
-        sum = maths::multiply_add(Vector(left[r][at]), weights, sum);
-      }
+      for (int r = 0; r < Rows; ++r) sums[r * Vectors + v].add(Vector(left[r][at]), weights);
     }
     if constexpr (Fetches) {
       __builtin_prefetch(ahead, 0, 2);
       ahead += line_size;
     }
-    at += product.left_step;
-    right += product.right.stride;
+    at += left_step;
+    right += stride;
   };
 
-  const Index turns = product.right.rows / terms_a_turn;
-  Prefetches::Stream stream = prefetches.take(turns);
+  // The more arithmetic a turn does, the more memory has to come in during it.
+  constexpr int lines_a_turn = (vector_size == line_size ? 2 : 1) * (Terms == 1 ? 1 : 2);
+  Index words = product.right.rows;
 #pragma GCC unroll 1
-  for (Index turn = 0; turn < turns; ++turn) {
-    stream.request_next();
+  for (; words >= words_a_turn; words -= words_a_turn) {
+    prefetches.request<lines_a_turn>();
 #pragma GCC unroll 4
-    for (int term = 0; term < terms_a_turn; ++term) add_term();
+    for (int word = 0; word < words_a_turn; ++word) add_word();
   }
 #pragma GCC unroll 1
-  for (Index term = turns * terms_a_turn; term < product.right.rows; ++term) add_term();
+  for (; words > 0; --words) add_word();
 
   const ConstMatrix start = product.start;
   const Matrix result = product.result;
-  const auto finish = [&](auto with_start) __attribute__((always_inline)) {
+  const float* row_scales = product.left_scales;
+  const auto finish = [&](auto start_of) __attribute__((always_inline)) {
 #pragma GCC unroll 32
     for (int index = 0; index < Rows * Vectors; ++index) {
       const Index row = first + index / Vectors;
       const int v = index % Vectors;
       const Lanes lanes(v * vector_size, v + 1 < Vectors ? panel_width : result.columns);
-      lanes.store(result.row(row), with_start(sums[index], lanes, row));
+      if constexpr (Terms == 1) {
+        lanes.store(result.row(row), sums[index].values + start_of(lanes, row));
+      } else {  // `right` has reached the columns' scales
+        const Vector scales = Vector::load_unaligned(right + lanes.first());
+        lanes.store(result.row(row),
+                    sums[index].plus(start_of(lanes, row), Vector(row_scales[row]), scales));
+      }
     }
   };
   if (start.data == nullptr) {
-    finish([](Vector sum, Lanes /*lanes*/, Index /*row*/) { return sum; });
+    finish([](Lanes /*lanes*/, Index /*row*/) { return Vector(-0.0F); });
   } else {
-    finish([&](Vector sum, Lanes lanes, Index row) { return sum + lanes.load(start.row(row)); });
+    finish([&](Lanes lanes, Index row) { return lanes.load(start.row(row)); });
   }
 }
 
 // Picks the instance that has this many rows and vectors.
-template <int Rows = tile_rows, int Vectors = panel_vectors>
+template <int Terms, int Rows = tile_rows, int Vectors = panel_vectors>
 GATEWORK_INLINE void dispatch(const PanelProduct& product, Range rows, const float* ahead,
                               Prefetches& prefetches) {
   if constexpr (Vectors > 1) {
     if (product.result.columns <= (Vectors - 1) * vector_size) {
-      return dispatch<Rows, Vectors - 1>(product, rows, ahead, prefetches);
+      return dispatch<Terms, Rows, Vectors - 1>(product, rows, ahead, prefetches);
     }
   }
   if constexpr (Rows > 1) {
-    if (rows.size() < Rows) return dispatch<Rows - 1, Vectors>(product, rows, ahead, prefetches);
+    if (rows.size() < Rows) {
+      return dispatch<Terms, Rows - 1, Vectors>(product, rows, ahead, prefetches);
+    }
   }
   if constexpr (Vectors == panel_vectors) {
-    if (ahead != nullptr)
-      return multiply_tile<Rows, Vectors, true>(product, rows.begin, ahead, prefetches);
+    if (ahead != nullptr) {
+      return multiply_tile<Terms, Rows, Vectors, true>(product, rows.begin, ahead, prefetches);
+    }
   }
-  multiply_tile<Rows, Vectors, false>(product, rows.begin, nullptr, prefetches);
+  multiply_tile<Terms, Rows, Vectors, false>(product, rows.begin, nullptr, prefetches);
 }
 
-}  // namespace
-
-void multiply_panel(const PanelProduct& product, Prefetches& prefetches) {
+template <int Terms>
+void multiply_tiles(const PanelProduct& product, Prefetches& prefetches) {
   const Index rows = product.result.rows;
   for (Index first = 0, tile = 0; first < rows; ++tile) {
     // The last two tiles share their rows evenly, since a thin one cannot hide its loads.
     const Index left = rows - first;
     const Index height = left > 2 * tile_rows ? tile_rows : (left > tile_rows ? left / 2 : left);
     const bool fetches = product.ahead != nullptr && tile * line_size < panel_width;
-    dispatch(product, {first, first + height},
-             fetches ? product.ahead + tile * line_size * product.right.rows : nullptr, prefetches);
+    dispatch<Terms>(product, {first, first + height},
+                    fetches ? product.ahead + tile * line_size * product.right.rows : nullptr,
+                    prefetches);
     first += height;
   }
+}
+
+}  // namespace
+
+void multiply_panel(const PanelProduct& product, Prefetches& prefetches) {
+  if (product.format.is_float()) return multiply_tiles<1>(product, prefetches);
+  with_integer_terms(product.format,
+                     [&]<int Terms>() { multiply_tiles<Terms>(product, prefetches); });
 }
 
 Index run_multiply_adds(Index rounds) {

@@ -2,7 +2,7 @@
 // of columns, and all its sums stay in registers from their first term to their last.
 #pragma once
 
-#include "cpu/lanes.hpp"
+#include "cpu/operands.hpp"
 #include "cpu/prefetches.hpp"
 
 namespace gatework::GATEWORK_ISA {
@@ -12,10 +12,12 @@ constexpr Index panel_width = panel_vectors * vector_size;
 
 // result = start + left * right, with each sum taken in order, whatever the number of rows.
 struct PanelProduct {
-  const float* const* left;  // element (r, k) is left[r][left_offset + k * left_step]
+  Format format;
+  const float* const* left;  // word k of row r is left[r][left_offset + k * left_step]
   Index left_offset = 0;
   Index left_step = 1;
-  ConstMatrix right;  // [depth x at most panel_width]; read in whole registers
+  const float* left_scales = nullptr;  // for each row of integers
+  ConstMatrix right;  // [words x at most panel_width], as one block; read in whole registers
   ConstMatrix start;  // none for zero; `result` to accumulate; a stride of 0 repeats a bias
   Matrix result;
   const float* ahead = nullptr;  // the next product's `right`, if it is beyond the nearer caches

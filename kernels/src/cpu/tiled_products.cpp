@@ -1,5 +1,5 @@
-// The large products of the `fused` schedule. How a sum is divided depends on the matrices' sizes
-// alone, so the bits do not depend on the thread count.
+// The large products of the `fused` schedule, and all those of integers. How a sum is divided
+// depends on the matrices' sizes alone, so the bits do not depend on the thread count.
 #include "cpu/panels.hpp"
 #include "cpu/products.hpp"
 
@@ -71,23 +71,25 @@ void multiply_strip(ConstMatrix x, const Panels& panels, Range chosen, const flo
 // while the weights stream past it, once and in the order in which they are stored.
 void multiply_strip_by_large(ConstMatrix x, const Panels& panels, Range chosen, const float* bias,
                              Matrix y) {
-  constexpr Index most_rows = 192;
-  constexpr Index most_depth = divide_up(384, block_depth) * block_depth;
+  const Index block_terms = panels.format.block_terms();
+  const Index most_depth = divide_up(384, block_terms) * block_terms;
+  // A panel's short blocks follow one another. With long ones, the rows are rounded only once.
+  const Index at_once = most_depth > block_terms ? 1 : chosen.size();
   Prefetches prefetches;
-  const float* left[most_rows];
-  const Index blocks = divide_up(x.rows, most_rows);
+  const float* left[most_left_rows];
+  const Index blocks = divide_up(x.rows, most_left_rows);
   for (Index block = 0; block < blocks; ++block) {
     const Range rows = Range{0, x.rows}.part(block, blocks);
     for (Index r = 0; r < rows.size(); ++r) left[r] = x.row(rows.begin + r);
     const Matrix all = y.row_range(rows.begin, rows.size());
     for (Index first = 0; first < panels.depth; first += most_depth) {
       const Range depth = {first, std::min(first + most_depth, panels.depth)};
-      for (Index turn = 0; turn < chosen.size(); ++turn) {
+      for (Index turn = 0; turn < chosen.size(); turn += at_once) {
         multiply_terms(panels,
                        {.left = left,
-                        .chosen = {chosen.begin + turn, chosen.begin + turn + 1},
+                        .chosen = {chosen.begin + turn, chosen.begin + turn + at_once},
                         .bias = bias == nullptr ? nullptr : bias + turn * panel_width,
-                        .result = columns_of(all, {turn, turn + 1}),
+                        .result = columns_of(all, {turn, turn + at_once}),
                         .is_far = true},
                        depth, prefetches);
       }
@@ -99,7 +101,8 @@ void multiply_all(Team all, ConstMatrix x, const Panels& panels, const float* bi
   const Team team = all.sized_for(std::max<Index>(x.rows, 2) * x.columns * y.columns);
   // Threads take rows while there are enough of them, and panels when there are not.
   const Index each = std::clamp<Index>(x.rows / (8 * block_rows * team.threads), 1, 8);
-  const bool is_large = panels.depth * panels.columns > (1 << 17) && panels.depth >= 256;
+  const bool is_large =
+      panels.format.words(panels.depth) * panels.columns > (1 << 17) && panels.depth >= 256;
   const Index down =
       std::min(each * team.threads, divide_up(x.rows, is_large ? 4 * block_rows : block_rows));
   const Grid grid = {x.rows, panels.count(), down,
@@ -124,48 +127,61 @@ struct Gradients {
   bool start_at_zero;
 };
 
-// weights += x^T dy and bias += 1^T dy. Nothing is packed: over so few positions at a time, a
-// panel of dy stays in the first-level cache while it is used.
-void multiply_transposed(ConstMatrix x, ConstMatrix dy, Gradients to) {
-  constexpr Index depth = 96;
-  const Index panels = divide_up(dy.columns, panel_width);
+// weights += x^T dy and bias += 1^T dy, over so few positions at a time that a panel of dy stays in
+// the first-level cache while it is used. Floats are read where they are.
+void multiply_transposed(Format format, ConstMatrix x, ConstMatrix dy, Gradients to) {
+  constexpr Index most_words = 128;
+  const Index depth = format.is_float() ? 96 : 2 * most_words;
+  alignas(64) float x_words[most_words + 1][gradient_height + line_size];
+  alignas(64) float dy_words[most_words + 1][panel_width];
   const float* columns[gradient_height];
-  for (Index r = 0; r < x.columns; ++r) columns[r] = x.data + r;
   const float one = 1;
   const float* ones = &one;
 
   for_each_block(x, dy, depth, [&](Index first, Prefetches& prefetches) {
-    for (Index panel = 0; panel < panels; ++panel) {
-      const auto add_product = [&](const float* const* left, Index step, Matrix sums) {
-        const Matrix result = columns_of(sums, {panel, panel + 1});
-        multiply_panel({.left = left,
-                        .left_offset = first * step,
-                        .left_step = step,
-                        .right = columns_of(rows_from(dy, first, depth), {panel, panel + 1}),
-                        .start = to.start_at_zero && first == 0 ? Matrix{} : result,
-                        .result = result},
-                       prefetches);
+    // Of one block of positions, in `room` if they are integers.
+    const auto words_of = [&](ConstMatrix block, auto& room) -> ConstMatrix {
+      if (format.is_float()) return block;
+      const Matrix words = {room[0], format.words(block.rows), block.columns, std::ssize(room[0])};
+      pack_block(format, block, words);
+      return words;
+    };
+    const ConstMatrix left = words_of(rows_from(x, first, depth), x_words);
+    for (Index r = 0; r < x.columns; ++r) columns[r] = left.data + r;
+    for (Index panel = 0; panel < divide_up(dy.columns, panel_width); ++panel) {
+      const auto add_product = [&](PanelProduct product, Matrix sums) {
+        product.result = columns_of(sums, {panel, panel + 1});
+        if (!to.start_at_zero || first > 0) product.start = product.result;
+        multiply_panel(product, prefetches);
       };
-      add_product(columns, x.stride, to.weights);
-      if (to.bias.data != nullptr) add_product(&ones, 0, to.bias);
+      const ConstMatrix right = columns_of(rows_from(dy, first, depth), {panel, panel + 1});
+      add_product({.format = format,
+                   .left = columns,
+                   .left_step = left.stride,
+                   .left_scales = left.row(left.rows),
+                   .right = words_of(right, dy_words)},
+                  to.weights);
+      if (to.bias.data == nullptr) continue;
+      add_product({.left = &ones, .left_step = 0, .right = right}, to.bias);
     }
   });
 }
 
 }  // namespace
 
-void project(Team team, ConstMatrix x, const Weights& weights, const float* bias, Matrix y) {
-  multiply_all(team, x, pack_columns(team, weights), bias, y);
+void project(Team team, Format format, ConstMatrix x, const Weights& weights, const float* bias,
+             Matrix y) {
+  multiply_all(team, x, pack_columns(team, format, weights), bias, y);
 }
 
-void project_back(Team team, ConstMatrix dy, const Weights& weights, Matrix dx) {
-  multiply_all(team, dy, pack_transposed(team, weights, 1), nullptr, dx);
+void project_back(Team team, Format format, ConstMatrix dy, const Weights& weights, Matrix dx) {
+  multiply_all(team, dy, pack_transposed(team, format, weights, 1), nullptr, dx);
 }
 
 // A small matrix has too few rectangles to go round, so the positions are divided as well: into
 // runs that depend on the sizes alone, whose sums are then added in order.
-void add_gradients(Team all, ConstMatrix x, ConstMatrix dy, Matrix d_weights, float* d_bias,
-                   Buffer& scratch) {
+void add_gradients(Team all, Format format, ConstMatrix x, ConstMatrix dy, Matrix d_weights,
+                   float* d_bias, Buffer& scratch) {
   const Team team = all.sized_for(x.rows * x.columns * dy.columns);
   Grid grid = {x.columns, divide_up(dy.columns, panel_width), divide_up(x.columns, gradient_height),
                divide_up(dy.columns, gradient_width)};
@@ -188,6 +204,7 @@ void add_gradients(Team all, ConstMatrix x, ConstMatrix dy, Matrix d_weights, fl
     to.bias =
         d_bias != nullptr && rows.begin == 0 ? columns_of(to.bias, grid.panels_of(at)) : Matrix{};
     multiply_transposed(
+        format,
         x.row_range(positions.begin, positions.size()).column_range(rows.begin, rows.size()),
         columns_of(dy.row_range(positions.begin, positions.size()), grid.panels_of(at)), to);
   });

@@ -9,6 +9,7 @@
 namespace gatework::avx2 {
 
 using Vector = xsimd::batch<float>;
+using Integers = std::int32_t __attribute__((vector_size(32)));
 using WideWords = std::uint64_t __attribute__((vector_size(32)));
 constexpr int tile_rows = 3;  // 12 sums, 3 inputs and a weight in 16 registers
 constexpr Index block_depth =
@@ -34,6 +35,38 @@ GATEWORK_INLINE void store_first(float* to, int count, Vector value) {
     rest = _mm_movehl_ps(rest, rest);
   }
   if ((count & 1) != 0) _mm_store_ss(to + (count & 6), rest);
+}
+
+constexpr int most_terms_a_word = 2;
+
+// sums + the products of the words' terms, lane by lane.
+template <int Terms>
+  requires(Terms == 2)
+GATEWORK_INLINE Integers dot(Integers sums, Integers word, Integers weights) {
+  sums =
+      Integers(_mm256_add_epi32(__m256i(sums), _mm256_madd_epi16(__m256i(word), __m256i(weights))));
+  asm("" : "+x"(sums));  // or the compiler regroups the additions, and runs out of registers
+  return sums;
+}
+
+GATEWORK_INLINE Integers round_to_integers(Vector value) {
+  return Integers(_mm256_cvtps_epi32(value));
+}
+
+GATEWORK_INLINE std::int32_t largest_lane(Integers lanes) {
+  const auto all = __m256i(lanes);
+  __m128i some = _mm_max_epi32(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1));
+  some = _mm_max_epi32(some, _mm_unpackhi_epi64(some, some));
+  return _mm_cvtsi128_si32(_mm_max_epi32(some, _mm_srli_epi64(some, 32)));
+}
+
+// The lanes' low bits, one after another, so many to a word.
+template <int Terms>
+  requires(Terms == 2)
+GATEWORK_INLINE void store_terms(float* words, Integers lanes) {
+  const auto all = __m256i(lanes);
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(words),
+                   _mm_packs_epi32(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1)));
 }
 
 constexpr bool can_stream = true;

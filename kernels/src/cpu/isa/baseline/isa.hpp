@@ -2,6 +2,7 @@
 // architecture has: SSE2 on x86-64 and NEON on Arm.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 
 #include <xsimd/xsimd.hpp>
@@ -12,6 +13,7 @@
 namespace gatework::baseline {
 
 using Vector = xsimd::batch<float>;
+using Integers = std::int32_t __attribute__((vector_size(16)));
 using WideWords = std::uint64_t __attribute__((vector_size(16)));
 #ifdef __aarch64__
 constexpr int tile_rows = 5;  // 20 sums, 5 inputs and a weight in 32 registers
@@ -31,6 +33,41 @@ GATEWORK_INLINE void store_first(float* to, int count, Vector value) {
   float lanes[Vector::size];
   value.store_unaligned(lanes);
   std::memcpy(to, lanes, count * sizeof(float));
+}
+
+// sums + the products of the words' terms, lane by lane.
+template <int Terms>
+Integers dot(Integers sums, Integers word, Integers weights);
+// The lanes' low bits, one after another, so many to a word.
+template <int Terms>
+void store_terms(float* words, Integers lanes);
+
+#ifdef __aarch64__
+constexpr int most_terms_a_word = 1;  // NEON multiplies 16-bit integers no faster than floats
+
+GATEWORK_INLINE Integers round_to_integers(Vector value) { return Integers(vcvtnq_s32_f32(value)); }
+#else
+constexpr int most_terms_a_word = 2;
+
+GATEWORK_INLINE Integers round_to_integers(Vector value) {
+  return Integers(_mm_cvtps_epi32(value));
+}
+
+template <>
+GATEWORK_INLINE Integers dot<2>(Integers sums, Integers word, Integers weights) {
+  sums = Integers(_mm_add_epi32(__m128i(sums), _mm_madd_epi16(__m128i(word), __m128i(weights))));
+  asm("" : "+x"(sums));  // or the compiler regroups the additions, and runs out of registers
+  return sums;
+}
+
+template <>
+GATEWORK_INLINE void store_terms<2>(float* words, Integers lanes) {
+  _mm_storeu_si64(words, _mm_packs_epi32(__m128i(lanes), __m128i(lanes)));
+}
+#endif
+
+GATEWORK_INLINE std::int32_t largest_lane(Integers lanes) {
+  return std::max(std::max(lanes[0], lanes[1]), std::max(lanes[2], lanes[3]));
 }
 
 constexpr bool can_stream = false;
