@@ -60,7 +60,9 @@ Json to_json(const LayerShape& shape) {
 
 Json to_json(const ShapeTimings& result, const Timing& timing) {
   const double rate = result.shape.operations() / timing.seconds;
-  Json json = {{"device", name_of(timing.device)}, {"kernels", name_of(timing.schedule)}};
+  Json json = {{"device", name_of(timing.device)},
+               {"kernels", name_of(timing.schedule)},
+               {"precision", name_of(timing.precision)}};
   json.update(to_json(result.shape));
   json.update({{"train_ms", 1e3 * timing.seconds},
                {"end_to_end_ms", 1e3 * timing.end_to_end_seconds},

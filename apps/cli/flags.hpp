@@ -75,6 +75,10 @@ inline void add_compute_flags(CLI::App& app, ComputeFlags& compute) {
   add_choice(app, "--kernels", compute.schedule, {Schedule::fused, Schedule::stepwise}, nullptr,
              "The fast schedule, or the textbook one")
       ->group(group);
+  add_choice(app, "--precision", compute.precision,
+             {Precision::fp32, Precision::mixed, Precision::int8}, nullptr,
+             "Of the matrix products; int8 is for prediction (default: the recipe's)")
+      ->group(group);
   add_threads_flag(app, compute.threads);
   app.add_flag("--tf32", compute.tf32, "On a GPU, faster products with inputs rounded to 10 bits")
       ->group(group);
@@ -182,6 +186,9 @@ inline void add_trial_flags(CLI::App& app, DataSources& data, RecipeFlags& recip
       ->group("Avoiding shortcuts");
   add_read_flags(app, data.options, true);
   add_compute_flags(app, compute);
+  app.get_option("--precision")->each([&recipe](const std::string& name) {
+    recipe.changes.push_back("training.precision=" + name);  // so that the model keeps it
+  });
   add_page_flag(app, "--report", output);
   add_output_flags(app, output);
 }

@@ -17,7 +17,8 @@ Json describe_backend(const Classifier& classifier) {
   const bool is_on_host = network == nullptr && !model.description().recipe.encoder;
   return {
       {"device", name_of(is_on_host ? Device::cpu : model.backend().device())},
-      {"kernels", name_of(network == nullptr ? model.backend().schedule(1) : network->schedule())}};
+      {"kernels", name_of(network == nullptr ? model.backend().schedule(1) : network->schedule())},
+      {"precision", name_of(classifier.precision())}};
 }
 
 void print_metrics(std::string_view title, const Evaluation& evaluation) {

@@ -11,7 +11,7 @@ using report::to_json;
 // On one line.
 void print_json(const Json& json);
 
-// The device and the schedule that it runs on.
+// The device, the schedule and the precision that it runs with.
 Json describe_backend(const Classifier& classifier);
 
 // The overall scores, each class's, and the confusion matrix.

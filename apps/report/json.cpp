@@ -90,6 +90,7 @@ Json to_json(const Prediction& prediction, const Classifier& classifier) {
   for (std::size_t k = 0; k < classes.size(); ++k) {
     probabilities.emplace_back(classes[k], prediction.probabilities[k]);
   }
+  json["precision"] = name_of(classifier.precision());
   if (const char* warning = warning_of(prediction)) json["warning"] = warning;
   return json;
 }

@@ -75,10 +75,12 @@ std::string describe(const Model& model) {
                        dictionary.pca ? "principal components" : "features",
                        excerpt(recipe.encoder->name));
   }
+  if (recipe.encoder && recipe.learner) text += fmt::format(" in {}", name_of(model.precision()));
   if (recipe.learner)
     return fmt::format("{}, and the learner {}", text, name_of(recipe.learner->kind));
-  return fmt::format("{}, {}; {} kernels on {}", text, counted(model.parameters(), "parameter"),
-                     name_of(model.network()->schedule()), name_of(model.backend().device()));
+  return fmt::format("{}, {}; {} kernels on {} in {}", text,
+                     counted(model.parameters(), "parameter"), name_of(model.network()->schedule()),
+                     name_of(model.backend().device()), name_of(model.precision()));
 }
 
 std::string shortcut_warning(const Audit& audit) {

@@ -82,16 +82,16 @@ TextTable audit_table(const Audit& audit, bool only_shortcuts) {
 }
 
 TextTable timing_table(std::span<const ShapeTimings> results) {
-  TextTable table = {{{"device", "kernels", "batch", "steps", "hidden", "ms", "end to end",
-                       "tokens/s", "GFLOP/s", "of peak"}},
-                     2};
+  TextTable table = {{{"device", "kernels", "precision", "batch", "steps", "hidden", "ms",
+                       "end to end", "tokens/s", "GFLOP/s", "of peak"}},
+                     3};
   for (const ShapeTimings& result : results) {
     const LayerShape& shape = result.shape;
     for (const Timing& timing : result.timings) {
       const double rate = shape.operations() / timing.seconds;
       table.rows.push_back(
           {std::string(name_of(timing.device)), std::string(name_of(timing.schedule)),
-           grouped(std::ssize(shape.lengths)),
+           std::string(name_of(timing.precision)), grouped(std::ssize(shape.lengths)),
            fmt::format("{}{}", shape.is_ragged() ? "~" : "", grouped(shape.mean_length())),
            grouped(shape.hidden), fmt::format("{:.2f}", 1e3 * timing.seconds),
            fmt::format("{:.2f}", 1e3 * timing.end_to_end_seconds),

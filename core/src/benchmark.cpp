@@ -51,6 +51,7 @@ std::vector<ShapeTimings> run_benchmark(std::span<const LayerShape> shapes,
     const auto expected = LayerTrial(*judge, shape).results();
     for (auto& [settings, backend] : contenders) {
       if (backend->schedule(shape.hidden) != settings.schedule) continue;
+      const PrecisionScope scope(*backend, for_gradients(backend->precision()));
       LayerTrial trial(*backend, shape);
       const auto found = trial.results();
       for (std::size_t part = 0; part < found.size(); ++part) {
@@ -61,7 +62,7 @@ std::vector<ShapeTimings> run_benchmark(std::span<const LayerShape> shapes,
       const double peak = backend->measure_peak();
       result.timings.push_back({settings.device, settings.schedule, trial.seconds(false, budget),
                                 trial.seconds(true, budget),
-                                std::max(peak, backend->measure_peak())});
+                                std::max(peak, backend->measure_peak()), backend->precision()});
     }
     on_shape(result);
   }

@@ -102,8 +102,9 @@ Checkpoint::Checkpoint(Checkpointing options, const RunStart& start,
     : options_(std::move(options)), observer_(observer), team_(team) {
   const bool may_be_used = !options_.path.empty() && (start.settings.epochs > 1 || options_.resume);
   if (may_be_used || !team.is_alone()) {
-    options_.settings += fmt::format("\n{} kernels on {}", name_of(start.network.schedule()),
-                                     name_of(start.network.backend().device()));
+    options_.settings +=
+        fmt::format("\n{} kernels on {} in {}", name_of(start.network.schedule()),
+                    name_of(start.network.backend().device()), name_of(start.network.precision()));
     data_ = digest_of_data(start);
     rest_ = digest_of_rest(start);
   }

@@ -79,7 +79,9 @@ void require_agreement(std::span<const float> found, std::span<const float> expe
     error += std::pow(double{found[at]} - expected[at], 2);
     size += std::pow(double{expected[at]}, 2);
   }
-  const double tolerance = settings.tf32 && settings.device == Device::cuda ? 2e-2 : 1e-4;
+  const bool is_rounded = settings.precision.value_or(Precision::fp32) != Precision::fp32 ||
+                          (settings.tf32 && settings.device == Device::cuda);
+  const double tolerance = is_rounded ? 2e-2 : 1e-4;
   if (std::sqrt(error) <= tolerance * std::sqrt(size)) return;
   throw Error(fmt::format(
       "{} {} kernels disagree with the CPU's fused ones on {}, by a relative {:.2g}. This is a "

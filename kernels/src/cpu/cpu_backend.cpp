@@ -72,7 +72,7 @@ class CpuBackend final : public HostBackend {
     double rate = 0;
     team_.together([&](int /*thread*/, int /*threads*/) {
       const double start = omp_get_wtime();
-      const double operations = 2.0 * run_multiply_adds(4'000'000);
+      const double operations = 2.0 * run_multiply_adds({precision()}, 4'000'000);
       const double own_rate = operations / (omp_get_wtime() - start);
 #pragma omp critical
       rate += own_rate;

@@ -145,6 +145,24 @@ void multiply_tiles(const PanelProduct& product, Prefetches& prefetches) {
   }
 }
 
+constexpr int chains = 12;  // enough to fill two pipelines, five stages deep
+
+template <int Terms>
+void run_dot_products(Index rounds) {
+  volatile float opaque = 0.5F;
+  const Vector factor(static_cast<float>(opaque));
+  Sums<Terms> sums[chains];
+  for (Sums<Terms>& sum : sums)
+    sum = __builtin_bit_cast(Sums<Terms>, Vector(static_cast<float>(opaque)));
+  for (Index round = 0; round < rounds; ++round) {
+#pragma GCC unroll 12
+    for (Sums<Terms>& sum : sums) sum.add(__builtin_bit_cast(Vector, sum), -factor);
+  }
+  Vector total(0.0F);
+  for (const Sums<Terms>& sum : sums) total += __builtin_bit_cast(Vector, sum);
+  opaque = total.get(0);
+}
+
 }  // namespace
 
 void multiply_panel(const PanelProduct& product, Prefetches& prefetches) {
@@ -153,20 +171,10 @@ void multiply_panel(const PanelProduct& product, Prefetches& prefetches) {
                      [&]<int Terms>() { multiply_tiles<Terms>(product, prefetches); });
 }
 
-Index run_multiply_adds(Index rounds) {
-  constexpr int chains = 12;  // enough to fill two pipelines, five stages deep
-  volatile float opaque = 0.5F;
-  const Vector factor(static_cast<float>(opaque));
-  Vector sums[chains];
-  for (Vector& sum : sums) sum = Vector(static_cast<float>(opaque));
-  for (Index round = 0; round < rounds; ++round) {
-#pragma GCC unroll 12
-    for (Vector& sum : sums) sum = maths::multiply_add(sum, factor, factor);
-  }
-  Vector total(0.0F);
-  for (const Vector& sum : sums) total += sum;
-  opaque = total.get(0);
-  return rounds * chains * vector_size;
+Index run_multiply_adds(Format format, Index rounds) {
+  if (format.is_float()) run_dot_products<1>(rounds);
+  with_integer_terms(format, [=]<int Terms>() { run_dot_products<Terms>(rounds); });
+  return rounds * chains * vector_size * format.terms_a_word();
 }
 
 }  // namespace gatework::GATEWORK_ISA

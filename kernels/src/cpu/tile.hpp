@@ -26,6 +26,6 @@ struct PanelProduct {
 void multiply_panel(const PanelProduct& product, Prefetches& prefetches);
 
 // The most multiply-adds that `rounds` can hold, on registers alone. Returns their number.
-Index run_multiply_adds(Index rounds);
+Index run_multiply_adds(Format format, Index rounds);
 
 }  // namespace gatework::GATEWORK_ISA

@@ -146,6 +146,10 @@ const Model* Classifier::recurrent_model() const {
   return nullptr;
 }
 
+Precision Classifier::precision() const {
+  return std::ranges::max_element(models_, {}, &Model::precision)->precision();
+}
+
 bool Classifier::can_explain() const {
   return std::ranges::none_of(
       models_, [](const Model& model) { return model.description().recipe.encoder.has_value(); });

@@ -84,6 +84,12 @@ Recipe Model::recipe() const {
   return recipe;
 }
 
+Precision Model::precision() const {
+  if (network_) return network_->precision();
+  const auto& sentences = description_->dictionary.sentences;
+  return sentences ? sentences->weights->precision : Precision::fp32;
+}
+
 Learning Model::train(const TrainingData& data, const TrainingOptions& options) {
   const Recipe& recipe = data.model.recipe;
   if (network_) {

@@ -50,7 +50,9 @@ TrainingProfile profile_training(const TrainingData& data, Backend& backend, Ind
   const EncodedRows rows = sample_of(data.train, tokens, settings.batch_size);
   TrainingProfile result = {
       .schedule = backend.schedule(1) == Schedule::fused ? network.schedule() : Schedule::stepwise,
+      .precision = for_gradients(network.precision()),
       .rows = rows.size()};
+  const PrecisionScope scope(backend, result.precision);  // for its peak
   const auto run_epoch = [&] {
     result.peak = std::max(result.peak, backend.measure_peak());
     Profiler profiler(backend);

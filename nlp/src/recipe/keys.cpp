@@ -131,7 +131,8 @@ std::vector<Key> training_keys(Recipe& recipe) {
       {"seed", &training.seed, 0, std::numeric_limits<std::uint32_t>::max()},
       {"valid_fraction", &recipe.valid_fraction, 0, 1},
       {"test_fraction", &recipe.test_fraction, 0, 1},
-      {"calibrate", &training.calibrate}};
+      {"calibrate", &training.calibrate},
+      {"precision", &recipe.precision}};
   if (!recipe.learner) std::ranges::copy(adam_keys(recipe), std::back_inserter(keys));
   return keys;
 }

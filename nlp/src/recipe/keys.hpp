@@ -14,7 +14,7 @@ namespace gatework {
 struct Key {
   std::string_view name;
   std::variant<bool*, int*, std::uint32_t*, float*, double*, std::string*, TokenKind*, LearnerKind*,
-               EncoderOutput*, std::vector<std::string>*>
+               EncoderOutput*, Precision*, std::vector<std::string>*>
       value;
   // For numbers.
   double lowest = 0;

@@ -56,6 +56,11 @@ Recipe load_recipe(const std::string& name_or_path, std::span<const std::string>
   if (recipe.name.empty())
     recipe.name = printable(std::filesystem::path(name_or_path).stem().string());
   for (const std::string& change : changes) apply_change(change, recipe);
+  if (recipe.precision == Precision::int8 && !recipe.encoder) {
+    throw Error(
+        "the precision int8 is for prediction and frozen encoders; train in mixed or fp32, and "
+        "ask for int8 when you predict");
+  }
 
   if (recipe.stop_list == "english") recipe.text.stop_words = english_stop_words();
   if (names_a_file(recipe)) {

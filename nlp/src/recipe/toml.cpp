@@ -31,6 +31,7 @@ std::string place(const toml::source_region& source) {
 std::span<const std::string_view> names_of(TokenKind /*any*/) { return token_kind_names; }
 std::span<const std::string_view> names_of(LearnerKind /*any*/) { return learner_names; }
 std::span<const std::string_view> names_of(EncoderOutput /*any*/) { return encoder_output_names; }
+std::span<const std::string_view> names_of(Precision /*any*/) { return precision_names; }
 
 template <class T>
 void assign(const Key& key, const toml::node& node, std::string_view where, T& target) {

@@ -17,6 +17,7 @@ struct Timing {
   double seconds = 0;             // with the batch on the device
   double end_to_end_seconds = 0;  // with the input sent to it and the output fetched
   double peak = 0;                // the device's, in operations a second
+  Precision precision = Precision::fp32;
 };
 
 struct ShapeTimings {

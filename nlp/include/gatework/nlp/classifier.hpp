@@ -98,6 +98,8 @@ class Classifier {
   [[nodiscard]] const std::vector<float>& blend_weights() const { return blend_weights_; }
   // The first that is a network with an LSTM, or null.
   [[nodiscard]] const Model* recurrent_model() const;
+  // The narrowest that any of its models predicts in.
+  [[nodiscard]] Precision precision() const;
   [[nodiscard]] bool can_explain() const;
 
  private:

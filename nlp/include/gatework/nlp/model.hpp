@@ -74,6 +74,8 @@ class Model {
   // The description's, with the learner that was chosen in the place of `best`.
   [[nodiscard]] Recipe recipe() const;
   [[nodiscard]] Backend& backend() const { return *backend_; }
+  // That of its layers and its encoder, on this Backend. A classic learner alone has fp32.
+  [[nodiscard]] Precision precision() const;
   // One of these is null.
   [[nodiscard]] Network* network() const { return network_.get(); }
   [[nodiscard]] const Learner* learner() const { return learner_.get(); }

@@ -8,7 +8,8 @@ namespace gatework {
 
 struct TrainingProfile {
   Schedule schedule = Schedule::fused;
-  double peak = 0;  // the device's, in operations a second
+  Precision precision = Precision::fp32;
+  double peak = 0;  // the device's in that precision, in operations a second
   Index rows = 0;
   Index tokens = 0;
   Profile profile;  // its memory has the parameters as phases of their own
