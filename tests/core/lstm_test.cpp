@@ -17,6 +17,7 @@ struct Case {
   int inputs = 0;
   std::vector<int> lengths;
   int vocabulary = 0;  // if not 0, the inputs come from an embedding
+  float gradient = 1;  // the size of the one at the output
 };
 
 class Trial {
@@ -42,7 +43,7 @@ class Trial {
     const reference::Lstm lstm = {shape.inputs, hidden,    directions, shape.lstm.all_steps,
                                   widen(w_),    widen(u_), widen(b_)};
     y_ = reference::forward(lstm, shape.lengths, x);
-    dy_ = draw(random_, std::ssize(y_));
+    dy_ = draw(random_, std::ssize(y_), shape.gradient);
     d_ = reference::backward(lstm, shape.lengths, x, widen(dy_));
     d_table_.resize(table_.size());
     for (std::size_t at = 0; !table_.empty() && at < x.size(); ++at) {
@@ -65,20 +66,38 @@ class Trial {
     parameters["lstm1.recurrent_weights"].change().upload(u_);
     parameters["lstm1.bias"].change().upload(b_);
 
-    CHECK_LT(largest_error(forward(network, examples_, {}), y_), 5e-6);
-    CHECK_LT(largest_error(forward(network, examples_, training), y_), 5e-6);
+    const double rounding = rounding_in(for_gradients(backend.precision()));
+    CHECK_LT(largest_error(forward(network, examples_, {}), y_),
+             5e-6 + rounding_in(backend.precision()));
+    if (backend.precision() == Precision::int8) return;  // which trains as `mixed`
+    CHECK_LT(largest_error(forward(network, examples_, training), y_), 5e-6 + rounding);
     const std::vector<float> dx = backward(network, dy_);
+    // A gradient also has six deviations of its own product's rounding, for evenly spread terms.
+    const double own = rounding > 0 ? 6 * spacing_of(Precision::mixed) * std::sqrt(0.5) : 0;
+    const double allowed = 2e-5 + rounding + own;
     const auto error_of = [&](const char* name, const Values& expected) {
       return relative_error(parameters[name].gradient().download(), expected);
     };
-    CHECK_LT(error_of("lstm1.input_weights", d_.w), 2e-5);
-    CHECK_LT(error_of("lstm1.recurrent_weights", d_.u), 2e-5);
-    CHECK_LT(error_of("lstm1.bias", d_.b), 2e-5);
+    CHECK_LT(error_of("lstm1.input_weights", d_.w), allowed);
+    CHECK_LT(error_of("lstm1.recurrent_weights", d_.u), allowed);
+    CHECK_LT(error_of("lstm1.bias", d_.b), allowed);
     CHECK_LT(table_.empty() ? relative_error(dx, d_.x) : error_of("embedding1.table", d_table_),
-             2e-5);
+             allowed);
   }
 
  private:
+  // Six deviations of the error in a gate's input. Each factor of each term is off by up to half
+  // a spacing of its operand's largest value; x and h are within 1.
+  [[nodiscard]] double rounding_in(Precision precision) const {
+    if (precision == Precision::fp32) return 0;
+    const auto variance = [](int terms, const std::vector<float>& weights) {
+      const double largest = largest_error(weights, std::vector(weights.size(), 0.0));
+      return 2 * terms * largest * largest / 12;
+    };
+    return 6 * spacing_of(precision) *
+           std::sqrt(variance(shape_.inputs, w_) + variance(shape_.lstm.hidden, u_));
+  }
+
   Case shape_;
   Random random_;
   Input input_;
@@ -90,7 +109,7 @@ class Trial {
 
 void check_everywhere(const Case& shape, std::uint32_t seed = 1, int threads = 2) {
   const Trial trial(shape, seed);
-  for_each_backend([&](Backend& backend) { trial.check(backend); }, threads);
+  for_each_precision([&](Backend& backend) { trial.check(backend); }, threads);
 }
 
 TEST_CASE("an LSTM matches the reference on random ragged batches") {
@@ -122,6 +141,24 @@ TEST_CASE("an LSTM matches the reference on more sequences than its threads hold
     check_everywhere({.lstm = {24, true, true}, .inputs = 2, .lengths = lengths}, 1, threads);
     check_everywhere({.lstm = {160, false, false}, .inputs = 2, .lengths = lengths}, 2, threads);
   }
+}
+
+TEST_CASE("an LSTM matches the reference when its tape is too large for the caches") {
+  // Over 2 million gate values from tokens, in whole cache lines, are stored past the caches.
+  check_everywhere(
+      {.lstm = {16, true, false}, .inputs = 3, .lengths = std::vector(70, 240), .vocabulary = 30});
+}
+
+TEST_CASE("an LSTM matches the reference with 2,048 hidden units") {
+  const Trial trial({.lstm = {2048, false, true}, .inputs = 3, .lengths = {3, 2}}, 1);
+  for_each_precision([&](Backend& backend) {
+    // The textbook loop would take several times as long, through the same products.
+    if (backend.schedule(2048) == Schedule::fused) trial.check(backend);
+  });
+}
+
+TEST_CASE("a gradient of 1e-20 keeps its digits") {
+  check_everywhere({.lstm = {37, true, true}, .inputs = 5, .lengths = {9, 4}, .gradient = 1e-20F});
 }
 
 TEST_CASE("sequences that are all empty give the zero state and no gradient") {

@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include "gatework/core/trainer.hpp"
+#include "gatework/kernels/devices.hpp"
 #include "support/backends.hpp"
 #include "support/networks.hpp"
 
@@ -17,8 +18,9 @@ void check_same_bits(int hidden, const std::vector<int>& lengths) {
   const RandomExamples examples(random, words, lengths);
   const auto train_on = [&](int threads) {
     std::vector<std::vector<float>> results;
-    for_each_backend(
+    for_each_precision(
         [&](Backend& backend) {
+          if (backend.precision() == Precision::int8) return;  // which trains as `mixed`
           Network network(backend, words);
           build_classifier(network, hidden);
           train(network, examples, {}, {.epochs = 2, .batch_size = 100});
@@ -41,7 +43,7 @@ TEST_CASE("training gives the same bits every time, on 1, 2 or 5 threads") {
 TEST_CASE("an example scores the same alone, in any batch, and from the projection cache") {
   Random random(3);
   const RandomExamples examples(random, words, draw_lengths(random, 40, 30));
-  for_each_backend([&](Backend& backend) {
+  for_each_precision([&](Backend& backend) {
     Network network(backend, words);
     build_classifier(network, 33, 3);
     std::vector<float> alone;
@@ -53,6 +55,26 @@ TEST_CASE("an example scores the same alone, in any batch, and from the projecti
     network.parameters().initialise(7);  // the same values, and an empty cache
     CHECK_LT(largest_error(forward(network, examples, {}), alone), 1e-6);
   });
+}
+
+TEST_CASE("a network takes the precision that it prefers, unless its back end has its own") {
+  Random random(3);
+  const RandomExamples examples(random, words, {5, 9});
+  const auto outputs = [&](std::optional<Precision> chosen, Precision preferred, Pass pass = {}) {
+    const auto backend = make_backend({.precision = chosen});
+    Network network(*backend, words);
+    build_classifier(network, 8);
+    forward(network, examples, {});  // which fills the projection cache
+    network.prefer(preferred);
+    return forward(network, examples, pass);
+  };
+  using enum Precision;
+  const bool has_integers = make_backend({.precision = int8})->precision() == int8;
+  CHECK_EQ(outputs({}, int8) != outputs({}, fp32), has_integers);
+  CHECK((outputs({}, int8) == outputs(int8, fp32)));
+  CHECK((outputs(fp32, int8) == outputs({}, fp32)));
+  CHECK((outputs({}, int8, training) == outputs({}, mixed, training)));
+  CHECK((outputs({}, int8, {.probing = true}) == outputs({}, fp32, {.probing = true})));
 }
 
 TEST_CASE("prediction matches a training pass when the cache overflows or the weights change") {
