@@ -8,7 +8,10 @@
 namespace gatework {
 
 Adam::Adam(Parameters& parameters, AdamSettings settings)
-    : backend_(parameters.backend()), settings_(settings), squared_norm_(backend_, 1, 1) {
+    : parameters_(parameters),
+      backend_(parameters.backend()),
+      settings_(settings),
+      squared_norm_(backend_, 1, 1) {
   const auto is_decay = [](double beta) { return beta >= 0 && beta < 1; };
   const bool valid = settings.learning_rate > 0 && settings.epsilon > 0 &&
                      is_decay(settings.beta1) && is_decay(settings.beta2);
@@ -48,18 +51,47 @@ std::vector<Tensor*> Adam::moments() {
   return tensors;
 }
 
+// The norm is finite only if every gradient is, and its square too, which the update needs.
 void Adam::step() {
   const Zone zone("optimiser");
-  ++steps_;
-  float* squared_norm = settings_.clip_norm > 0 ? squared_norm_.view().data : nullptr;
-  if (squared_norm != nullptr) backend_.zero(squared_norm_.view());
+  choose_rows();
+  find_squared_norm();
+  float squared_norm = 0;
+  backend_.download(squared_norm_.view(), {&squared_norm, 1, 1, 1});
+  if (std::isfinite(squared_norm)) return update();
+  parameters_.clear_gradients();
+  throw Error(
+      "a gradient is NaN or infinite, so the step was not taken: the weights are as they were, and "
+      "the gradients are cleared; look for NaN, infinity or a huge number in the input, the "
+      "targets or the loss's gradient");
+}
+
+void Adam::step_unchecked() {
+  const Zone zone("optimiser");
+  choose_rows();
+  if (settings_.clip_norm > 0) find_squared_norm();
+  update();
+}
+
+void Adam::choose_rows() {
   for (Moments& moments : moments_) {
     Parameter& parameter = *moments.parameter;
     moments.rows = parameter.rows_to_update(settings_.update_all_rows, moments.touched_rows);
     parameter.forget_touched_rows();
-    if (squared_norm != nullptr)
-      backend_.add_squares(parameter.gradient().view(), moments.rows, squared_norm);
   }
+}
+
+void Adam::find_squared_norm() {
+  backend_.zero(squared_norm_.view());
+  for (Moments& moments : moments_) {
+    backend_.add_squares(moments.parameter->gradient().view(), moments.rows,
+                         squared_norm_.view().data);
+  }
+}
+
+void Adam::update() {
+  ++steps_;
+  float* squared_norm = settings_.clip_norm > 0 ? squared_norm_.view().data : nullptr;
   for (Moments& moments : moments_) {
     backend_.adam({.coefficients = coefficients(*moments.parameter),
                    .values = moments.parameter->change().view(),

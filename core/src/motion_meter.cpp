@@ -36,7 +36,7 @@ void MotionMeter::measure_step(Adam& adam) {
                          squares_.view().row(watched.layer));
     copy_rows(watched, watched.change);
   }
-  adam.step();
+  adam.step_unchecked();
   for (Watched& watched : watched_) {
     copy_rows(watched, after_);
     backend_.add_scaled(after_.view(), -1, watched.change.view());

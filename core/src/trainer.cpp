@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "checkpoint.hpp"
+#include "finite.hpp"
 #include "gatework/core/inference.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/kernels/profiler.hpp"
@@ -102,7 +103,7 @@ class Trainer {
     if (is_sampled(std::min<Index>(divide_up(steps_per_epoch_, 16), 8))) {
       motion_.measure_step(adam_);
     } else {
-      adam_.step();
+      adam_.step_unchecked();
     }
     return positions;
   }
@@ -179,6 +180,14 @@ void check(const TrainingSettings& settings) {
   }
 }
 
+void check_numbers(const Network& network, Dataset examples, std::string_view noun) {
+  for (const LayerSummary& layer : network.summary()) {
+    if (!layer.sources.empty() || layer.input >= std::ssize(examples.inputs())) continue;
+    const Input input = network.batch(layer.input).input();
+    require_finite_numbers(examples.inputs()[layer.input], input, noun);
+  }
+}
+
 // Those that may be taken for the best.
 std::span<const EpochReport> candidates(std::span<const EpochReport> history) {
   const auto first = std::ranges::find(history, true, &EpochReport::is_mature);
@@ -212,6 +221,8 @@ std::vector<EpochReport> train(Network& network, Dataset training, Dataset valid
   if (training.size() == 0) throw Error("there are no examples to train on");
   check(settings);
   std::optional<Zone> setting_up(std::in_place, "setting up");
+  check_numbers(network, training, "training example");
+  check_numbers(network, validation, "validation example");
   Teamwork team(ranks, network);
   Checkpoint checkpoint(checkpointing, {network, training, validation, settings}, observer, team);
   Trainer trainer(network, training, settings, team);

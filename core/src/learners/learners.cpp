@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "finite.hpp"
 #include "gatework/kernels/devices.hpp"
 #include "gatework/kernels/error.hpp"
 #include "learners/families.hpp"
@@ -38,6 +39,7 @@ std::unique_ptr<Learner> fit_learner(const LearnerSettings& settings, const Task
                                      const Examples& examples, int threads) {
   check(settings.kind, task);
   check(task, examples);
+  require_finite_numbers(examples, task.input, "example");
   const Fit job = {settings, task, examples, threads};
   if (is_linear(settings.kind)) return fit_linear(job);
   if (is_gaussian(settings.kind)) return fit_gaussians(job);

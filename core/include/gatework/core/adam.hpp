@@ -28,12 +28,16 @@ class Adam {
   // For the parameters that are trainable.
   Adam(Parameters& parameters, AdamSettings settings);
 
-  // Applies the gradients and clears them.
+  // Applies the gradients and clears them. If one is NaN or infinite, it only clears them, and
+  // throws.
   void step();
+  // The same without that check, which waits for the device: for a loop that watches its loss.
+  void step_unchecked();
   void set_learning_rate(double rate) { settings_.learning_rate = rate; }
 
   // All that it remembers, for a checkpoint to save or to put back.
   [[nodiscard]] std::vector<Tensor*> moments();
+  [[nodiscard]] Index steps_taken() const { return steps_; }
   void set_steps_taken(Index steps) { steps_ = steps; }
 
  private:
@@ -46,7 +50,11 @@ class Adam {
   };
 
   [[nodiscard]] AdamCoefficients coefficients(const Parameter& parameter) const;
+  void choose_rows();
+  void find_squared_norm();
+  void update();
 
+  Parameters& parameters_;
   Backend& backend_;
   AdamSettings settings_;
   std::vector<Moments> moments_;

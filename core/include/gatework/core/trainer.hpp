@@ -85,9 +85,10 @@ struct Checkpointing {
   std::string settings;  // lines that must also be the same, and are quoted if they are not
 };
 
-// Each epoch draws its batches at random. `validation` may be empty. Throws if the loss or a
-// weight stops being a finite number. With `ranks`, all of them must call this alike; all end with
-// the same weights, and only the first touches the checkpoint.
+// Each epoch draws its batches at random. `validation` may be empty. Throws at the start if an
+// example holds NaN or infinity, and later if the loss or a weight stops being a finite number.
+// With `ranks`, all of them must call this alike; all end with the same weights, and only the first
+// touches the checkpoint.
 std::vector<EpochReport> train(Network& network, Dataset training, Dataset validation,
                                const TrainingSettings& settings,
                                const TrainingObserver& observer = {},
