@@ -1,10 +1,11 @@
 // PyTorch has the same order of gates, but a transposed matrix for each direction.
 #include "gatework/core/lstm_stack.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "gatework/core/layers/lstm.hpp"
-#include "gatework/core/replacement_file.hpp"
 
 namespace gatework {
 namespace {
@@ -73,9 +74,19 @@ std::vector<Link> links_of(Network& network) {
   return links;
 }
 
+// Those of an nn.LSTM(bias=False) are zero, and stay so.
+bool is_real_bias(const Link& link) {
+  const auto is_zero = [](float value) { return value == 0; };
+  return link.is_bias() && (link.parameter.settings().trainable ||
+                            !std::ranges::all_of(link.parameter.values().download(), is_zero));
+}
+
 StateDict export_state(Network& network, bool gradients) {
+  const std::vector<Link> links = links_of(network);
+  const bool has_biases = std::ranges::any_of(links, is_real_bias);
   StateDict state;
-  for (const Link& link : links_of(network)) {
+  for (const Link& link : links) {
+    if (link.is_bias() && !has_biases) continue;
     Array& array = state[link.name] = {link.shape(),
                                        std::vector<float>(link.rows.size() * link.columns.size())};
     if (!gradients && link.name.starts_with("bias_hh")) continue;
@@ -105,8 +116,12 @@ StateDict export_lstm_gradients(Network& network) { return export_state(network,
 
 void import_lstms(const StateDict& state, Network& network) {
   std::map<Parameter*, std::vector<float>> sums;
-  StateDict left = state;
-  for (const Link& link : links_of(network)) {
+  StateDict left = plain_weights(state);
+  shape_of(left);  // names any other kind of layer
+  const std::vector<Link> links = links_of(network);
+  const bool has_biases = std::ranges::any_of(
+      links, [&](const Link& link) { return link.is_bias() && left.contains(link.name); });
+  for (const Link& link : links) {
     std::vector<float>& values = sums[&link.parameter];
     values.resize(link.parameter.size());
     const auto found = left.extract(link.name);
@@ -120,54 +135,11 @@ void import_lstms(const StateDict& state, Network& network) {
   }
   if (!left.empty()) throw Error(fmt::format("the LSTM has no place for {}", left.begin()->first));
   for (const auto& [parameter, values] : sums) parameter->change().upload(values);
-}
-
-StackShape shape_of(const StateDict& state) {
-  if (state.contains("weight_hr_l0")) throw Error("an nn.LSTM with proj_size is not supported");
-  const auto input = state.find("weight_ih_l0");
-  const auto recurrent = state.find("weight_hh_l0");
-  if (input == state.end() || recurrent == state.end() || input->second.shape.size() != 2 ||
-      recurrent->second.shape.size() != 2 ||
-      recurrent->second.shape[0] != 4 * recurrent->second.shape[1]) {
-    throw Error("these are not an nn.LSTM's weights: it has a weight_hh_l0 of 4H x H");
+  for (const Link& link : links) {
+    if (!link.is_bias() || link.parameter.settings().trainable == has_biases) continue;
+    link.parameter.set_trainable(has_biases);
+    network.backend().zero(link.parameter.gradient().view());
   }
-  StackShape shape = {static_cast<int>(input->second.shape[1]),
-                      static_cast<int>(recurrent->second.shape[1]), 1,
-                      state.contains("weight_ih_l0_reverse")};
-  while (state.contains(fmt::format("weight_ih_l{}", shape.layers))) ++shape.layers;
-  return shape;
-}
-
-StateDict read_state_dict(const std::string& path, const std::string& prefix) {
-  constexpr std::string_view sign = "weight_ih_l0";
-  const SafetensorsFile file(path, "save it again with safetensors.torch.save_file");
-  std::vector<std::string> prefixes;
-  for (const std::string& name : file.names()) {
-    if (!name.ends_with(sign) || !name.starts_with(prefix)) continue;
-    prefixes.push_back(name.substr(0, name.size() - sign.size()));
-  }
-  if (prefixes.empty()) throw Error(fmt::format("{} has no {}{}", path, prefix, sign));
-  if (prefixes.size() > 1) {
-    throw Error(fmt::format("{} has several LSTMs; give one of the prefixes {}", path,
-                            fmt::join(prefixes, ", ")));
-  }
-  const SafetensorsFile part = file.part(prefixes.front());
-  StateDict state;
-  for (const std::string& name : part.names()) {
-    if (!name.starts_with("weight_") && !name.starts_with("bias_")) continue;
-    state[name] = {part.shape(name), part.copy(name, part.shape(name))};
-  }
-  return state;
-}
-
-void write_state_dict(const StateDict& state, const std::string& path) {
-  check_replaceable(path, R"("made_by":"gatework")", "an LSTM");
-  SafetensorsWriter writer;
-  writer.set_metadata("format", "pt");
-  writer.set_metadata("made_by", "gatework");
-  writer.leave_out_checksum();  // load_state_dict would refuse the extra tensor
-  for (const auto& [name, array] : state) writer.add_array(name, array.shape, array.values);
-  writer.write(path);
 }
 
 }  // namespace gatework

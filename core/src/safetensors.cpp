@@ -70,6 +70,7 @@ bool ends_with_own_hash(std::span<const char> file) {
 std::size_t size_of(std::string_view type) {
   if (type == "F16" || type == "BF16") return 2;
   if (type == "F32") return 4;
+  if (type == "F64") return 8;
   return type == "U8" ? 1 : 0;
 }
 
@@ -245,7 +246,10 @@ const SafetensorsFile::Entry& SafetensorsFile::entry(const std::string& name) co
   if (found == entries_.end()) fail(fmt::format("it has no tensor named {}", name));
   const Entry& entry = found->second;
   const std::size_t element = size_of(entry.type);
-  if (element == 0) fail(fmt::format("{} is not of the type F32, F16, BF16 or U8", name));
+  if (element == 0) {
+    throw Error(fmt::format("{}: {} is of the type {}, and weights must be F64, F32, F16 or BF16",
+                            path_, name, entry.type));
+  }
   double bytes = element;  // a double cannot wrap around
   for (const Index extent : entry.shape) bytes *= static_cast<std::uint64_t>(extent);
   if (bytes != entry.bytes.size())
@@ -279,6 +283,7 @@ std::vector<float> SafetensorsFile::copy(const std::string& name,
   const Entry& found = entry(name);
   if (found.type == "F16") return widen<Eigen::half>(found.bytes);
   if (found.type == "BF16") return widen<Eigen::bfloat16>(found.bytes);
+  if (found.type == "F64") return widen<double>(found.bytes);
   if (found.type != "F32") fail(name + " does not hold floats");
   return widen<float>(found.bytes);
 }

@@ -33,12 +33,19 @@ using StateDict = std::map<std::string, Array>;
 StateDict export_lstms(Network& network);
 // Their gradients, in the same form. Each of the two biases has the gradient of the sum.
 StateDict export_lstm_gradients(Network& network);
-// Missing biases count as zero. Throws if anything else is missing, or has the wrong shape.
+// Takes the state's `plain_weights`. Missing biases count as zero; if there is none at all, they
+// are then neither trained nor exported, so make any optimiser afterwards. Throws if anything else
+// is missing, or has the wrong shape.
 void import_lstms(const StateDict& state, Network& network);
-// Throws unless it is an nn.LSTM's.
+
+// Works out each weight that PyTorch keeps in parts: after pruning, weight_norm or weight dropout.
+// Throws for parts that it cannot put together.
+StateDict plain_weights(StateDict state);
+// Of plain weights. Throws unless they are an nn.LSTM's, and says what they are instead.
 StackShape shape_of(const StateDict& state);
 
-// The one nn.LSTM in a file, whatever the prefix of its names; or the one that has this prefix.
+// The plain weights of the one nn.LSTM in a file, whatever the prefix of their names; or of the one
+// that has this prefix.
 StateDict read_state_dict(const std::string& path, const std::string& prefix = "");
 // It replaces only a file that it wrote.
 void write_state_dict(const StateDict& state, const std::string& path);

@@ -39,6 +39,9 @@ class Parameter {
   [[nodiscard]] const std::string& name() const { return settings_.name; }
   [[nodiscard]] Index size() const { return settings_.rows * settings_.columns; }
 
+  // An optimiser that was made before does not notice.
+  void set_trainable(bool trainable) { settings_.trainable = trainable; }
+
   [[nodiscard]] const Tensor& values() const { return *values_; }
   // For a Backend's products.
   [[nodiscard]] Weights weights() { return {values_->view(), &for_forward_, &for_backward_}; }
