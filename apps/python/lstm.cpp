@@ -1,4 +1,6 @@
 // Sequences come end to end, as [positions x features], with their lengths.
+#include <algorithm>
+#include <limits>
 #include <numeric>
 
 #include <fmt/core.h>
@@ -43,17 +45,25 @@ class Stack {
     network_->parameters().initialise(seed);
   }
 
-  nb::object forward(const Given<float>& x, const Given<std::int64_t>& lengths, bool training) {
+  // `call` is a number above 0 that no other call has, by which `backward` says which it follows.
+  nb::object forward(const Given<float>& x, const Given<std::int64_t>& lengths, bool training,
+                     std::uint64_t call) {
     std::vector<float> y = unlocked(mutex_, [&] {
       load(x, {lengths.data(), lengths.size()});
+      last_call_ = call;
       return download(*backend_, network_->forward({.training = training}));
     });
     return to_array(std::move(y), {static_cast<Index>(x.shape(0)), network_->output().width});
   }
 
-  nb::object backward(const Given<float>& dy) {
+  nb::object backward(const Given<float>& dy, std::uint64_t call) {
     if (dy.ndim() != 2) throw Error("the gradient must have the shape of the output");
     std::vector<float> dx = unlocked(mutex_, [&] {
+      if (call != last_call_) {
+        throw Error(
+            "backward() must follow its forward() directly, but inspect() or another thread's "
+            "forward() came between them; give each thread that trains its own copy");
+      }
       d_output_.resize(dy.shape(0), dy.shape(1));
       d_output_.upload({dy.data(), dy.size()});
       return download(*backend_, network_->backward(d_output_.view()));
@@ -63,11 +73,12 @@ class Stack {
   }
 
   void step(double rate) {
+    if (!(rate > 0 && rate <= std::numeric_limits<float>::max())) {
+      throw Error("the learning rate must be a finite number above 0");
+    }
     unlocked(mutex_, [&] {
-      if (!(rate > 0)) throw Error("the learning rate must be above 0");
-      if (!adam_) adam_.emplace(network_->parameters(), AdamSettings{});
-      adam_->set_learning_rate(rate);
-      adam_->step();
+      adam().set_learning_rate(rate);
+      adam().step();
     });
   }
 
@@ -81,7 +92,37 @@ class Stack {
   }
 
   void set_state(const Arrays& arrays) {
-    unlocked(mutex_, [&] { import_lstms(from_python(arrays), *network_); });
+    unlocked(mutex_, [&] {
+      const Index before = count_trainable();
+      import_lstms(from_python(arrays), *network_);
+      if (count_trainable() != before) adam_.reset();
+    });
+  }
+
+  // All that training remembers besides the weights: Adam's steps, and the `training_tensors`.
+  nb::tuple training_state() {
+    std::vector<std::vector<float>> values;
+    const Index steps = unlocked(mutex_, [&] {
+      for (const Tensor* tensor : training_tensors()) values.push_back(tensor->download());
+      return adam_ ? adam_->steps_taken() : 0;
+    });
+    nb::list arrays;
+    for (std::vector<float>& own : values) {
+      const Index size = std::ssize(own);
+      arrays.append(to_array(std::move(own), {size}));
+    }
+    return nb::make_tuple(steps, arrays);
+  }
+
+  void set_training_state(Index steps, const std::vector<Given<float>>& arrays) {
+    unlocked(mutex_, [&] {
+      if (steps > 0) adam().set_steps_taken(steps);
+      const std::vector<Tensor*> tensors = training_tensors();
+      if (tensors.size() != arrays.size()) throw Error("this is another LSTM's training state");
+      for (std::size_t at = 0; at < tensors.size(); ++at) {
+        tensors[at]->upload({arrays[at].data(), arrays[at].size()});
+      }
+    });
   }
 
   nb::list inspect(const Given<float>& x, const std::vector<std::string>& names,
@@ -96,6 +137,21 @@ class Stack {
   }
 
  private:
+  Adam& adam() { return adam_ ? *adam_ : adam_.emplace(network_->parameters(), AdamSettings{}); }
+
+  [[nodiscard]] Index count_trainable() const {
+    return std::ranges::count_if(network_->parameters(),
+                                 [](const Parameter& any) { return any.settings().trainable; });
+  }
+
+  // Adam's moments once it has taken a step, and the gradients that wait for the next.
+  std::vector<Tensor*> training_tensors() {
+    std::vector<Tensor*> tensors;
+    if (adam_ && adam_->steps_taken() > 0) tensors = adam_->moments();
+    for (Parameter& parameter : network_->parameters()) tensors.push_back(&parameter.gradient());
+    return tensors;
+  }
+
   void load(const Given<float>& x, std::span<const std::int64_t> lengths) {
     const Index features = network_->batch().input().features;
     std::vector<std::int64_t> offsets(lengths.size() + 1);
@@ -103,6 +159,7 @@ class Stack {
     if (x.ndim() != 2 || x.shape_ptr()[1] != features || x.shape_ptr()[0] != offsets.back()) {
       throw Error(fmt::format("each step of the input must have {} features", features));
     }
+    last_call_ = 0;
     network_->load_all(Examples{offsets, {}, {x.data(), x.size()}});
   }
 
@@ -110,6 +167,7 @@ class Stack {
   std::unique_ptr<Network> network_;
   Tensor d_output_;
   std::optional<Adam> adam_;
+  std::uint64_t last_call_ = 0;
   std::mutex mutex_;
 };
 
@@ -124,6 +182,8 @@ void bind_lstm(nb::module_& module) {
       .def("clear_gradients", &Stack::clear_gradients)
       .def("state", &Stack::state)
       .def("set_state", &Stack::set_state)
+      .def("training_state", &Stack::training_state)
+      .def("set_training_state", &Stack::set_training_state)
       .def("inspect", &Stack::inspect);
   module.def("shape_of", [](const Arrays& arrays) {
     const StackShape shape = shape_of(from_python(arrays));

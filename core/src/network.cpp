@@ -76,6 +76,7 @@ ConstMatrix Network::forward(Pass pass, const Tap& tap) {
     if (tap) tap(&stage - stages_.data(), y);
   }
   pass_ = pass;
+  version_at_pass_ = parameters_.version();
   return values_of(branches_.front());
 }
 
@@ -83,6 +84,9 @@ ConstMatrix Network::backward(ConstMatrix d_output) {
   // An LSTM overwrites its record of the forward pass, so each can be followed only once.
   const Pass pass = std::exchange(pass_, {});
   if (!pass.records()) throw Error("backward() must follow a forward() with `training` set, once");
+  if (version_at_pass_ != parameters_.version()) {
+    throw Error("the weights have changed since forward(); call it again before backward()");
+  }
   const ConstMatrix output = values_of(branches_.front());
   if (d_output.rows != output.rows || d_output.columns != output.columns) {
     throw Error(fmt::format("the output is {} x {}, but its gradient is {} x {}", output.rows,

@@ -1,6 +1,8 @@
 """The expected values are PyTorch's, from tests/golden/make_stack_golden.py."""
 
+import copy
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -63,3 +65,81 @@ def test_wrong_shapes_and_orders_are_refused():
     ]:
         with pytest.raises(ValueError, match=words):
             action()
+
+
+def train_once(lstm):
+    lstm.backward(lstm(TORCH["x"], TORCH["lengths"]) - TORCH["dy"])
+    lstm.step(0.01)
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize("place", ["x", "dy"])
+def test_a_step_on_nan_or_infinity_is_refused_and_leaves_no_trace(place, bad):
+    lstm, undisturbed = gatework.LSTM.load(PATH), gatework.LSTM.load(PATH)
+    given = {name: TORCH[name].copy() for name in ("x", "dy")}
+    given[place][1, 2, 0] = bad
+    lstm(given["x"])
+    lstm.backward(given["dy"])
+    with pytest.raises(gatework.Error, match="NaN or infinite"):
+        lstm.step()
+    for one in (lstm, undisturbed):
+        train_once(one)
+    np.testing.assert_equal(lstm.state_dict(), undisturbed.state_dict())
+
+
+@pytest.mark.parametrize("rate", [0, np.nan, np.inf, 1e300])
+def test_an_impossible_learning_rate_is_refused(rate):
+    with pytest.raises(gatework.Error, match="learning rate"):
+        gatework.LSTM(3, 4).step(rate)
+
+
+def test_threads_with_different_lengths_each_get_their_own_output():
+    lstm = gatework.LSTM.load(PATH, threads=1)
+
+    def is_always_right(lengths):
+        alone = gatework.LSTM.load(PATH, threads=1)(TORCH["x"], lengths)
+        return all(np.array_equal(lstm(TORCH["x"], lengths), alone) for _ in range(1000))
+
+    with ThreadPoolExecutor(2) as pool:
+        assert all(pool.map(is_always_right, [TORCH["lengths"], TORCH["lengths"][::-1]]))
+
+
+@pytest.mark.parametrize(
+    ("words", "between"),
+    [
+        ("weights have changed", lambda lstm, _: lstm.load_state_dict(lstm.state_dict())),
+        ("weights have changed", lambda lstm, _: lstm.step()),
+        ("inspect", lambda lstm, _: lstm.inspect(TORCH["x"][0])),
+        ("another thread", lambda lstm, pool: pool.submit(lstm, TORCH["x"][0]).result()),
+    ],
+)
+def test_backward_is_refused_once_its_forward_is_out_of_date(words, between):
+    lstm = gatework.LSTM.load(PATH)
+    lstm(TORCH["x"][1])
+    with ThreadPoolExecutor(1) as pool:
+        between(lstm, pool)
+    with pytest.raises(gatework.Error, match=words):
+        lstm.backward(TORCH["dy"][1])
+
+
+def test_backward_may_follow_a_forward_that_was_handed_to_another_thread():
+    lstm = gatework.LSTM.load(PATH)
+    with ThreadPoolExecutor(1) as pool:
+        for _ in range(2):
+            pool.submit(lstm, TORCH["x"], TORCH["lengths"]).result()
+            np.testing.assert_allclose(lstm.backward(TORCH["dy"]), TORCH["dx"], atol=1e-5)
+
+
+@pytest.mark.parametrize("steps", [0, 3])
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda lstm: pickle.loads(pickle.dumps(lstm))]
+)
+def test_a_copy_trains_on_exactly_as_its_original(duplicate, steps):
+    lstm = gatework.LSTM.load(PATH)
+    for _ in range(steps):
+        train_once(lstm)
+    lstm.backward(lstm(TORCH["x"]))  # a gradient that waits for the next step
+    other = duplicate(lstm)
+    for one in (lstm, other):
+        train_once(one)
+    np.testing.assert_equal(other.state_dict(), lstm.state_dict())

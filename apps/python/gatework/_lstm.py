@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import os
+import threading
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,7 +18,31 @@ Path = str | os.PathLike[str]
 
 
 def _floats(values: ArrayLike) -> Floats:
+    if hasattr(values, "detach"):  # PyTorch's, which may be of a type or a device that NumPy lacks
+        values = values.detach().cpu().float()
     return np.ascontiguousarray(values, np.float32)
+
+
+_call_numbers = itertools.count(1)
+
+
+class _Call(NamedTuple):
+    """One call of `forward`, and where its real steps lie among the padding."""
+
+    number: int
+    layout: tuple[int, ...]
+    real_steps: NDArray[np.bool_] | None
+
+    def pack(self, padded: Floats) -> Floats:
+        rows = padded.reshape(-1, padded.shape[-1])
+        return rows if self.real_steps is None else rows[self.real_steps]
+
+    def pad(self, rows: Floats) -> Floats:
+        if self.real_steps is not None:
+            padded = np.zeros((len(self.real_steps), rows.shape[1]), np.float32)
+            padded[self.real_steps] = rows
+            rows = padded
+        return rows.reshape(*self.layout, rows.shape[1])
 
 
 class LSTM:
@@ -31,6 +57,7 @@ class LSTM:
         num_layers: int = 1,
         bidirectional: bool = False,
         *,
+        bias: bool = True,
         seed: int = 1,
         device: str = "auto",
         threads: int | None = None,
@@ -43,8 +70,11 @@ class LSTM:
         self._stack = _native.Stack(
             input_size, hidden_size, num_layers, bidirectional, seed, device, threads or 0
         )
-        self._layout: tuple[int, ...] = ()
-        self._real_steps: NDArray[np.bool_] | None = None
+        self._last_call: _Call | None = None
+        self._this_thread = threading.local()  # has its `call`, until `backward` has followed it
+        if not bias:
+            state = self.state_dict()
+            self.load_state_dict({name: state[name] for name in state if "bias" not in name})
 
     def forward(
         self, x: ArrayLike, lengths: ArrayLike | None = None, *, training: bool = True
@@ -62,21 +92,31 @@ class LSTM:
             raise ValueError(f"lengths must be {batch} whole numbers")
         if lengths is not None and ((counts < 0) | (counts > steps)).any():
             raise ValueError(f"lengths must be from 0 to {steps}")
-        self._layout = x.shape[:-1]
-        self._real_steps = None if lengths is None else (np.arange(steps) < counts[:, None]).ravel()
-        return self._pad(self._stack.forward(self._pack(x), counts.astype(np.int64), training))
+        real_steps = None if lengths is None else (np.arange(steps) < counts[:, None]).ravel()
+        call = _Call(next(_call_numbers), x.shape[:-1], real_steps)
+        y = self._stack.forward(call.pack(x), counts.astype(np.int64), training, call.number)
+        self._last_call = self._this_thread.call = call
+        return call.pad(y)
 
     __call__ = forward
 
     def backward(self, dy: ArrayLike) -> Floats:
         """From the gradient at the last output, adds to `gradients` and returns that at x."""
         dy = _floats(dy)
-        if dy.shape[:-1] != self._layout:
+        call = getattr(self._this_thread, "call", None) or self._last_call
+        if call is None:
+            raise _native.Error("backward() must follow a forward()")
+        if dy.shape[:-1] != call.layout:
             raise ValueError("dy must have the shape of the last output of forward")
-        return self._pad(self._stack.backward(self._pack(dy)))
+        dx = self._stack.backward(call.pack(dy), call.number)
+        self._this_thread.call = None
+        return call.pad(dx)
 
     def step(self, learning_rate: float = 1e-3) -> None:
-        """Applies the gradients with Adam, and clears them."""
+        """Applies the gradients with Adam, and clears them.
+
+        If one is NaN or infinite, it clears them, keeps the weights and raises `gatework.Error`.
+        """
         self._stack.step(learning_rate)
 
     def gradients(self) -> dict[str, Floats]:
@@ -98,6 +138,7 @@ class LSTM:
         return self._stack.state(False)
 
     def load_state_dict(self, state: Mapping[str, ArrayLike]) -> None:
+        """Weights that come without biases are trained and saved without them."""
         self._stack.set_state({name: _floats(values) for name, values in state.items()})
 
     def save(self, path: Path) -> None:
@@ -119,15 +160,7 @@ class LSTM:
         return lstm
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._from_state, (self.state_dict(), self._options)
+        return self._from_state, (self.state_dict(), self._options), self._stack.training_state()
 
-    def _pack(self, padded: Floats) -> Floats:
-        rows = padded.reshape(-1, padded.shape[-1])
-        return rows if self._real_steps is None else rows[self._real_steps]
-
-    def _pad(self, rows: Floats) -> Floats:
-        if self._real_steps is not None:
-            padded = np.zeros((len(self._real_steps), rows.shape[1]), np.float32)
-            padded[self._real_steps] = rows
-            rows = padded
-        return rows.reshape(*self._layout, rows.shape[1])
+    def __setstate__(self, state: tuple[int, list[Floats]]) -> None:
+        self._stack.set_training_state(*state)

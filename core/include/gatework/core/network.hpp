@@ -132,6 +132,7 @@ class Network {
   std::vector<float> vote_weights_ = {1};
   Tensor d_features_;
   Pass pass_;
+  std::uint64_t version_at_pass_ = 0;  // of the parameters
   Precision preferred_ = Precision::fp32;
 };
 
