@@ -1,5 +1,6 @@
 #include "gatework/core/large_vector.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -11,6 +12,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "gatework/kernels/devices.hpp"
 #include "gatework/kernels/error.hpp"
 
 namespace gatework {
@@ -32,7 +34,10 @@ Ledger& ledger() {
 
 std::size_t heap_budget() {
   const char* given = std::getenv("GATEWORK_HEAP_MIB");
-  return (given == nullptr ? 256 : std::strtoull(given, nullptr, 10)) << 20;
+  if (given != nullptr) return std::strtoull(given, nullptr, 10) << 20;
+  // The rest is for the model, its batches and the threads' stacks.
+  static const std::size_t usual = std::min<std::size_t>(256 << 20, host_memory_limit() / 8);
+  return usual;
 }
 
 // Not every file system can make a file without a name.

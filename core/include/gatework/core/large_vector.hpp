@@ -1,6 +1,7 @@
-// Lists that grow with a data set. Together they take at most 256 MiB of the heap, or as many as
-// the environment variable GATEWORK_HEAP_MIB says. Past that, they are mapped from scratch files in
-// TMPDIR or else /var/tmp. Those have no names, so they vanish however the process ends.
+// Lists that grow with a data set. Together they take at most 256 MiB of the heap, or an eighth of
+// the process's memory if that is less, or as many MiB as the environment variable
+// GATEWORK_HEAP_MIB says. Past that, they are mapped from scratch files in TMPDIR or else /var/tmp.
+// Those have no names, so they vanish however the process ends.
 #pragma once
 
 #include <cstddef>
