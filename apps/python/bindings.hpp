@@ -27,10 +27,21 @@ nb::object to_array(std::vector<T> values, const std::vector<Index>& shape) {
   return nb::cast(nb::ndarray<nb::numpy, T>(kept->data(), extents.size(), extents.data(), owner));
 }
 
+// While one lives, os.fork() waits: the child would get an object that is locked and half changed,
+// and no thread to finish with it.
+class CallInProgress {
+ public:
+  CallInProgress();
+  CallInProgress(const CallInProgress&) = delete;
+  CallInProgress& operator=(const CallInProgress&) = delete;
+  ~CallInProgress();
+};
+
 // Runs `work` without the interpreter's lock, and with an object's own.
 template <class Work>
 auto unlocked(std::mutex& mutex, Work work) {
   const nb::gil_scoped_release release;
+  const CallInProgress call;
   const std::scoped_lock lock(mutex);
   return work();
 }

@@ -1,4 +1,6 @@
 // gatework._native, which the package's Python files wrap. _native.pyi gives its signatures.
+#include <atomic>
+
 #include <fmt/core.h>
 #include <nanobind/stl/string.h>
 
@@ -7,6 +9,40 @@
 #include "gatework/nlp/printable.hpp"
 
 namespace gatework::python {
+namespace {
+
+std::mutex fork_gate;  // is held through a fork, so that no call begins
+std::atomic<int> calls_in_progress = 0;
+thread_local int own_calls = 0;  // a signal's handler may fork from inside one
+
+void wait_for_calls() {
+  const nb::gil_scoped_release release;  // which they need, to heed signals
+  fork_gate.lock();
+  for (int calls = calls_in_progress; calls > own_calls; calls = calls_in_progress) {
+    calls_in_progress.wait(calls);
+  }
+}
+
+void guard_forks() {
+  const nb::object reopen = nb::cpp_function([] { fork_gate.unlock(); });
+  nb::module_::import_("os").attr("register_at_fork")(
+      nb::arg("before") = nb::cpp_function(wait_for_calls), nb::arg("after_in_parent") = reopen,
+      nb::arg("after_in_child") = reopen);
+}
+
+}  // namespace
+
+CallInProgress::CallInProgress() {
+  const std::scoped_lock lock(fork_gate);
+  ++calls_in_progress;
+  ++own_calls;
+}
+
+CallInProgress::~CallInProgress() {
+  --own_calls;
+  --calls_in_progress;
+  calls_in_progress.notify_all();
+}
 
 void heed_signals() {
   const nb::gil_scoped_acquire acquire;
@@ -46,6 +82,7 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   const nanobind::exception<Error> error(module, "Error", PyExc_ValueError);
   error.attr("__module__") = "gatework";
   module.attr("version") = GATEWORK_VERSION;
+  python::guard_forks();
   python::bind_classifier(module);
   python::bind_lstm(module);
 }

@@ -6,6 +6,8 @@
 #include <limits>
 
 #include <omp.h>
+#include <pthread.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "gatework/kernels/devices.hpp"
@@ -14,6 +16,12 @@ namespace gatework {
 namespace {
 
 constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+// A child of fork() has none of its parent's OpenMP threads, but GCC's runtime would wait for them
+// for ever. So they end before the fork, and each process starts new ones when it needs them.
+[[gnu::constructor]] void end_threads_before_each_fork() {
+  pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+}
 
 // What follows `separator` on the first line of a file that starts with `key`.
 std::string find_entry(const char* path, std::string_view key, std::string_view separator) {
@@ -44,6 +52,13 @@ double group_limit(const char* name) {
   }
 }
 
+// As `ulimit` sets it.
+double process_limit(int resource) {
+  rlimit limit = {};
+  const bool is_set = getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  return is_set ? static_cast<double>(limit.rlim_cur) : unlimited;
+}
+
 }  // namespace
 
 std::string processor_name() {
@@ -63,7 +78,8 @@ int default_threads() {
 std::size_t host_memory_limit() {
   const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
   return std::min({installed, group_limit("memory.max"),
-                   read_limit("/sys/fs/cgroup/memory/memory.limit_in_bytes")});
+                   read_limit("/sys/fs/cgroup/memory/memory.limit_in_bytes"),
+                   process_limit(RLIMIT_DATA), process_limit(RLIMIT_AS)});
 }
 
 }  // namespace gatework
