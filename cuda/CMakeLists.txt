@@ -1,6 +1,7 @@
 # The CUDA back end is a module that programs load on demand. The tests build the same sources as
 # plain C++, whether or not there is an nvcc.
-set(sources attention.cu blas.cu cuda_backend.cu fused_lstm.cu marks.cu peak.cu stream.cu sums.cu)
+set(sources attention.cu blas.cu cuda_backend.cu fused_lstm.cu marks.cu peak.cu pooling.cu
+            stream.cu sums.cu)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/)
 set(GATEWORK_CUDA_SOURCES ${sources} PARENT_SCOPE)
 
@@ -14,9 +15,15 @@ if(CMAKE_CUDA_COMPILER)
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE banner)
 endif()
 if(banner MATCHES "release ([0-9]+)" AND CMAKE_MATCH_1 GREATER_EQUAL 12)
-  # Machine code for 7.5 to 9.0, and PTX that the driver compiles for later cards.
+  # The sources are compiled once, to PTX for 7.5, and only that is assembled for each kind of card
+  # that nvcc knows. The module keeps the PTX too, which the driver assembles for any other kind.
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+    set(CMAKE_CUDA_ARCHITECTURES OFF)
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known)
+    string(REGEX MATCHALL "sm_(75|80|86|90|100|120)" cards "${known}")
+    list(REMOVE_DUPLICATES cards)
+    list(JOIN cards "," cards)
+    set(architectures --gpu-architecture=compute_75 --gpu-code=compute_75,${cards})
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit)
@@ -30,7 +37,7 @@ gatework_module(gatework_cuda ${sources})
 target_link_libraries(gatework_cuda PRIVATE gatework::kernels CUDA::cublas ${CMAKE_DL_LIBS})
 # Rounding as on the CPU: multiply-adds only where the source has them, and denormals flushed.
 target_compile_options(gatework_cuda PRIVATE
-  -std=c++20 --extended-lambda --expt-relaxed-constexpr --fmad=false --ftz=true
+  ${architectures} -std=c++20 --extended-lambda --expt-relaxed-constexpr --fmad=false --ftz=true
   -Xptxas=--warn-on-spills,--warn-on-local-memory-usage
   "$<$<BOOL:${GATEWORK_WERROR}>:--Werror=all-warnings;-Xptxas=--warning-as-error>")
 # The linter reads these sources through the tests' build of them.

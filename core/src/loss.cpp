@@ -83,21 +83,21 @@ void check_labels(std::span<const std::int32_t> labels, Index examples, Index cl
 ConstMatrix CrossEntropyLoss::add_part(ConstMatrix logits, const Batch& batch, Index whole) {
   const Index columns = logits.columns / voters_;
   check_labels(batch.labels().host, logits.rows, classes_of(columns), class_weights_.columns());
-  if (pending_rows_ + voters_ * logits.rows > pending_.rows()) {
+  const Index scores = voters_ * logits.rows;
+  if (pending_rows_ + scores > pending_.rows()) {
     collect();
-    pending_.resize(std::max<Index>(voters_ * logits.rows, 4096), 2);
+    pending_.resize(std::max<Index>(scores, 4096), 2);
     host_scores_.resize(pending_.rows() * 2);
   }
   const Matrix d_logits = d_logits_.resize(logits.rows, logits.columns);
-  for (Index first = 0; first < logits.columns; first += columns) {
-    backend_.cross_entropy({.logits = logits.column_range(first, columns),
-                            .labels = batch.labels().device,
-                            .class_weights = class_weights_.view().data,
-                            .gradient_scale = 1.0F / whole,
-                            .d_logits = d_logits.column_range(first, columns),
-                            .scores = pending_.view().row_range(pending_rows_, logits.rows)});
-    pending_rows_ += logits.rows;
-  }
+  backend_.cross_entropy({.logits = logits,
+                          .voters = voters_,
+                          .labels = batch.labels().device,
+                          .class_weights = class_weights_.view().data,
+                          .gradient_scale = 1.0F / whole,
+                          .d_logits = d_logits,
+                          .scores = pending_.view().row_range(pending_rows_, scores)});
+  pending_rows_ += scores;
   return d_logits;
 }
 

@@ -13,13 +13,20 @@ void check(cublasStatus_t status, const char* action) {
 
 }  // namespace
 
-Blas::Blas(Stream& stream, bool tf32) : handle_(nullptr, cublasDestroy) {
+Blas::Blas(Stream& stream) : handle_(nullptr, cublasDestroy) {
   cublasHandle_t handle = nullptr;
   check(cublasCreate(&handle), "start");
   handle_.reset(handle);
   check(cublasSetStream(handle, stream.handle()), "join the stream");
-  check(cublasSetMathMode(handle, tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH),
-        "set its precision");
+}
+
+void Blas::set_precision(Precision precision) {
+  if (precision == precision_) return;
+  const bool is_fp32 = precision == Precision::fp32;
+  check(
+      cublasSetMathMode(handle_.get(), is_fp32 ? CUBLAS_DEFAULT_MATH : CUBLAS_TF32_TENSOR_OP_MATH),
+      "set its precision");
+  precision_ = precision;
 }
 
 // cuBLAS stores matrices by column, so it sees each of ours transposed: C^T = B^T A^T.

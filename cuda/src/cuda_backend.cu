@@ -1,17 +1,17 @@
 // The GPU's Backend, with its kernels that work an element at a time, and the module's entry.
 #include "attention.hpp"
 #include "blas.hpp"
-#include "elements.cuh"
 #include "fused_lstm.hpp"
 #include "gatework/kernels/cuda_module.hpp"
 #include "gatework/kernels/maths/adam.hpp"
 #include "gatework/kernels/maths/cross_entropy.hpp"
 #include "gatework/kernels/maths/lstm_step.hpp"
 #include "gatework/kernels/maths/philox.hpp"
-#include "gatework/kernels/maths/pooling.hpp"
 #include "gatework/kernels/maths/transformer.hpp"
 #include "marks.hpp"
+#include "parts.cuh"
 #include "peak.hpp"
+#include "pooling.hpp"
 #include "sums.hpp"
 
 namespace gatework::cuda {
@@ -33,8 +33,10 @@ class CudaBackend final : public Backend {
       : fused_(settings.schedule == Schedule::fused),
         threads_(settings.threads),
         stream_(settings.card),
-        blas_(stream_, settings.tf32),
-        scratch_(*this) {}
+        blas_(stream_),
+        scratch_(*this) {
+    if (settings.tf32) set_precision(Precision::mixed);
+  }
 
   // Work may still be queued that reads the staging memory. A failure can no longer be reported.
   ~CudaBackend() override { cudaStreamSynchronize(stream_.handle()); }
@@ -56,7 +58,8 @@ class CudaBackend final : public Backend {
     void* data = nullptr;
     const std::string action =
         "find " + std::to_string(bytes >> 20) + " MiB more on the " + stream_.card().name;
-    check(cudaMalloc(&data, bytes), action.c_str());
+    check(cudaMalloc(&data, bytes), action.c_str(),
+          ", lower the batch size, the token limit or the layers' sizes, or use --device cpu");
     return data;
   }
 
@@ -78,20 +81,24 @@ class CudaBackend final : public Backend {
   void zero(Matrix matrix) override { stream_.zero(bytes_of(matrix)); }
 
   void project(ConstMatrix x, const Weights& weights, const float* bias, Matrix y) override {
+    if (bias != nullptr && is_narrow(y)) return project_narrow(stream_, x, weights.values, bias, y);
     if (bias != nullptr) {
       for_each_element(stream_, y.rows, y.columns, [=] __device__(Index row, Column column) {
         column.store(y.row(row), column.load(bias));
       });
     }
-    blas_.multiply({x}, {weights.values}, bias == nullptr ? 0 : 1, y);
+    blas().multiply({x}, {weights.values}, bias == nullptr ? 0 : 1, y);
   }
 
   void project_back(ConstMatrix dy, const Weights& weights, Matrix dx) override {
-    blas_.multiply({dy}, {weights.values, true}, 0, dx);
+    blas().multiply({dy}, {weights.values, true}, 0, dx);
   }
 
   void add_gradients(ConstMatrix x, ConstMatrix dy, Matrix d_weights, float* d_bias) override {
-    blas_.multiply({x, true}, {dy}, 1, d_weights);
+    if (d_bias != nullptr && is_narrow(dy)) {
+      return add_narrow_gradients(stream_, x, dy, d_weights, d_bias, scratch_);
+    }
+    blas().multiply({x, true}, {dy}, 1, d_weights);
     if (d_bias != nullptr) add_rows(stream_, dy, d_bias, scratch_);
   }
 
@@ -99,6 +106,18 @@ class CudaBackend final : public Backend {
     for_each_element(stream_, to.rows, to.columns, [=] __device__(Index row, Column column) {
       column.store(to.row(row), column.load(from.row(row)));
     });
+  }
+
+  void copy_all(std::span<const Copy> copies) override {
+    const auto extent_of = [](const Copy& copy) { return Extent{copy.to.rows, copy.to.columns}; };
+    while (!copies.empty()) {
+      for_each_part(stream_, take_parts(copies, extent_of),
+                    [] __device__(const Copy& copy, OwnElements own) {
+                      own.each([&](Index row, Column column) {
+                        column.store(copy.to.row(row), column.load(copy.from.row(row)));
+                      });
+                    });
+    }
   }
 
   void blend(ConstMatrix from, float share, Matrix to) override {
@@ -130,6 +149,10 @@ class CudaBackend final : public Backend {
     cuda::sum_row_groups(stream_, from, groups, to);
   }
 
+  void add_row_groups(ConstMatrix from, RowGroups groups, RowList rows, Matrix to) override {
+    cuda::add_row_groups(stream_, from, groups, rows, to);
+  }
+
   void activate(Activation function, ConstMatrix x, Matrix y) override {
     for_each_element(stream_, y.rows, y.columns, [=] __device__(Index row, Column column) {
       column.store(y.row(row), maths::activate(function, column.load(x.row(row))));
@@ -156,16 +179,10 @@ class CudaBackend final : public Backend {
     });
   }
 
-  void pool(const Pooling& job, Matrix y) override {
-    for_each_element(stream_, y.rows, y.columns, [=] __device__(Index row, Column column) {
-      column.store(y.row(row), maths::pool(job, row, column));
-    });
-  }
+  void pool(const Pooling& job, Matrix y) override { cuda::pool(stream_, job, y); }
 
   void pool_back(const Pooling& job, ConstMatrix y, ConstMatrix dy, Matrix dx) override {
-    for_each_element(stream_, y.rows, y.columns, [=] __device__(Index row, Column column) {
-      maths::pool_back(job, row, column, column.load(y.row(row)), column.load(dy.row(row)), dx);
-    });
+    cuda::pool_back(stream_, job, y, dy, dx);
   }
 
   void gelu(Matrix x) override {
@@ -175,9 +192,8 @@ class CudaBackend final : public Backend {
   }
 
   void normalise(const Normalisation& job) override {
-    for_each_element(stream_, job.y.rows, 1, [=] __device__(Index row, Column /*column*/) {
-      maths::normalise_row<WholeRow>(job, row);
-    });
+    for_each_by_warp(stream_, job.y.rows,
+                     [=] __device__(Index row) { maths::normalise_row<WarpRow>(job, row); });
   }
 
   void attend(const Attention& job) override { cuda::attend(stream_, job, scratch_); }
@@ -189,27 +205,49 @@ class CudaBackend final : public Backend {
   }
 
   void add_squares(ConstMatrix gradient, RowList rows, float* total) override {
-    cuda::add_squares(stream_, gradient, rows, total, scratch_);
+    const SomeRows only = {gradient, rows};
+    cuda::sum_squares(stream_, {&only, 1}, {.total = total, .adds = true}, scratch_);
   }
 
-  void adam(const AdamUpdate& job) override {
-    for_each_element(
-        stream_, job.rows.count, job.values.columns,
-        [=] __device__(Index index, Column column) { maths::adam_update(job, index, column); });
+  void sum_squares(std::span<const SomeRows> parts, float* total) override {
+    if (parts.empty()) return zero({total, 1, 1, 1});
+    cuda::sum_squares(stream_, parts, {.total = total, .adds = false}, scratch_);
+  }
+
+  void adam(const AdamUpdate& job) override { adam_all({&job, 1}); }
+
+  void adam_all(std::span<const AdamUpdate> jobs) override {
+    const auto extent_of = [](const AdamUpdate& job) {
+      return Extent{job.rows.count, job.values.columns};
+    };
+    const auto update = [] __device__(const AdamUpdate& job, OwnElements own) {
+      own.each([&](Index at, Column column) { maths::adam_update(job, at, column); });
+    };
+    while (!jobs.empty()) for_each_part(stream_, take_parts(jobs, extent_of), update);
   }
 
  private:
+  [[nodiscard]] Precision nearest_precision(Precision wanted) const override {
+    return wanted != Precision::fp32 && stream_.card().has_tf32 ? Precision::mixed
+                                                                : Precision::fp32;
+  }
+
+  Blas& blas() {
+    blas_.set_precision(precision());
+    return blas_;
+  }
+
   void forward_gates(const LstmForward& job, const StepState& state) override {
     run_gate_kernel(stream_, job, state);
   }
   void backward_gates(const LstmBackward& job, const StepState& state) override {
     run_gate_kernel(stream_, job, state);
   }
-  void fused_forward(const LstmForward& job, Buffer& scratch) override {
-    run_fused(stream_, job, scratch);
+  void fused_forward(const LstmForward& job, Buffer& /*scratch*/) override {
+    run_fused(stream_, job);
   }
-  void fused_backward(const LstmBackward& job, Buffer& scratch) override {
-    run_fused(stream_, job, scratch);
+  void fused_backward(const LstmBackward& job, Buffer& /*scratch*/) override {
+    run_fused(stream_, job);
   }
 
   bool fused_;
@@ -220,13 +258,19 @@ class CudaBackend final : public Backend {
   Buffer scratch_;
 };
 
+static CudaStatus describe_card() {
+  if (!is_any_card_visible()) return {.description = "CUDA sees no card"};
+  const Card card = find_card();
+  return {.usable = true, .description = card.name, .blocks = card.threads / block_threads};
+}
+
 }  // namespace gatework::cuda
 
 const gatework::CudaModule* gatework_cuda_module() {
   using namespace gatework;
   static constexpr CudaModule module = {
       .version = GATEWORK_VERSION,
-      .card_name = [] { return cuda::find_card().name; },
+      .find_card = cuda::describe_card,
       .make_backend = [](const BackendSettings& settings) -> std::unique_ptr<Backend> {
         return std::make_unique<cuda::CudaBackend>(settings);
       }};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 
 #include "stream.hpp"
 
@@ -14,6 +15,9 @@
 #endif
 
 namespace gatework::cuda {
+
+// A block's own memory, of the size that its launch asked for.
+extern __shared__ float4 shared_memory[];
 
 // The `Lanes` of maths/lstm_step.hpp, on a GPU: one column.
 struct Column {
@@ -59,15 +63,14 @@ __global__ void elements_kernel(Index rows, int columns, Work work) {
 template <class Work>
 void for_each_element(Stream& stream, Index rows, Index columns, Work work) {
   if (rows == 0 || columns == 0) return;
-  constexpr unsigned threads = 256;
-  unsigned width = 1;
-  while (width < std::min<Index>(columns, threads)) width *= 2;
+  const unsigned width = std::bit_ceil<unsigned>(std::min<Index>(columns, block_threads));
+  const unsigned height = block_threads / width;
   const unsigned across = divide_up(columns, width);
   // A few times what the card holds at once, so that uneven rows even out.
   const Index most_down = divide_up(32 * stream.card().multiprocessors, across);
-  const unsigned down = std::min(divide_up(rows, threads / width), most_down);
-  stream.launch({.blocks = {down, across}, .threads = {width, threads / width}},
-                elements_kernel<Work>, rows, static_cast<int>(columns), work);
+  const unsigned down = std::min(divide_up(rows, height), most_down);
+  stream.launch<elements_kernel<Work>>({.blocks = {down, across}, .threads = {width, height}}, rows,
+                                       static_cast<int>(columns), work);
 }
 
 }  // namespace gatework::cuda

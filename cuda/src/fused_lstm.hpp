@@ -8,7 +8,7 @@ namespace gatework::cuda {
 
 bool can_fuse(const Card& card, int hidden);
 
-void run_fused(Stream& stream, const LstmForward& job, Buffer& scratch);
-void run_fused(Stream& stream, const LstmBackward& job, Buffer& scratch);
+void run_fused(Stream& stream, const LstmForward& job);
+void run_fused(Stream& stream, const LstmBackward& job);
 
 }  // namespace gatework::cuda

@@ -7,22 +7,41 @@
 
 namespace gatework::cuda {
 
-constexpr int block_threads = 256;
+// How a matrix for a hidden size of at most `size`, padded with zeros, is shared out. Each thread
+// has a patch of it: a slice of its rows, and every `groups`-th column.
+struct PatchLayout {
+  int size;
+  bool transposed;  // for the backward pass
 
-// For a hidden size of at most `Size`, padded with zeros. `Transposed` is for the backward pass.
-// Each thread has a patch of the matrix: a slice of its rows, and every `groups`-th column.
+  [[nodiscard]] GATEWORK_INLINE constexpr int outputs() const {
+    return transposed ? size : 4 * size;
+  }
+  [[nodiscard]] GATEWORK_INLINE constexpr int rows() const { return size / 4; }
+  [[nodiscard]] GATEWORK_INLINE constexpr int columns() const { return size / 16; }
+  [[nodiscard]] GATEWORK_INLINE constexpr int groups() const { return transposed ? 16 : 64; }
+
+  // Where the `index`-th weight of a thread's patch is in the padded matrix.
+  struct Element {
+    int input;
+    int output;
+  };
+  [[nodiscard]] GATEWORK_INLINE Element element(int thread, int index) const {
+    return {thread / groups() * rows() + index / columns(),
+            thread % groups() + index % columns() * groups()};
+  }
+};
+
 template <int Size, bool Transposed>
 class ResidentMatrix {
  public:
   static constexpr int size = Size;
-  static constexpr int inputs = Transposed ? 4 * Size : Size;
-  static constexpr int outputs = Transposed ? Size : 4 * Size;
-  static constexpr int patch_rows = Size / 4;
-  static constexpr int patch_columns = Size / 16;
-  static constexpr int patch_quads = patch_rows * patch_columns / 4;
-  static constexpr int groups = outputs / patch_columns;
-  static constexpr int slices = inputs / patch_rows;
-  static_assert(groups * slices == block_threads);
+  static constexpr int outputs = PatchLayout{Size, Transposed}.outputs();
+  static constexpr int inputs = 4 * Size * Size / outputs;
+  static constexpr int patch_columns = PatchLayout{Size, Transposed}.columns();
+  static constexpr int patch_quads = inputs * outputs / block_threads / 4;
+  static constexpr int groups = PatchLayout{Size, Transposed}.groups();
+  static constexpr int slices = block_threads / groups;
+  static_assert(groups * patch_columns == outputs && Size % 32 == 0);
 
   // A thread has 255 registers, and needs the rest for sums and the cell.
   static constexpr int register_quads = std::min(patch_quads, 52);
@@ -34,41 +53,25 @@ class ResidentMatrix {
     float sums[slices][outputs + 16];  // the padding puts two slices in different banks
   };
 
-  // Where the `index`-th weight of a thread's patch is in the padded matrix.
-  struct Element {
-    int input;
-    int output;
-  };
-  GATEWORK_INLINE static Element element(int thread, int index) {
-    return {thread / groups * patch_rows + index / patch_columns,
-            thread % groups + index % patch_columns * groups};
-  }
-
   // `packed` has the first four weights of each thread's patch, then the next four, and so on.
   __device__ ResidentMatrix(const float4* packed, Shared& shared) : shared_(shared) {
     GATEWORK_UNROLL(64)
-    for (int quad = 0; quad < register_quads; ++quad) {
-      registers_[quad] = packed[quad * block_threads + threadIdx.x];
-    }
-    for (int quad = 0; quad < shared_quads; ++quad) {
-      shared.weights[quad][threadIdx.x] =
-          packed[(register_quads + quad) * block_threads + threadIdx.x];
+    for (int quad = 0; quad < patch_quads; ++quad) {
+      home_of(quad) = packed[quad * block_threads + threadIdx.x];
     }
   }
 
   // Multiplies shared.input by the matrix. All the block's threads must call it.
   __device__ void multiply() {
     __syncthreads();  // the input is written, and the last sums are read
-    const Element corner = element(threadIdx.x, 0);
+    const PatchLayout::Element corner = PatchLayout{Size, Transposed}.element(threadIdx.x, 0);
     const auto* input = reinterpret_cast<const float4*>(shared_.input + corner.input);
     float sums[patch_columns] = {};
     float4 four_inputs = {};
     GATEWORK_UNROLL(64)
     for (int quad = 0; quad < patch_quads; ++quad) {
       if (quad % patch_columns == 0) four_inputs = input[quad / patch_columns];
-      const float4 weights = quad < register_quads
-                                 ? registers_[quad]
-                                 : shared_.weights[quad - register_quads][threadIdx.x];
+      const float4 weights = home_of(quad);
       GATEWORK_UNROLL(4)
       for (int part = 0; part < 4; ++part) {
         const int index = 4 * quad + part;
@@ -92,6 +95,15 @@ class ResidentMatrix {
   }
 
  private:
+  // The quads in shared memory are spread evenly among the others, so that each is fetched while
+  // the multiply-adds before it run. In one run, they would be asked for faster than they can come.
+  __device__ __forceinline__ float4& home_of(int quad) {
+    const int shared_before = quad * shared_quads / patch_quads;
+    const bool is_shared = (quad + 1) * shared_quads / patch_quads > shared_before;
+    if (is_shared) return shared_.weights[shared_before][threadIdx.x];
+    return registers_[quad - shared_before];
+  }
+
   GATEWORK_INLINE static float part_of(float4 quad, int part) {
     return part < 2 ? (part == 0 ? quad.x : quad.y) : (part == 2 ? quad.z : quad.w);
   }

@@ -1,18 +1,41 @@
+#include <algorithm>
 #include <cstring>
 
 #include "gatework/kernels/error.hpp"
 #include "stream.hpp"
 
 namespace gatework::cuda {
+namespace {
 
-void check(cudaError_t status, const char* action) {
+std::string advice_for(cudaError_t status, const char* if_full) {
+  switch (status) {
+    case cudaErrorMemoryAllocation:
+      return std::string("; stop other work on the card") + if_full;
+    case cudaErrorDevicesUnavailable:
+      return "; `nvidia-smi` shows its compute mode, and who is using it";
+    case cudaErrorInsufficientDriver:
+    case cudaErrorUnsupportedPtxVersion:
+      return "; update the NVIDIA driver, or build gatework with an older CUDA Toolkit";
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
+void check(cudaError_t status, const char* action, const char* if_full) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // or a later call would report it again
-  const char* advice =
-      "; lower the batch size, the token limit or the layers' sizes, stop other work on the card, "
-      "or use --device cpu";
   throw Error(std::string("CUDA could not ") + action + ": " + cudaGetErrorString(status) +
-              (status == cudaErrorMemoryAllocation ? advice : ""));
+              advice_for(status, if_full));
+}
+
+bool is_any_card_visible() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaErrorNoDevice) return false;
+  check(status, "find a card");
+  return count > 0;
 }
 
 Card find_card() {
@@ -23,7 +46,11 @@ Card find_card() {
   if (properties.major * 10 + properties.minor < 75) {
     throw Error(std::string(properties.name) + " is older than compute capability 7.5");
   }
-  return {properties.name, properties.multiProcessorCount, properties.sharedMemPerBlockOptin};
+  return {.name = properties.name,
+          .multiprocessors = properties.multiProcessorCount,
+          .shared_bytes = properties.sharedMemPerBlockOptin,
+          .threads = properties.multiProcessorCount * properties.maxThreadsPerMultiProcessor,
+          .has_tf32 = properties.major >= 8};
 }
 
 Stream::Stream(int card) {
@@ -88,6 +115,18 @@ void Stream::zero(MatrixView<std::byte> device) {
   if (device.rows * device.columns == 0) return;
   check(cudaMemset2DAsync(device.data, device.stride, 0, device.columns, device.rows, handle()),
         "clear memory");
+}
+
+unsigned* Stream::counters(Index count) {
+  if (count > counter_count_) {
+    const Index grown = std::max<Index>(2 * count, 4096);
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, grown * sizeof(unsigned)), "find memory for counters");
+    counters_.reset(memory);  // which waits for the work that uses the old ones
+    counter_count_ = grown;
+    zero(bytes_of(MatrixView<unsigned>{static_cast<unsigned*>(memory), 1, grown, grown}));
+  }
+  return static_cast<unsigned*>(counters_.get());
 }
 
 }  // namespace gatework::cuda

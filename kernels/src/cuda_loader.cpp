@@ -11,16 +11,18 @@
 namespace gatework {
 namespace {
 
+const char* given_module() { return std::getenv("GATEWORK_CUDA_MODULE"); }
+
 std::string module_path() {
-  if (const char* given = std::getenv("GATEWORK_CUDA_MODULE")) return given;
-  // Asked first because the answer is quick, and loading cuBLAS is not.
-  if (dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) throw Error("there is no NVIDIA driver");
-  std::string path = find_module("libgatework_cuda.so");
-  if (path.empty()) {
-    throw Error(
-        "libgatework_cuda.so is missing, and is built only where nvcc 12 or later is on the PATH");
-  }
-  return path;
+  return given_module() != nullptr ? given_module() : find_module("libgatework_cuda.so");
+}
+
+// Null if nothing is.
+const char* what_is_missing() {
+  if (given_module() != nullptr) return nullptr;
+  if (dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) return "there is no NVIDIA driver";
+  if (!module_path().empty()) return nullptr;
+  return "libgatework_cuda.so is missing, and is built only where nvcc 12 or later is on the PATH";
 }
 
 const CudaModule& load() {
@@ -39,6 +41,17 @@ const CudaModule& load() {
 const CudaModule& load_cuda_module() {
   static const CudaModule& module = load();
   return module;
+}
+
+bool is_cuda_installed() { return what_is_missing() == nullptr; }
+
+CudaStatus find_cuda() {
+  if (const char* missing = what_is_missing()) return {.description = missing};
+  try {
+    return load_cuda_module().find_card();
+  } catch (const Error& error) {
+    return {.description = error.what(), .is_faulty = true};
+  }
 }
 
 }  // namespace gatework

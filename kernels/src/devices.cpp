@@ -88,14 +88,6 @@ std::string default_instruction_set() {
   return forced != nullptr && *forced != 0 ? find_build(forced).name : instruction_sets().front();
 }
 
-CudaStatus find_cuda() {
-  try {
-    return {true, load_cuda_module().card_name()};
-  } catch (const Error& error) {
-    return {false, error.what()};
-  }
-}
-
 std::unique_ptr<Backend> make_backend(const BackendSettings& settings) {
   if (settings.threads < 0 || settings.threads > max_threads) {
     throw Error(

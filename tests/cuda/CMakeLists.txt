@@ -4,11 +4,13 @@ find_package(nlohmann_json REQUIRED)
 
 set_source_files_properties(${GATEWORK_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
 gatework_module(emulated_cuda
-  ${GATEWORK_CUDA_SOURCES} emulation/cublas.cpp emulation/runtime.cpp emulation/threads.cpp)
+  ${GATEWORK_CUDA_SOURCES}
+  emulation/card.cpp emulation/cublas.cpp emulation/runtime.cpp emulation/threads.cpp)
 target_include_directories(emulated_cuda PRIVATE emulation)
 target_link_libraries(emulated_cuda PRIVATE gatework::kernels Boost::context Eigen3::Eigen fmt::fmt)
-# Kernels view shared memory and packed weights as several types, as CUDA allows.
-target_compile_options(emulated_cuda PRIVATE -fno-strict-aliasing)
+# Kernels view shared memory and packed weights as several types, as CUDA allows. Unoptimised, they
+# would be too slow to test.
+target_compile_options(emulated_cuda PRIVATE -fno-strict-aliasing $<$<CONFIG:Debug>:-O1>)
 
 gatework_tests(cuda cuda_test.cpp)
 add_dependencies(cuda_tests gatework emulated_cuda)

@@ -2,26 +2,22 @@
 #include <filesystem>
 #include <sstream>
 
-#include "cli/program.hpp"
+#include "emulated_card.hpp"
 #include "gatework/kernels/devices.hpp"
 
 namespace gatework::test {
 namespace {
 
-const std::string emulated = "GATEWORK_CUDA_MODULE=" + built_file("libemulated_cuda.so");
-const std::string train_small =
-    "train \"$SAMPLE\" -o m --set embedding1.width=8 --set lstm1.hidden=12 --epochs 1 "
-    "--set ngrams.max_rows=2000 ";
 const std::string predict = "predict m --input 'Council budget vote' ";
 
 double chance_of_fake(const Json& prediction) { return prediction["probabilities"]["fake"]; }
 
 void check_models_move_between_devices(Program& program) {
-  const Json on_gpu = program.json(train_small);
+  const Json on_gpu = program.json(train_small + "--precision fp32 --device cuda");
   CHECK_EQ(on_gpu["device"], "cuda");
   CHECK_EQ(on_gpu["kernels"], "fused");
   const double gpu_model_on_cpu = chance_of_fake(program.json(predict + "--device cpu"));
-  const Json on_cpu = program.json(train_small + "--device cpu");
+  const Json on_cpu = program.json(train_small + "--precision fp32 --device cpu");
   const double cpu_model_on_gpu = chance_of_fake(program.json(predict + "--device cuda"));
   CHECK_LT(std::abs(gpu_model_on_cpu - cpu_model_on_gpu), 1e-5);
   CHECK_LT(std::abs(on_gpu["history"][0]["loss"].get<double>() -
@@ -29,8 +25,7 @@ void check_models_move_between_devices(Program& program) {
            1e-6);
 }
 
-TEST_CASE_FIXTURE(Program, "auto takes the GPU, and a model from either device runs on the other") {
-  environment = emulated;
+TEST_CASE_FIXTURE(EmulatedCard, "a model from either device runs on the other") {
   check_models_move_between_devices(*this);
 }
 
@@ -38,7 +33,7 @@ TEST_CASE("the same holds on a real card" * doctest::skip(!find_cuda().usable)) 
   Program program;
   program.environment = "";
   check_models_move_between_devices(program);
-  CHECK_EQ(program.json(train_small + "--tf32")["device"], "cuda");
+  CHECK_EQ(program.json(train_small + "--device cuda --precision mixed")["device"], "cuda");
 }
 
 TEST_CASE_FIXTURE(Program, "without a GPU, asking for one is a clear error and auto uses the CPU") {
@@ -49,29 +44,44 @@ TEST_CASE_FIXTURE(Program, "without a GPU, asking for one is a clear error and a
   check_mentions(succeed("info").out, {"cannot be loaded"});
 }
 
-TEST_CASE_FIXTURE(Program, "a hidden size past the fused kernel's runs stepwise, and says so") {
-  environment = emulated;
-  CHECK_EQ(json(train_small + "--set lstm1.hidden=129 --set text.max_tokens=2")["kernels"],
-           "stepwise");
+TEST_CASE_FIXTURE(EmulatedCard,
+                  "a hidden size past the fused kernel's runs stepwise, and says so") {
+  CHECK_EQ(
+      json(train_small + "--device cuda --set lstm1.hidden=129 --set text.max_tokens=2")["kernels"],
+      "stepwise");
 }
 
-TEST_CASE_FIXTURE(Program, "running out of the card's memory says what to lower") {
-  environment = emulated;
-  fail(1, train_small + "--set lstm1.hidden=20000", {"memory", "emulated card", "lower"});
+TEST_CASE_FIXTURE(EmulatedCard, "running out of the card's memory says what to lower") {
+  fail(1, train_small + "--device cuda --set lstm1.hidden=20000",
+       {"memory", "emulated card", "lower"});
 }
 
-TEST_CASE_FIXTURE(Program, "TF32 is off unless asked for, and then changes the result a little") {
-  environment = emulated;
-  const auto loss = [&](const std::string& flag) {
-    return json(train_small + flag)["history"][0]["loss"].get<double>();
+TEST_CASE_FIXTURE(EmulatedCard,
+                  "mixed takes tensor cores where there are any, and says what it ran") {
+  const auto train = [&](const std::string& flags) {
+    const Json report = json(train_small + "--device cuda " + flags);
+    return std::pair<std::string, double>(report["precision"], report["history"][0]["loss"]);
   };
-  const double difference = std::abs(loss("--tf32") - loss(""));
-  CHECK_GT(difference, 0);
-  CHECK_LT(difference, 1e-3);
+  const auto exact = train("--precision fp32");
+  const auto mixed = train("--precision mixed");
+  CHECK_EQ(exact.first, "fp32");
+  CHECK_EQ(mixed.first, "mixed");
+  CHECK_GT(std::abs(mixed.second - exact.second), 0);
+  CHECK_LT(std::abs(mixed.second - exact.second), 1e-3);
+  CHECK_EQ(json(predict + "--device cuda --precision int8")["precision"], "mixed");
+  CHECK((train("--set training.precision=fp32 --tf32") == mixed));
+  use_card("turing");
+  CHECK((train("--precision mixed") == exact));
 }
 
-TEST_CASE_FIXTURE(Program,
+TEST_CASE_FIXTURE(EmulatedCard, "a card of real size passes the start-up trial in mixed") {
+  use_card("large");
+  succeed("train \"$SAMPLE\" -o m --recipe tfidf-svm --device cuda --tf32");
+}
+
+TEST_CASE_FIXTURE(EmulatedCard,
                   "removing any one barrier stops the program before its first real work") {
+  const std::string emulated = environment;
   const auto without = [&](const std::string& barrier) {
     environment = "ulimit -c 0; " + emulated + " GATEWORK_REMOVE_BARRIER=" + barrier;
     return run(train_small + "--device cuda");
@@ -90,14 +100,13 @@ TEST_CASE_FIXTURE(Program,
       if (outcome.err.find("disagree with the CPU") != std::string::npos) ++caught_by_comparison;
     }
   }
-  CHECK_GE(barriers, 3);
+  CHECK_GE(barriers, 4);
   CHECK_GE(caught_by_comparison, 1);
   CHECK_FALSE(std::filesystem::exists(folder.path("m")));
   CHECK_EQ(without("fused_lstm.cu:1").status, 0);  // where there is none
 }
 
-TEST_CASE_FIXTURE(Program, "bench times every device and schedule, and compares them") {
-  environment = emulated;
+TEST_CASE_FIXTURE(EmulatedCard, "bench times every device and schedule, and compares them") {
   const Json report = json("bench --batch 3 --steps 4 --hidden 8,130 --seconds 0.001");
   std::vector<std::string> found;
   for (const Json& result : report["results"]) {

@@ -1,4 +1,5 @@
-gatework_tests(kernels maths_test.cpp operations_test.cpp precision_test.cpp transformer_test.cpp)
+gatework_tests(kernels maths_test.cpp operations_test.cpp precision_test.cpp sums_test.cpp
+               transformer_test.cpp)
 target_link_libraries(kernels_tests PRIVATE gatework::core)
 
 if(TARGET gatework_cpu_avx2 AND NOT GATEWORK_SANITIZE)

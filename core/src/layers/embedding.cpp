@@ -14,8 +14,7 @@ Embedding::Embedding(const Site& site, Settings settings)
                        .initialiser = settings.range > 0 ? uniform(settings.range) : zeros(),
                        .trainable = settings.trainable,
                        .sparse = true,
-                       .pace = settings.pace})),
-      d_used_(backend_) {}
+                       .pace = settings.pace})) {}
 
 std::string Embedding::describe() const {
   const Parameter::Settings& table = table_.settings();
@@ -34,12 +33,13 @@ void Embedding::forward(const Forward& at) {
 void Embedding::backward(const Backward& at) {
   if (!at.pass.training) return;
   const Batch::Lookup lookup = at.batch.lookup();
-  ConstMatrix d_used = at.dy;
-  if (lookup.rows.starts != nullptr) {
-    d_used = d_used_.resize(std::ssize(lookup.used.host), at.dy.columns);
-    backend_.sum_row_groups(at.dy, lookup.columns, d_used_.view());
+  const Matrix d_table = table_.gradient().view();
+  if (lookup.rows.starts == nullptr) {
+    backend_.scatter_add_rows(at.dy, lookup.used.device, d_table);
+  } else {
+    const RowList used = {std::ssize(lookup.used.host), lookup.used.device};
+    backend_.add_row_groups(at.dy, lookup.columns, used, d_table);
   }
-  backend_.scatter_add_rows(d_used, lookup.used.device, table_.gradient().view());
   table_.touch(lookup.used.host);
 }
 

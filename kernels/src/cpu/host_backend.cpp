@@ -11,7 +11,7 @@
 
 namespace gatework {
 
-HostBackend::HostBackend() : limit_(host_memory_limit()) {}
+HostBackend::HostBackend() : limit_(host_memory_limit()), group_sums_(*this) {}
 
 HostBackend::~HostBackend() = default;
 
@@ -65,6 +65,26 @@ void HostBackend::synchronise() {}  // operations are over when they return
 
 void HostBackend::zero(Matrix matrix) {
   for (Index row = 0; row < matrix.rows; ++row) std::fill_n(matrix.row(row), matrix.columns, 0.0F);
+}
+
+void HostBackend::copy_all(std::span<const Copy> copies) {
+  for (const auto& [from, to] : copies) copy(from, to);
+}
+
+void HostBackend::add_row_groups(ConstMatrix from, RowGroups groups, RowList rows, Matrix to) {
+  const Matrix sums = group_sums_.reserve_matrix(rows.count, from.columns);
+  sum_row_groups(from, groups, sums);
+  if (rows.rows == nullptr) return add_scaled(sums, 1, to.row_range(0, rows.count));
+  scatter_add_rows(sums, rows.rows, to);
+}
+
+void HostBackend::sum_squares(std::span<const SomeRows> parts, float* total) {
+  *total = 0;
+  for (const auto& [matrix, rows] : parts) add_squares(matrix, rows, total);
+}
+
+void HostBackend::adam_all(std::span<const AdamUpdate> jobs) {
+  for (const AdamUpdate& job : jobs) adam(job);
 }
 
 }  // namespace gatework

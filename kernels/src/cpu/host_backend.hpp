@@ -1,4 +1,5 @@
-// The part of the CPU back end that is the same for every instruction set: its memory.
+// The part of the CPU back end that is the same for every instruction set: its memory, and the
+// operations that are made of others.
 #pragma once
 
 #include <chrono>
@@ -22,11 +23,16 @@ class HostBackend : public Backend {
   void download(ConstMatrix device, Matrix host) final;
   void synchronise() final;
   void zero(Matrix matrix) final;
+  void copy_all(std::span<const Copy> copies) final;
+  void add_row_groups(ConstMatrix from, RowGroups groups, RowList rows, Matrix to) final;
+  void sum_squares(std::span<const SomeRows> parts, float* total) final;
+  void adam_all(std::span<const AdamUpdate> jobs) final;
 
  private:
   std::size_t limit_;
   std::size_t in_use_ = 0;
   std::vector<std::chrono::steady_clock::time_point> marks_;
+  Buffer group_sums_;
 };
 
 // The caller owns the result. A smart pointer here would be compiled for each instruction set.

@@ -74,9 +74,11 @@ cublasStatus_t cublasSgemm(cublasHandle_t handle, cublasOperation_t op_a, cublas
     return CUBLAS_STATUS_INVALID_VALUE;
   const auto multiply = [=, scale = *alpha, keep = *beta, mode = handle->mode] {
     Eigen::MatrixXf sum = scale * read(left, op_a, mode) * read(right, op_b, mode);
+    if (emulation::is_card("wrong")) sum *= 1.1F;
     if (keep != 0) sum += keep * result.map();  // with beta 0, C need not hold numbers
     result.map() = sum;
   };
-  return emulation::enqueue(handle->stream, multiply) == cudaSuccess ? CUBLAS_STATUS_SUCCESS
-                                                                     : CUBLAS_STATUS_INVALID_VALUE;
+  return emulation::enqueue(handle->stream, "product", multiply) == cudaSuccess
+             ? CUBLAS_STATUS_SUCCESS
+             : CUBLAS_STATUS_INVALID_VALUE;
 }

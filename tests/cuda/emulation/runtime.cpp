@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 
+#include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -19,7 +20,7 @@ struct EmulatedEvent {
 namespace emulation {
 namespace {
 
-constexpr std::size_t capacity = std::size_t{1} << 30;
+constexpr std::size_t most_poisoned = 256 << 20;  // in one allocation
 
 struct Allocation {
   void* pages;
@@ -64,9 +65,12 @@ bool is_on_device(const void* data, std::size_t bytes) {
 }
 
 // The back end's stream does not wait for the default one, so work put there would race.
-cudaError_t enqueue(cudaStream_t stream, std::function<void()> work) {
+cudaError_t enqueue(cudaStream_t stream, const char* kind, std::function<void()> work) {
   if (stream == nullptr) return cudaErrorInvalidValue;
-  queue.push_back(std::move(work));
+  queue.emplace_back([kind, run = std::move(work)] {
+    log(fmt::format("work {}", kind));
+    run();
+  });
   return cudaSuccess;
 }
 
@@ -84,46 +88,25 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel,
       config.dynamicSmemBytes > std::max<std::size_t>(48 << 10, allowed_shared_bytes[kernel])) {
     return cudaErrorInvalidConfiguration;
   }
-  return enqueue(config.stream, [config, body = std::move(thread)] { run_grid(config, body); });
+  if (is_card("old-for-ptx")) return cudaErrorUnsupportedPtxVersion;
+  return enqueue(config.stream, "kernel", [config, kernel, body = std::move(thread)] {
+    const int atomics = run_grid(config, body);
+    log(fmt::format("ran {} {} {}", kernel, config.gridDim.x * config.gridDim.y, atomics));
+  });
 }
 
 }  // namespace emulation
 
 using namespace emulation;
 
-cudaError_t cudaGetLastError() { return cudaSuccess; }
-
-const char* cudaGetErrorString(cudaError_t status) {
-  constexpr const char* names[] = {"no error", "invalid argument", "out of memory",
-                                   "invalid configuration"};
-  return names[status];
-}
-
-cudaError_t cudaGetDeviceCount(int* count) {
-  *count = 1;
-  return cudaSuccess;
-}
-
-cudaError_t cudaSetDevice(int device) { return device == 0 ? cudaSuccess : cudaErrorInvalidValue; }
-
-cudaError_t cudaGetDevice(int* device) {
-  *device = 0;
-  return cudaSuccess;
-}
-
-// Few multiprocessors, so that small tests have more sequences than blocks.
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
-  *properties = {"emulated card", 7, 5, 3, max_shared_bytes};
-  return cudaSuccess;
-}
-
 cudaError_t cudaMalloc(void** data, std::size_t bytes) {
-  if (bytes > capacity) return cudaErrorMemoryAllocation;
+  if (bytes > std::size_t{is_card("nearly-full") ? 200U : 1200U} << 20)
+    return cudaErrorMemoryAllocation;
   const std::size_t page_bytes = (bytes + page_size() - 1) / page_size() * page_size();
   void* pages = mmap(nullptr, page_bytes + page_size(), PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) return cudaErrorMemoryAllocation;
-  std::memset(pages, 0xFF, page_bytes);
+  if (bytes <= most_poisoned) std::memset(pages, 0xFF, page_bytes);
   mprotect(pages, page_bytes + page_size(), PROT_NONE);
   char* start = static_cast<char*>(pages) + (page_bytes - bytes) / 64 * 64;
   allocations[start] = {pages, page_bytes, bytes};
@@ -161,7 +144,7 @@ cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
       !is_valid(from, from_pitch, width, height, kind == cudaMemcpyDeviceToHost)) {
     return cudaErrorInvalidValue;
   }
-  return enqueue(stream, [=] {
+  return enqueue(stream, "copy", [=] {
     for (std::size_t row = 0; row < height; ++row) {
       std::memcpy(static_cast<char*>(to) + row * to_pitch,
                   static_cast<const char*>(from) + row * from_pitch, width);
@@ -172,13 +155,15 @@ cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
 cudaError_t cudaMemset2DAsync(void* data, std::size_t pitch, int value, std::size_t width,
                               std::size_t height, cudaStream_t stream) {
   if (!is_valid(data, pitch, width, height, true)) return cudaErrorInvalidValue;
-  return enqueue(stream, [=] {
+  return enqueue(stream, "clear", [=] {
     for (std::size_t row = 0; row < height; ++row)
       std::memset(static_cast<char*>(data) + row * pitch, value, width);
   });
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
+  if (is_card("taken")) return cudaErrorDevicesUnavailable;
+  if (is_card("full")) return cudaErrorMemoryAllocation;
   *stream = new EmulatedStream;
   return cudaSuccess;
 }

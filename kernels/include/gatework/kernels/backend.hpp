@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "gatework/kernels/buffer.hpp"
@@ -88,6 +89,14 @@ class Backend : public Memory {
   // *total += the sum of the squares in some of the gradient's rows
   virtual void add_squares(ConstMatrix gradient, RowList rows, float* total) = 0;
   virtual void adam(const AdamUpdate& job) = 0;
+
+  // Each of these stands for several of the operations above, so that a GPU needs only one launch.
+  virtual void copy_all(std::span<const Copy> copies) = 0;
+  // to[rows[g]] += the weighted sum of the rows of `from` in group g, where `rows` are distinct
+  virtual void add_row_groups(ConstMatrix from, RowGroups groups, RowList rows, Matrix to) = 0;
+  // *total = the sum of the squares in all the parts
+  virtual void sum_squares(std::span<const SomeRows> parts, float* total) = 0;
+  virtual void adam_all(std::span<const AdamUpdate> jobs) = 0;
 
   // The recurrence on the schedule that `schedule(job.hidden)` names. `scratch` is working room.
   void lstm_forward(const LstmForward& job, Buffer& scratch);

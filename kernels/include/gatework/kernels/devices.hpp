@@ -21,7 +21,7 @@ struct BackendSettings {
   // For the CPU.
   int threads = 0;              // 0 means default_threads()
   std::string instruction_set;  // empty means default_instruction_set()
-  // For CUDA: lets cuBLAS round its inputs to 10 bits, to use tensor cores.
+  // For CUDA: the same as a `precision` of `mixed`.
   bool tf32 = false;
   int card = 0;  // the thread's current one; others count round and round those that are visible
 };
@@ -32,8 +32,12 @@ std::unique_ptr<Backend> make_backend(const BackendSettings& settings = {});
 struct CudaStatus {
   bool usable = false;
   std::string description;  // the card's name, or why there is none to use
+  bool is_faulty = false;   // there seems to be a card, but it cannot be used
+  int blocks = 0;           // of threads: the most that the card runs at once
 };
 
+// Whether there is a driver and a module to ask. It is quick, where `find_cuda` loads cuBLAS.
+bool is_cuda_installed();
 CudaStatus find_cuda();
 
 std::string_view name_of(Device device);

@@ -24,6 +24,11 @@ struct Weights {
   PackedCopy* for_backward = nullptr;  // likewise
 };
 
+struct Copy {
+  ConstMatrix from;
+  Matrix to;
+};
+
 // For each group, a list of rows: group g is members[starts[g]] up to members[starts[g + 1]].
 // With weights, that is a sparse matrix in compressed rows.
 struct RowGroups {
@@ -45,6 +50,11 @@ struct RowList {
   [[nodiscard]] GATEWORK_INLINE Index operator[](Index at) const {
     return rows == nullptr ? at : rows[at];
   }
+};
+
+struct SomeRows {
+  ConstMatrix matrix;
+  RowList rows;
 };
 
 enum class Summary { mean, maximum };
@@ -76,12 +86,13 @@ struct DropoutMask {
 
 // One logit a row means a sigmoid and binary cross-entropy; more mean softmax.
 struct CrossEntropy {
-  ConstMatrix logits;                    // [rows x logits]
+  ConstMatrix logits;  // [rows x voters*logits] each voter has its own loss
+  Index voters = 1;
   const std::int32_t* labels = nullptr;  // [rows]
   const float* class_weights = nullptr;  // a row's loss is multiplied by its label's; none means 1
   float gradient_scale = 1;
   Matrix d_logits;  // out: gradient_scale * d(the row's loss) / d(logits)
-  Matrix scores;    // out, [rows x 2]: the row's loss, then 1 if its label was the likeliest
+  Matrix scores;    // out, [voters*rows x 2]: the loss, then 1 if the label was the likeliest
 };
 
 // y = scale * (s - mean(s)) / sqrt(variance(s) + epsilon) + shift, for each row s of x + residual.

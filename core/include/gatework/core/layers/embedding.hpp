@@ -29,7 +29,6 @@ class Embedding final : public Layer {
   Backend& backend_;
   Rows rows_;
   Parameter& table_;  // [vocabulary x width]
-  Tensor d_used_;     // the gradient of the rows that the batch used
 };
 
 }  // namespace gatework

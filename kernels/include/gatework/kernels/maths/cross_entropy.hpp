@@ -57,13 +57,18 @@ class Softmax {
 };
 
 GATEWORK_INLINE void cross_entropy_row(const CrossEntropy& job, Index row) {
-  const Softmax softmax(job.logits.row(row), job.logits.columns);
+  const Index columns = job.logits.columns / job.voters;
   const Index label = job.labels[row];
   const float weight = job.class_weights == nullptr ? 1.0F : job.class_weights[label];
-  job.scores.row(row)[0] = weight * softmax.loss(label);
-  job.scores.row(row)[1] = softmax.likeliest() == label ? 1.0F : 0.0F;
-  for (Index column = 0; column < job.logits.columns; ++column) {
-    job.d_logits.row(row)[column] = job.gradient_scale * weight * softmax.slope(column, label);
+  for (Index voter = 0; voter < job.voters; ++voter) {
+    const Softmax softmax(job.logits.row(row) + voter * columns, columns);
+    float* scores = job.scores.row(voter * job.logits.rows + row);
+    scores[0] = weight * softmax.loss(label);
+    scores[1] = softmax.likeliest() == label ? 1.0F : 0.0F;
+    float* d_logits = job.d_logits.row(row) + voter * columns;
+    for (Index column = 0; column < columns; ++column) {
+      d_logits[column] = job.gradient_scale * weight * softmax.slope(column, label);
+    }
   }
 }
 
