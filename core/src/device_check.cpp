@@ -1,10 +1,12 @@
 #include "gatework/core/device_check.hpp"
 
+#include <array>
 #include <cmath>
 
 #include <fmt/core.h>
 
 #include "gatework/core/adam.hpp"
+#include "gatework/core/layer_timing.hpp"
 #include "gatework/core/layers/activations.hpp"
 #include "gatework/core/layers/dense.hpp"
 #include "gatework/core/layers/dropout.hpp"
@@ -23,14 +25,22 @@ struct Result {
   std::vector<float> values;
 };
 
-// One training step that uses every kernel. The LSTMs' sizes each take a different one.
-std::vector<Result> trial_step(Backend& backend) {
+using Results = std::vector<Result>;
+
+Tensor random_tensor(Backend& backend, Random& random, Index rows, Index columns) {
+  std::vector<float> values(rows * columns);
+  for (float& value : values) value = random.uniform(-1, 1);
+  return tensor_of(backend, values, rows, columns);
+}
+
+// One whole step of training. The second LSTM is too large to be fused.
+void try_training(Backend& backend, Results& results) {
   Network network(backend, {.vocabulary = 7});
   network.add<Embedding>({.width = 9});
   network.add<Lstm>(
       {.hidden = 100, .bidirectional = true, .all_steps = true, .recurrent_dropout = 0.2F});
   network.add<Dropout>({.rate = 0.2F});
-  for (const int hidden : {50, 130, 20}) network.add<Lstm>({.hidden = hidden, .all_steps = true});
+  network.add<Lstm>({.hidden = 130, .all_steps = true});
   network.add<Mean>();
   network.add<Tanh>();
   network.add<Dense>({.units = 3});
@@ -52,7 +62,7 @@ std::vector<Result> trial_step(Backend& backend) {
   network.load(std::vector<Examples>{{offsets, tokens, {}, labels}, {offsets, tokens, weights}},
                all);
   const ConstMatrix logits = network.forward({.training = true});
-  std::vector<Result> results = {{"the output", download(backend, logits)}};
+  results.push_back({"the output", download(backend, logits)});
 
   CrossEntropyLoss loss(backend, std::span(weights).first(3), 2);
   network.backward(loss.add(logits, network.batch()));
@@ -66,7 +76,112 @@ std::vector<Result> trial_step(Backend& backend) {
     backend.blend(parameter.values().view(), 0.25F, parameter.gradient().view());
     results.push_back({"an average of " + parameter.name(), parameter.gradient().download()});
   }
+}
+
+// Each of these sizes has fused kernels of its own. There are more sequences than the card can have
+// blocks, so that some must come from the queue.
+void try_fused_sizes(Backend& backend, int blocks, Results& results) {
+  std::vector<int> lengths(blocks + 3, 1);
+  for (std::size_t at = 0; at < lengths.size(); at += 8) lengths[at] = 3;
+  for (const int hidden : {20, 50, 70, 97}) {
+    for (std::vector<float>& values : LayerTrial(backend, {lengths, hidden}).results()) {
+      results.push_back({fmt::format("a layer of hidden size {}", hidden), std::move(values)});
+    }
+  }
+}
+
+// The kernels that those leave out. The maximum is here, on inputs that are the same to the bit,
+// since after other layers rounding could hand its gradient to another position.
+void try_operations(Backend& backend, Results& results) {
+  constexpr Index positions = 70;
+  constexpr Index width = 36;
+  Random random(1);
+  const Tensor a = random_tensor(backend, random, positions, width);
+  const Tensor b = random_tensor(backend, random, positions, width);
+  Tensor y(backend, positions, width);
+  Tensor pooled(backend, 2, width);
+  Buffer room(backend);
+  const std::int32_t* offsets = upload(backend, std::array{0, 5, int{positions}}, room);
+  const auto note = [&](const char* name, const Tensor& result) {
+    results.push_back({name, result.download()});
+  };
+
+  const Pooling maximum = {Summary::maximum, offsets, a.view()};
+  backend.pool(maximum, pooled.view());
+  note("a maximum", pooled);
+  backend.pool_back(maximum, pooled.view(), b.view().row_range(0, 2), y.view());
+  note("a maximum's gradient", y);
+
+  backend.copy(a.view(), y.view());
+  backend.add_scaled(b.view(), 2, y.view());
+  backend.gelu(y.view());
+  note("GELU", y);
+  backend.normalise({a.view(), b.view(), a.view().row(0), b.view().row(0), 1e-5F, y.view()});
+  note("normalisation", y);
+  backend.attend({.sequences = 2,
+                  .offsets = offsets,
+                  .longest = positions - 5,
+                  .heads = 3,
+                  .queries = a.view(),
+                  .keys = b.view(),
+                  .values = a.view(),
+                  .output = y.view()});
+  note("attention", y);
+
+  backend.gather_rows(a.view(), offsets, pooled.view());
+  backend.scatter_add_rows(pooled.view(), offsets, y.view());
+  note("moving rows", y);
+}
+
+Results run_trial(Backend& backend, int blocks) {
+  Results results;
+  try_training(backend, results);
+  try_fused_sizes(backend, blocks, results);
+  try_operations(backend, results);
   return results;
+}
+
+void check_against_cpu(Backend& backend, const BackendSettings& settings) {
+  const int blocks = find_cuda().blocks;
+  const Results found = run_trial(backend, blocks);
+  const Results expected = run_trial(*make_backend({.threads = 1}), blocks);
+  for (std::size_t at = 0; at < expected.size(); ++at) {
+    require_agreement(found[at].values, expected[at].values, settings, expected[at].name);
+  }
+}
+
+// A card that others have all but filled would pass the trial, and then fail in the job.
+void require_room(Backend& backend) {
+  try {
+    Buffer(backend).reserve(std::size_t{1} << 30);
+  } catch (const Error&) {
+    throw Error("it has less than 1 GiB of memory free");
+  }
+}
+
+// A CPU does this much in a few seconds, of which starting CUDA and cuBLAS would take a good part.
+// It does not depend on the threads, so that their number still cannot change a result.
+constexpr double least_operations_for_gpu = 5e11;
+
+// None if the CPU is the better choice, or the only one.
+std::unique_ptr<Backend> open_card_if_wise(BackendSettings settings, const DeviceChoice& choice) {
+  if (!is_cuda_installed()) return nullptr;
+  if (choice.operations && choice.operations() < least_operations_for_gpu) return nullptr;
+  settings.device = Device::cuda;
+  try {
+    const CudaStatus cuda = find_cuda();
+    if (cuda.is_faulty) throw Error(cuda.description);
+    if (!cuda.usable) return nullptr;
+    std::unique_ptr<Backend> backend = make_backend(settings);
+    require_room(*backend);
+    check_against_cpu(*backend, settings);
+    return backend;
+  } catch (const Error& error) {
+    const std::string warning =
+        fmt::format("using the CPU, since the GPU cannot be used: {}", error.what());
+    choice.on_warning ? choice.on_warning(warning) : fmt::print(stderr, "gatework: {}\n", warning);
+    return nullptr;
+  }
 }
 
 }  // namespace
@@ -89,16 +204,13 @@ void require_agreement(std::span<const float> found, std::span<const float> expe
       name_of(settings.device), name_of(settings.schedule), what, std::sqrt(error / size)));
 }
 
-std::unique_ptr<Backend> open_backend(std::optional<Device> device, BackendSettings settings) {
-  settings.device = device ? *device : (find_cuda().usable ? Device::cuda : Device::cpu);
+std::unique_ptr<Backend> open_backend(std::optional<Device> device, BackendSettings settings,
+                                      const DeviceChoice& choice) {
+  settings.device = device.value_or(Device::cpu);
   std::unique_ptr<Backend> backend = make_backend(settings);
-  if (settings.device == Device::cpu) return backend;
-  const std::vector<Result> expected = trial_step(*make_backend({.threads = 1}));
-  const std::vector<Result> found = trial_step(*backend);
-  for (std::size_t at = 0; at < expected.size(); ++at) {
-    require_agreement(found[at].values, expected[at].values, settings, expected[at].name);
-  }
-  return backend;
+  if (device == Device::cuda) check_against_cpu(*backend, settings);
+  std::unique_ptr<Backend> card = device ? nullptr : open_card_if_wise(settings, choice);
+  return std::move(card ? card : backend);
 }
 
 }  // namespace gatework
