@@ -61,6 +61,7 @@ gatework_library(nlp
   src/table/json.cpp
   src/table/plain_text.cpp
   src/table/record.cpp
+  src/table/stray_quotes.cpp
   src/table/table.cpp
   src/table/text_stream.cpp
   src/tokens/stop_words.cpp

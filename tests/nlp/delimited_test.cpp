@@ -76,6 +76,20 @@ TEST_CASE("prose with commas and line breaks raises no warning") {
             .warnings.empty());
 }
 
+TEST_CASE("a quoted line break is not taken for stray quotes where its lines are no rows") {
+  for (const char* contents : {
+           "text,label\n\"Dear all,\nthe moon rings\",fake\nup,real\n",
+           "text,label\n\"Hello,world\nand so on\",fake\nup,real\n",
+           "text,label\n\"It costs 1,000\nor more\",1\nup,0\na,1\nb,0\n",
+           "label,text\nfake,\"Sold\n1,000 kites\"\nreal,up\n",
+           "text\tlabel\n\"Name:\tSmith\nand so on\"\tfake\nup\treal\n",
+       }) {
+    CAPTURE(contents);
+    CHECK(parse_table(contents).warnings.empty());
+  }
+  CHECK(parse_table("text,label\n\"a b,real\nc d\",fake\nup,real\n").warnings.size() == 1);
+}
+
 TEST_CASE("a broken row says why, and the rows after it are still read") {
   const WholeTable table = parse_table("text,n\na,b,1\nc\n\"d\" e,2\nf,3\n");
   check_mentions(table.faults.at(0), {"3 fields", "has 2"});

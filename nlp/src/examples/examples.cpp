@@ -92,7 +92,7 @@ struct ExampleReader::State {
     throw Error(broken.describe() + "; to leave broken rows out, pass --skip-bad-rows");
   }
 
-  // Either fills `example` or counts the row as skipped.
+  // Fills `example`, or counts the row as skipped. Returns whether the caller is to have it.
   bool accept(const TableRow& row) {
     const std::string& file = source->table().name();
     ++report.rows.read;
@@ -100,10 +100,10 @@ struct ExampleReader::State {
       broken.add(file, row);
       if (!options.skip_bad_rows) refuse_broken_rows();
       ++report.rows.broken;
-      return false;
     }
-    example = {.texts = source->texts(row), .file = file, .line = row.line};
+    example = {.texts = source->texts(row), .file = file, .line = row.line, .fault = row.fault};
     if (purpose == ReadPurpose::predict) return true;
+    if (!row.fault.empty()) return false;
 
     const auto is_blank = [](std::string_view text) { return text.empty(); };
     if (purpose != ReadPurpose::eval && std::ranges::all_of(example.texts, is_blank)) {

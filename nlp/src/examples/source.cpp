@@ -48,6 +48,7 @@ Source::Source(const std::string& argument, const ReadOptions& options, ReadPurp
       table.delimiter.empty()) {
     table.lines = true;
   }
+  table.keep_blank_rows = purpose == ReadPurpose::predict;
   // Prediction may be answering a pipe row by row, so it waits for no more keys than it must.
   const bool wants_more = needs_label_column_ || !options.split_by.empty();
   const std::size_t least = options.text.empty() ? 1 : expected_columns_.size();
@@ -70,7 +71,8 @@ const TableRow* Source::next() {
 
 std::span<const std::string_view> Source::texts(const TableRow& row) {
   for (std::size_t index = 0; index < places_.size(); ++index) {
-    const std::string_view field = unicode::trim(row.fields[text_columns_[index]]);
+    const std::string_view field =
+        row.fault.empty() ? unicode::trim(row.fields[text_columns_[index]]) : "";
     texts_[places_[index]] = unicode::to_nfc(field, normalised_[index]);
   }
   return texts_;

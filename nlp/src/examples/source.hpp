@@ -22,7 +22,7 @@ class Source {
 
   const TableRow* next();
 
-  // Of a row that is not broken. All are trimmed, and valid until the next row.
+  // All are trimmed, and valid until the next row. A broken row has only texts, which are empty.
   std::span<const std::string_view> texts(const TableRow& row);
   [[nodiscard]] std::string_view label(const TableRow& row) const;
   [[nodiscard]] std::string_view group(const TableRow& row) const;

@@ -7,47 +7,16 @@
 #include "table/dialect.hpp"
 #include "table/formats.hpp"
 #include "table/record.hpp"
+#include "table/stray_quotes.hpp"
 
 namespace gatework {
 namespace {
-
-// Leaves out delimiters that a space follows, as it does a comma in prose.
-std::size_t count_separators(std::string_view line, char delimiter) {
-  std::size_t count = 0;
-  for (auto at = line.find(delimiter); at != std::string::npos; at = line.find(delimiter, at + 1)) {
-    count += line.substr(at + 1).starts_with(' ') ? 0 : 1;
-  }
-  return count;
-}
-
-// One comma is weak evidence of a row of two fields, unless a single word stands beyond it.
-bool has_word_beside_comma(std::string_view field, std::size_t column) {
-  const std::size_t line_end = column == 0 ? field.find('\n') : field.rfind('\n');
-  const std::size_t separator =
-      column == 0 ? field.rfind(',', line_end) : field.find(',', line_end);
-  const auto [first, last] = std::minmax(line_end, separator);
-  return field.substr(first, last - first).find(' ') == std::string::npos;
-}
-
-// Two stray quotes in one column make a well-formed field out of the rows between them. Such a
-// field is the rest of one row, any number of whole rows, and the start of another.
-bool holds_rows(std::string_view field, std::size_t column, std::size_t width, char delimiter) {
-  std::size_t end = field.find('\n');
-  if (end == std::string::npos || width < 2) return false;
-  if (width == 2 && delimiter == ',' && !has_word_beside_comma(field, column)) return false;
-  for (std::size_t expected = width - 1 - column; end != std::string::npos; expected = width - 1) {
-    if (count_separators(field.substr(0, end), delimiter) != expected) return false;
-    field.remove_prefix(end + 1);
-    end = field.find('\n');
-  }
-  return count_separators(field, delimiter) == column;
-}
 
 class DelimitedTable final : public TableReader {
  public:
   DelimitedTable(std::unique_ptr<TextStream> text, const TableOptions& options,
                  std::span<const std::string> expected_columns)
-      : text_(std::move(text)), header_(options.header) {
+      : text_(std::move(text)), header_(options.header), keep_blank_rows_(options.keep_blank_rows) {
     const Layout layout = find_layout(*text_, options, expected_columns);
     dialect_ = layout.dialect;
     text_->stop_keeping();
@@ -55,19 +24,20 @@ class DelimitedTable final : public TableReader {
       warnings_.push_back(text_->describe(
           text_->line(), "this line is read as the header, and what is above it as a title"));
     }
-    if (read_record()) name_columns();
+    if (record_.read(*text_, dialect_)) name_columns();
   }
 
-  const TableRow* next() override {
-    if (!std::exchange(first_row_waits_, false)) {
-      do {
-        if (!read_record()) return nullptr;
-      } while (repeats_header());
+  const TableRow* read() override {
+    if (!std::exchange(first_row_waits_, false) && !find_row()) {
+      report_stray_quotes();
+      return nullptr;
     }
-    row_ = {.line = record_.start().line, .fault = find_fault()};
+    row_ = {.line = record_.start().line, .is_blank = record_.is_blank()};
+    if (row_.is_blank) return &row_;
+    row_.fault = find_fault();
     if (row_.fault.empty()) {
       row_.fields = record_.fields().first(columns_.size());
-      check_for_swallowed_rows();
+      stray_quotes_.add(row_, dialect_.delimiter);
     }
     return &row_;
   }
@@ -75,13 +45,21 @@ class DelimitedTable final : public TableReader {
   [[nodiscard]] const std::string& name() const override { return text_->name(); }
 
  private:
-  bool read_record() {
-    if (!record_.read(*text_, dialect_)) return false;
+  bool find_row() {
+    while (record_.read_any(*text_, dialect_)) {
+      refuse_fatal_fault();
+      const bool may_be_row = columns_.size() == 1 || record_.fields().size() > 1;
+      if (record_.is_blank() ? keep_blank_rows_ && may_be_row : !repeats_header()) return true;
+    }
+    return false;
+  }
+
+  void refuse_fatal_fault() const {
     if (record_.fault().fatal) text_->fail(record_.fault().line, record_.fault().problem);
-    return true;
   }
 
   void name_columns() {
+    refuse_fatal_fault();
     const std::span<const std::string> fields = record_.fields();
     if (header_) {
       columns_.assign(fields.begin(), fields.begin() + record_.trimmed_size());
@@ -110,28 +88,25 @@ class DelimitedTable final : public TableReader {
         size, size == 1 ? "" : "s", header_ ? "header" : "first row", width);
   }
 
-  // Prose can hold other delimiters in just this pattern, so only tabs make it certain.
-  void check_for_swallowed_rows() {
+  // Prose seldom holds a tab, so only there is the sign certain enough for an error.
+  void report_stray_quotes() {
     constexpr std::string_view problem =
-        "a quote opened here encloses lines that look like rows of their own; if quotes are "
-        "ordinary characters in this file, pass --no-quoting";
-    if (warned_of_quotes_) return;
-    for (std::size_t column = 0; column < columns_.size(); ++column) {
-      if (!holds_rows(row_.fields[column], column, columns_.size(), dialect_.delimiter)) continue;
-      if (dialect_.delimiter == '\t') text_->fail(row_.line, problem);
-      warnings_.push_back(text_->describe(row_.line, problem));
-      warned_of_quotes_ = true;
-      return;
-    }
+        "a quote opened here encloses lines that look like rows of their own; if they are, and "
+        "quotes are ordinary characters in this file, pass --no-quoting";
+    const std::optional<std::int64_t> line = stray_quotes_.first_line();
+    if (!line) return;
+    if (dialect_.delimiter == '\t') text_->fail(*line, problem);
+    warnings_.push_back(text_->describe(*line, problem));
   }
 
   std::unique_ptr<TextStream> text_;
   bool header_;
+  bool keep_blank_rows_;
   Dialect dialect_;
   Record record_;
   TableRow row_;
   bool first_row_waits_ = false;
-  bool warned_of_quotes_ = false;
+  StrayQuotes stray_quotes_;
 };
 
 }  // namespace

@@ -56,7 +56,7 @@ class JsonTable final : public TableReader {
     text_->stop_keeping();
   }
 
-  const TableRow* next() override { return read_row() ? &row_ : nullptr; }
+  const TableRow* read() override { return read_row() ? &row_ : nullptr; }
 
   [[nodiscard]] const std::string& name() const override { return text_->name(); }
 

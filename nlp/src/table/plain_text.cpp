@@ -28,7 +28,7 @@ class LineTable final : public TableReader {
     columns_ = {"text"};
   }
 
-  const TableRow* next() override {
+  const TableRow* read() override {
     text_->skip_byte_order_mark();
     if (text_->at_end()) return nullptr;
     row_ = {.fields = {&field_, 1}, .line = text_->line()};
@@ -73,7 +73,7 @@ class FolderTable final : public TableReader {
     columns_ = {"text", "label"};
   }
 
-  const TableRow* next() override {
+  const TableRow* read() override {
     if (next_file_ == files_.size()) return nullptr;
     const fs::path& file = files_[next_file_++];
     TextStream text(root_ / file, encoding_);

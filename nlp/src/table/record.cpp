@@ -19,25 +19,33 @@ void skip_padding(TextStream& text, char delimiter) {
 
 }  // namespace
 
+bool Record::read_any(TextStream& text, Dialect dialect) {
+  text.skip_byte_order_mark();
+  if (text.at_end()) return false;
+  start_ = text.position();
+  size_ = 0;
+  fault_ = {};
+  std::size_t bytes = 0;
+  do {
+    const bool quoted = read_field(text, dialect);
+    if (size_ == 1) starts_with_quote_ = quoted;
+    bytes += fields_[size_ - 1].size();
+    if (bytes > max_row_bytes) fault_ = {row_too_long, start_.line, true};
+    if (size_ > max_columns) fault_ = {too_many_columns, start_.line, true};
+  } while (!fault_.fatal && !text.take('\n') && text.take(dialect.delimiter));
+  return true;
+}
+
 bool Record::read(TextStream& text, Dialect dialect) {
-  while (!text.at_end()) {
-    text.skip_byte_order_mark();
-    start_ = text.position();
-    size_ = 0;
-    fault_ = {};
-    bool quoted = false;
-    std::size_t bytes = 0;
-    do {
-      quoted = read_field(text, dialect);
-      bytes += fields_[size_ - 1].size();
-      if (bytes > max_row_bytes) fault_ = {row_too_long, start_.line, true};
-      if (size_ > max_columns) fault_ = {too_many_columns, start_.line, true};
-      if (fault_.fatal) return true;
-    } while (!text.take('\n') && text.take(dialect.delimiter));
-    // A lone "" is how a file of one column writes a row with an empty text.
-    if (trimmed_size() > 0 || (quoted && size_ == 1)) return true;
+  while (read_any(text, dialect)) {
+    if (!is_blank()) return true;
   }
   return false;
+}
+
+bool Record::is_blank() const {
+  // A lone "" is how a file of one column writes a row with an empty text.
+  return !fault_.fatal && trimmed_size() == 0 && !(starts_with_quote_ && size_ == 1);
 }
 
 std::size_t Record::trimmed_size() const {

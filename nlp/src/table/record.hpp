@@ -28,9 +28,12 @@ class Record {
     bool fatal = false;  // it is unclear where the next record starts
   };
 
-  // Passes over blank and separator-only records. Returns false at the end of the text.
+  // These return false at the end of the text. The second passes over blank records.
+  bool read_any(TextStream& text, Dialect dialect);
   bool read(TextStream& text, Dialect dialect);
 
+  // An empty line, or one of separators.
+  [[nodiscard]] bool is_blank() const;
   [[nodiscard]] std::span<const std::string> fields() const { return {fields_.data(), size_}; }
   // The number of fields without the blank ones at the end.
   [[nodiscard]] std::size_t trimmed_size() const;
@@ -44,6 +47,7 @@ class Record {
   std::vector<std::string> fields_;
   std::size_t size_ = 0;
   TextStream::Position start_;
+  bool starts_with_quote_ = false;
   Fault fault_;
 };
 

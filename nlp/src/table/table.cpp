@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -22,7 +23,7 @@ class MemoryReader final : public TableReader {
     }
   }
 
-  const TableRow* next() override {
+  const TableRow* read() override {
     if (left_.empty()) return nullptr;
     std::ranges::copy(left_.first(fields_.size()), fields_.begin());
     left_ = left_.subspan(fields_.size());
@@ -40,6 +41,26 @@ class MemoryReader final : public TableReader {
 };
 
 }  // namespace
+
+const TableRow* TableReader::next() {
+  while (held_ == nullptr) {
+    const TableRow* row = read();
+    if (row == nullptr) return nullptr;
+    if (!row->is_blank) {
+      held_ = row;
+    } else if (!blank_lines_.empty() && blank_lines_.back().end == row->line) {
+      ++blank_lines_.back().end;
+    } else {
+      blank_lines_.push_back({row->line, row->line + 1});
+    }
+  }
+  if (blank_lines_.empty()) return std::exchange(held_, nullptr);
+  Lines& lines = blank_lines_.front();
+  blank_fields_.resize(columns_.size());
+  blank_row_ = {.fields = blank_fields_, .line = lines.begin++, .is_blank = true};
+  if (lines.begin == lines.end) blank_lines_.pop_front();
+  return &blank_row_;
+}
 
 std::unique_ptr<TableReader> open_table(const std::string& path, const TableOptions& options,
                                         const ExpectedColumns& expected) {

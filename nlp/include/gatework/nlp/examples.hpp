@@ -42,7 +42,7 @@ enum class ReadPurpose {
   train,    // skips rows with a blank text or a blank label
   explore,  // likewise, but one class is enough, and a rare label is only a warning
   eval,     // skips rows with a blank label
-  predict,  // reads no labels
+  predict,  // reads no labels, and gives every row, so that each can be answered
 };
 
 struct Example {
@@ -58,6 +58,9 @@ struct Example {
   };
   // Every field but the label, with those of `texts` first. None for predict.
   std::span<const Field> fields;
+
+  // For predict: why the row was skipped as broken, which leaves its texts empty.
+  std::string_view fault;
 };
 
 struct RowCounts {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <span>
@@ -24,12 +25,16 @@ struct TableOptions {
   bool lines = false;     // --lines: each line is a row, with the one column "text"
   const MemoryTable* memory = nullptr;  // is read whatever the path, which only names it
   std::function<void()> on_wait;        // is called when a pipe has nothing to give for a moment
+  // Gives a line of separators, and an empty line in a table of one column, as a row of empty
+  // fields, if another kind of row follows. Otherwise they are passed over.
+  bool keep_blank_rows = false;
 };
 
 struct TableRow {
   std::span<const std::string> fields;  // one for each column, in UTF-8; a file's line ends are \n
   std::int64_t line = 0;                // where the row starts, from 1
   std::string fault;                    // why the row is broken, which leaves it without fields
+  bool is_blank = false;
 };
 
 class TableReader {
@@ -39,7 +44,7 @@ class TableReader {
   // The next row, valid until the next call, or null at the end, after which it must not be called
   // again. Waits for no input past the row. Throws for a fault that leaves it unclear where the
   // following rows start.
-  virtual const TableRow* next() = 0;
+  const TableRow* next();
 
   // The printable name of the file that the last row came from.
   [[nodiscard]] virtual const std::string& name() const = 0;
@@ -51,8 +56,21 @@ class TableReader {
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  protected:
+  // As `next`, but with the blank rows at the end too. A blank row needs only its line.
+  virtual const TableRow* read() = 0;
+
   std::vector<std::string> columns_;
   std::vector<std::string> warnings_;
+
+ private:
+  struct Lines {
+    std::int64_t begin = 0;
+    std::int64_t end = 0;
+  };
+  std::deque<Lines> blank_lines_;  // which come before `held_`
+  const TableRow* held_ = nullptr;
+  std::vector<std::string> blank_fields_;
+  TableRow blank_row_;
 };
 
 struct ExpectedColumns {
