@@ -47,5 +47,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "libarchive-dev, libfmt-dev, libre2-dev, libtomlplusplus-dev, libutf8proc-dev, libxxhash-dev, pkg-config, zlib1g-dev")
+    "libarchive-dev, libfmt-dev, libpugixml-dev, libre2-dev, libtomlplusplus-dev, libutf8proc-dev, libxxhash-dev, pkg-config, zlib1g-dev")
 include(CPack)

@@ -210,8 +210,16 @@ Command parse_arguments(int count, const char* const* arguments) {
                used.empty() ? "" : used.front()->get_name() + " ");
     return Finished{2};
   };
+  // Those who know pandas or Spark name the character after --escape, though there is only one.
+  std::vector<const char*> words(arguments, arguments + count);
+  const auto names_escape = [](std::string_view flag, std::string_view word) {
+    return flag == "--escape" && word == "\\";
+  };
+  if (const auto flag = std::ranges::adjacent_find(words, names_escape); flag != words.end()) {
+    words.erase(flag + 1);
+  }
   try {
-    app.parse(count, arguments);
+    app.parse(static_cast<int>(words.size()), words.data());
   } catch (const CLI::Success& request) {
     return Finished{app.exit(request)};
   } catch (const std::runtime_error& error) {

@@ -26,6 +26,11 @@ inline void add_read_flags(CLI::App& app, ReadOptions& read, bool reads_labels) 
     app.add_option_function<std::string>("--label-map", set_map, "Renames or merges classes")
         ->type_name("0=real,1=fake")
         ->group(group);
+    app.add_option("--drop-label", read.drop_labels, "Leaves out the rows with these labels")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("LABEL[,LABEL]")
+        ->group(group);
   }
   app.add_option("--delimiter", read.table.delimiter, "One character, or tab (default: detected)")
       ->type_name("C")
@@ -38,6 +43,8 @@ inline void add_read_flags(CLI::App& app, ReadOptions& read, bool reads_labels) 
       ->group(group);
   app.add_flag_callback(
          "--no-quoting", [&read] { read.table.quoting = false; }, "Quotes are ordinary characters")
+      ->group(group);
+  app.add_flag("--escape", read.table.escape, "A backslash makes a quote or a delimiter ordinary")
       ->group(group);
   app.add_flag("--lines", read.table.lines, "Each line is one text")->group(group);
   app.add_flag("--skip-bad-rows", read.skip_bad_rows, "Count broken rows and go on")->group(group);

@@ -13,6 +13,9 @@
 namespace gatework::unicode {
 namespace {
 
+// No real name is this long, and the time that utf8proc may take grows with the square of it.
+constexpr std::size_t longest_name = 1024;
+
 const utf8proc_uint8_t* bytes_of(std::string_view text) {
   return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
@@ -21,9 +24,8 @@ const utf8proc_uint8_t* bytes_of(std::string_view text) {
   throw Error(fmt::format("the text {} is not valid UTF-8; convert it first", excerpt(text)));
 }
 
-void append_composed(std::string_view text, int more_options, std::string& out) {
-  const auto options =
-      static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | more_options);
+void append_mapped(std::string_view text, int more_options, std::string& out) {
+  const auto options = static_cast<utf8proc_option_t>(UTF8PROC_STABLE | more_options);
   utf8proc_uint8_t* result = nullptr;
   const auto size = utf8proc_map(bytes_of(text), std::ssize(text), &result, options);
   const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(result, std::free);
@@ -180,7 +182,7 @@ std::string_view to_nfc(std::string_view text, std::string& storage) {
     const std::size_t base = at > stored ? start_before(text, at) : at;
     at += changeable_prefix(text.substr(at));
     storage += text.substr(stored, base - stored);
-    append_composed(text.substr(base, at - base), 0, storage);
+    append_mapped(text.substr(base, at - base), UTF8PROC_COMPOSE, storage);
     stored = at;
   }
   if (stored == 0) return text;
@@ -189,14 +191,31 @@ std::string_view to_nfc(std::string_view text, std::string& storage) {
 }
 
 std::string fold(std::string_view text) {
-  // No real name is this long, and the time that utf8proc may take grows with the square of it.
-  constexpr std::size_t longest_name = 1024;
   text = trim(text);
   if (text.empty() || text.size() > longest_name) return std::string(text);
   if (ascii_prefix(text) == text.size()) return lower(text);
   std::string folded;
-  append_composed(text, UTF8PROC_CASEFOLD, folded);
+  append_mapped(text, UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD, folded);
   return folded;
+}
+
+std::string skeleton(std::string_view text) {
+  constexpr std::int32_t dotless_i = 0x131;
+  if (text.size() > longest_name) return std::string(text);
+  std::string decomposed;
+  append_mapped(text, UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE,
+                decomposed);
+  std::string kept;
+  for (std::string_view rest = decomposed; !rest.empty();) {
+    const auto [code, size] = first_character(rest);
+    // The marks of other scripts are letters in all but name.
+    const bool is_accent = code >= 0x300 && code <= 0x36F;
+    if (!is_accent && !is_space(code) && !is_punctuation(rest)) {
+      kept += code == dotless_i ? "i" : rest.substr(0, size);
+    }
+    rest.remove_prefix(size);
+  }
+  return kept;
 }
 
 }  // namespace gatework::unicode

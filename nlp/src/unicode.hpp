@@ -47,5 +47,7 @@ std::size_t first_cluster(std::string_view text);
 
 // The form in which names and labels are compared: trimmed, case-folded and in NFC.
 std::string fold(std::string_view text);
+// The same, but also without accents, differences of width, spaces and punctuation.
+std::string skeleton(std::string_view text);
 
 }  // namespace gatework::unicode

@@ -17,7 +17,8 @@ using Names = std::vector<std::string>;
 
 const Names title_names = {"title", "headline"};
 const Names body_names = {"text", "content", "body", "article", "statement", "tweet"};
-const Names label_names = {"label", "labels", "class", "target", "category", "fake", "isfake"};
+const Names label_names = {"label", "labels", "class", "target", "fake", "isfake"};
+const std::string last_label_name = "category";  // which is as often a topic
 
 [[noreturn]] void refuse(const TableReader& table, std::string_view problem,
                          std::string_view advice) {
@@ -97,15 +98,35 @@ std::vector<std::size_t> match_columns(const ChosenColumns& given, const Names& 
   return places;
 }
 
-Names expected_text_columns(const ReadOptions& options) {
-  Names names = options.text;
-  if (names.empty()) {
+ExpectedColumns expected_columns(const ReadOptions& options) {
+  ExpectedColumns expected = {.names = options.text, .titles = title_names};
+  if (options.text.empty()) {
     for (const Names* more : {&options.model.text, &title_names, &body_names}) {
-      names.insert(names.end(), more->begin(), more->end());
+      expected.names.insert(expected.names.end(), more->begin(), more->end());
     }
   }
-  std::erase_if(names, [](const std::string& name) { return parse_number(name).has_value(); });
-  return names;
+  std::erase_if(expected.names,
+                [](const std::string& name) { return parse_number(name).has_value(); });
+  if (options.label.empty()) expected.labels = label_names;
+  return expected;
+}
+
+std::vector<std::size_t> stand_ins(const TableReader& table, std::span<const std::size_t> chosen,
+                                   std::size_t column, const ReadOptions& options) {
+  const std::string name = unicode::fold(table.columns()[column]);
+  const Names& names = is_title(name) ? title_names : body_names;
+  if (table.naming() != TableReader::Naming::keys || !options.text.empty() ||
+      std::ranges::count(names, name) == 0) {
+    return {column};
+  }
+  std::vector<std::size_t> columns;
+  if (std::ranges::count(options.model.text, name, unicode::fold) > 0) columns.push_back(column);
+  for (const std::string& other : names) {
+    const auto found = find_column(table, other);
+    if (found && (found == column || std::ranges::count(chosen, *found) == 0))
+      columns.push_back(*found);
+  }
+  return columns;
 }
 
 std::vector<std::size_t> choose_text_columns(const TableReader& table, const ReadOptions& options) {
@@ -139,6 +160,7 @@ std::size_t choose_label_column(const TableReader& table, const ReadOptions& opt
     if (const auto column = find_column(table, options.model.label)) return *column;
   }
   if (const auto column = find_first_of(table, label_names)) return *column;
+  if (const auto column = find_column(table, last_label_name)) return *column;
   refuse(table, "there is no label column",
          "name one with --label, or label whole files, as in fake=Fake.csv real=True.csv");
 }

@@ -1,6 +1,7 @@
 // Picks a table's text and label columns: by the flags, else the model's, else the usual names.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,8 +10,13 @@
 
 namespace gatework {
 
-// The names that a text column may have under these options.
-std::vector<std::string> expected_text_columns(const ReadOptions& options);
+// The names that the text and the label may have under these options.
+ExpectedColumns expected_columns(const ReadOptions& options);
+
+// Where rows name their own fields, the columns that may hold a row's title or body, in the order
+// in which to try them. Elsewhere, and for a column of any other name, it is just `column`.
+std::vector<std::size_t> stand_ins(const TableReader& table, std::span<const std::size_t> chosen,
+                                   std::size_t column, const ReadOptions& options);
 
 // Which of the `wanted` columns each given one stands for: by name, else a title for a title and a
 // body for a body, else in order. Throws if there are too many.

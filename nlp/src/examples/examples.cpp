@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "examples/label_checks.hpp"
 #include "examples/labels.hpp"
 #include "examples/source.hpp"
 #include "gatework/kernels/error.hpp"
@@ -20,8 +21,10 @@ class BrokenRows {
   void add(const std::string& file, const TableRow& row) {
     if (count_++ == 0) {
       first_ = fmt::format("{}:{}: {}", file, row.line, row.fault);
+      first_file_ = file;
     } else if (later_lines_.size() < most_listed) {
-      later_lines_.push_back(row.line);
+      later_lines_.push_back(file == first_file_ ? std::to_string(row.line)
+                                                 : fmt::format("{} of {}", row.line, file));
     }
   }
 
@@ -36,7 +39,8 @@ class BrokenRows {
  private:
   std::int64_t count_ = 0;
   std::string first_;
-  std::vector<std::int64_t> later_lines_;
+  std::string first_file_;
+  std::vector<std::string> later_lines_;
 };
 
 }  // namespace
@@ -65,7 +69,7 @@ struct ExampleReader::State {
 
   void close_source() {
     if (broken.any()) report.warnings.push_back(broken.describe() + " (skipped)");
-    std::ranges::copy(source->table().warnings(), std::back_inserter(report.warnings));
+    std::ranges::copy(source->warnings(), std::back_inserter(report.warnings));
     report.columns.back() = source->chosen();
     labels.check_model_map(source->chosen().file, LabelSet::Scope::last_source);
     source.reset();
@@ -82,14 +86,17 @@ struct ExampleReader::State {
 
   // Reads on to list the other broken rows too, except for predict, whose pipe may never end.
   [[noreturn]] void refuse_broken_rows() {
+    bool has_sound_rows = purpose == ReadPurpose::predict || report.rows.read > 1;
     try {
       while (const TableRow* row = purpose == ReadPurpose::predict ? nullptr : source->next()) {
+        has_sound_rows = has_sound_rows || row->fault.empty();
         if (!row->fault.empty()) broken.add(source->table().name(), *row);
       }
     } catch (const Error& error) {
       throw Error(fmt::format("{}\n{}", broken.describe(), error.what()));
     }
-    throw Error(broken.describe() + "; to leave broken rows out, pass --skip-bad-rows");
+    throw Error(broken.describe() +
+                (has_sound_rows ? "; to leave broken rows out, pass --skip-bad-rows" : ""));
   }
 
   // Fills `example`, or counts the row as skipped. Returns whether the caller is to have it.
@@ -101,7 +108,7 @@ struct ExampleReader::State {
       if (!options.skip_bad_rows) refuse_broken_rows();
       ++report.rows.broken;
     }
-    example = {.texts = source->texts(row), .file = file, .line = row.line, .fault = row.fault};
+    example = {.texts = source->texts(), .file = file, .line = row.line, .fault = row.fault};
     if (purpose == ReadPurpose::predict) return true;
     if (!row.fault.empty()) return false;
 
@@ -111,11 +118,11 @@ struct ExampleReader::State {
       return false;
     }
     const std::string_view label = source->label(row);
-    if (is_blank(label)) {
-      ++report.rows.blank_label;
+    example.label = is_blank(label) ? LabelSet::blank : labels.count(label, file, row.line);
+    if (example.label < 0) {
+      ++(example.label == LabelSet::blank ? report.rows.blank_label : report.rows.dropped_label);
       return false;
     }
-    example.label = labels.count(label, file, row.line);
     example.group = source->group(row);
     example.fields = source->fields(row);
     return true;
@@ -144,7 +151,16 @@ const Example* ExampleReader::next() {
 
 std::vector<std::int32_t> ExampleReader::reject_rare_labels() {
   const LabelSet& labels = state_->labels;
+  std::vector<std::int32_t> left_out = labels.missing_classes();
+  for (const std::int32_t label : left_out)
+    state_->report.rows.blank_label += labels.rows_of(label);
+  if (purpose() == ReadPurpose::train) refuse_distinct_labels(labels, file_names());
+  for (const std::string& doubt : doubt_labels(labels)) {
+    state_->report.warnings.push_back(fmt::format("{}: {}", file_names(), doubt));
+  }
+
   std::vector<std::int32_t> rare = labels.rare_classes();
+  std::erase_if(rare, [&](std::int32_t label) { return std::ranges::count(left_out, label) > 0; });
   std::vector<std::string> reports;
   for (const std::int32_t label : rare) {
     if (reports.size() < most_listed) reports.push_back(labels.describe_rare(label));
@@ -159,15 +175,19 @@ std::vector<std::int32_t> ExampleReader::reject_rare_labels() {
   for (const std::string& report : reports) {
     state_->report.warnings.push_back(skips ? report + " (skipped)" : report);
   }
-  if (!skips) return {};
-  for (const std::int32_t label : rare) state_->report.rows.rare_label += labels.rows_of(label);
-  return rare;
+  if (!skips) return left_out;
+  for (const std::int32_t label : rare) {
+    state_->report.rows.rare_label += labels.rows_of(label);
+    left_out.insert(std::ranges::upper_bound(left_out, label), label);
+  }
+  return left_out;
 }
 
 void ExampleReader::require_usable_rows() const {
   const RowCounts& rows = report().rows;
   if (rows.read == 0) throw Error(file_names() + ": there are no rows of data");
   if (rows.used() > 0) return;
+  if (rows.dropped_label > 0) throw Error(file_names() + ": --drop-label leaves no rows");
   throw Error(fmt::format(
       "{}: there are no usable rows: {} have a blank text, {} have a blank label and {} are "
       "broken; check --text and --label",

@@ -30,6 +30,17 @@ std::string canonical_label(std::string_view spelling) {
   return label;
 }
 
+// As R, pandas, spreadsheets and databases write that a value is missing.
+bool means_missing(std::string_view label) {
+  const auto words = {"na", "nan", "null", "n/a", "#n/a", "<na>", "\\n"};
+  return std::ranges::count(words, canonical_label(label)) > 0;
+}
+
+bool is_number_or_truth(std::string_view label) {
+  const std::string canonical = canonical_label(label);
+  return label_value(canonical, LabelType::real) || label_value(canonical, LabelType::boolean);
+}
+
 void add_mapping(LabelMap& map, std::string_view from, std::string_view to) {
   std::string composed;
   const std::string_view name = unicode::to_nfc(unicode::trim(to), composed);
@@ -80,6 +91,7 @@ LabelSet::LabelSet(const ReadOptions& options)
   for (const auto& [from, to] : is_model_map_ ? options.model.label_map : options.label_map) {
     add_mapping(map_, from, to);
   }
+  for (const std::string& label : options.drop_labels) drops_[canonical_label(label)] = false;
   for (const std::string& name : classes_) canonical_classes_.add(canonical_label(name));
 }
 
@@ -89,6 +101,7 @@ std::int32_t LabelSet::count(std::string_view spelling, std::string_view file, s
   const std::int32_t number = spelling_numbers_.add(spelling);
   if (number == std::ssize(spellings_)) spellings_.push_back({class_of(spelling, file, line)});
   Spelling& known = spellings_[number];
+  if (known.label < 0) return known.label;
   ++known.rows;
   known.is_in_source = true;
   consider_as_name(spelling, known);
@@ -118,13 +131,27 @@ std::int32_t LabelSet::class_of(std::string_view spelling, std::string_view file
   if (is_mapped && is_model_map_) applied_model_map_.insert(*mapped);
   const std::string_view name = is_mapped ? mapped->second : spelling;
   const std::string canonical = canonical_label(name);
+  for (const std::string& any : {canonical_label(spelling), canonical}) {
+    if (!drops_.contains(any)) continue;
+    drops_[any] = true;
+    return dropped;
+  }
   const std::int32_t known = canonical_classes_.find(canonical);
   if (known != Vocabulary::unknown) return known;
 
   if (closed_) {
-    throw Error(fmt::format("{}:{}: the label {} is not one of the model's classes, which are {}{}",
-                            file, line, excerpt(name), excerpts(classes_),
-                            in_memory_ ? "" : "; rename it with --label-map OLD=NEW"));
+    const bool maps_numbers = !map_.empty() && std::ranges::all_of(map_, is_number_or_truth,
+                                                                   &LabelMap::value_type::first);
+    if (means_missing(name) &&
+        (maps_numbers || std::ranges::all_of(classes_, is_number_or_truth))) {
+      return blank;
+    }
+    throw Error(fmt::format(
+        "{}:{}: the label {} is not one of the model's classes, which are {}{}", file, line,
+        excerpt(name), excerpts(classes_),
+        in_memory_
+            ? ""
+            : "; rename it with --label-map OLD=NEW, or leave its rows out with --drop-label"));
   }
   if (classes_.size() == max_classes) {
     throw Error(fmt::format(
@@ -146,7 +173,7 @@ void LabelSet::check_model_map(std::string_view sources, Scope scope) {
   std::set<std::int32_t> classes;
   for (std::int32_t number = 0; number < spelling_numbers_.size(); ++number) {
     const bool is_in_last = std::exchange(spellings_[number].is_in_source, false);
-    if (scope == Scope::last_source && !is_in_last) continue;
+    if (spellings_[number].label < 0 || (scope == Scope::last_source && !is_in_last)) continue;
     labels.insert(canonical_label(spelling_numbers_.word(number)));
     classes.insert(spellings_[number].label);
   }
@@ -158,6 +185,27 @@ void LabelSet::check_model_map(std::string_view sources, Scope scope) {
       excerpts(std::vector(labels.begin(), labels.end())), excerpt(classes_[*classes.begin()]),
       in_memory_ ? "give the labels as the model's classes"
                  : "say what they mean here with --label-map"));
+}
+
+std::vector<std::string> LabelSet::unmet_drops() const {
+  std::vector<std::string> labels;
+  for (const auto& [label, is_met] : drops_) {
+    if (!is_met) labels.push_back(label);
+  }
+  return labels;
+}
+
+std::vector<std::int32_t> LabelSet::missing_classes() const {
+  std::set<std::int32_t> missing;
+  for (std::int32_t number = 0; number < spelling_numbers_.size(); ++number) {
+    const std::int32_t label = spellings_[number].label;
+    const std::string_view spelling = spelling_numbers_.word(number);
+    if (label < 0 || is_number_or_truth(spelling)) continue;
+    if (!means_missing(spelling)) return {};
+    if (!tallies_[label].is_named) missing.insert(label);
+  }
+  if (missing.size() == classes_.size()) return {};
+  return {missing.begin(), missing.end()};
 }
 
 std::vector<std::int32_t> LabelSet::rare_classes() const {

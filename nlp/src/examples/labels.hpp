@@ -15,7 +15,11 @@ class LabelSet {
  public:
   explicit LabelSet(const ReadOptions& options);
 
-  // Counts one row with this label, which must not be blank, and returns its class.
+  // In place of a class: the label stands for none, or is one that is to be dropped.
+  static constexpr std::int32_t blank = -1;
+  static constexpr std::int32_t dropped = -2;
+
+  // Counts one row with this label, which must not be empty, and returns its class.
   std::int32_t count(std::string_view spelling, std::string_view file, std::int64_t line);
 
   // For the end of each source, and of them all. Throws if the model's label map has left one class
@@ -29,6 +33,12 @@ class LabelSet {
   [[nodiscard]] const std::vector<std::string>& classes() const { return classes_; }
   [[nodiscard]] std::int64_t rows_of(std::int32_t label) const { return tallies_[label].rows; }
 
+  [[nodiscard]] bool is_in_memory() const { return in_memory_; }
+  // Those labels to be dropped that no row has had.
+  [[nodiscard]] std::vector<std::string> unmet_drops() const;
+
+  // Classes such as NA, if all the other labels have turned out to be numbers or truth values.
+  [[nodiscard]] std::vector<std::int32_t> missing_classes() const;
   // Classes of a row or two beside one of hundreds, which are most often misplaced fields.
   [[nodiscard]] std::vector<std::int32_t> rare_classes() const;
   // Says where a rare class occurs.
@@ -52,6 +62,7 @@ class LabelSet {
   void consider_as_name(std::string_view text, const Spelling& spelling);
 
   LabelMap map_;
+  std::map<std::string, bool> drops_;  // and whether each has been met
   bool is_model_map_;
   LabelMap applied_model_map_;
   bool closed_;     // the classes are a model's

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "examples/cells.hpp"
 #include "examples/columns.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/nlp/printable.hpp"
@@ -22,11 +23,8 @@ std::size_t label_length(const std::string& argument) {
   return argument.find('/') < equals ? 0 : equals;
 }
 
-bool is_named_txt(std::filesystem::path path) {
-  if (path.extension() == ".gz" || path.extension() == ".zst" || path.extension() == ".zip") {
-    path = path.stem();
-  }
-  return path.extension() == ".txt" || path.extension() == ".TXT";
+bool is_nested(const TableRow& row, std::size_t column) {
+  return std::ranges::count(row.nested, column) > 0;
 }
 
 }  // namespace
@@ -37,22 +35,22 @@ std::string path_of_source(const std::string& argument) {
 }
 
 Source::Source(const std::string& argument, const ReadOptions& options, ReadPurpose purpose)
-    : options_(options), expected_columns_(expected_text_columns(options)) {
+    : options_(options), expected_(expected_columns(options)) {
   const std::string path = path_of_source(argument);
   file_label_ = unicode::trim(std::string_view(argument).substr(0, label_length(argument)));
   needs_label_column_ = purpose != ReadPurpose::predict && file_label_.empty();
 
-  // Spreadsheets also save tables as .txt, so any sign that columns are wanted overrules the name.
   TableOptions table = options.table;
-  if (is_named_txt(path) && !needs_label_column_ && options.text.empty() &&
-      table.delimiter.empty()) {
-    table.lines = true;
-  }
   table.keep_blank_rows = purpose == ReadPurpose::predict;
+  table.skip_bad_bytes = options.skip_bad_rows;
   // Prediction may be answering a pipe row by row, so it waits for no more keys than it must.
-  const bool wants_more = needs_label_column_ || !options.split_by.empty();
-  const std::size_t least = options.text.empty() ? 1 : expected_columns_.size();
-  table_ = open_table(path, table, {expected_columns_, wants_more ? SIZE_MAX : least});
+  if (!options.text.empty()) expected_.enough = expected_.names.size();
+  if (needs_label_column_ || !options.split_by.empty()) expected_.enough = SIZE_MAX;
+  expected_.are_requested =
+      !options.text.empty() || (needs_label_column_ && !options.label.empty());
+  expected_.needs_label =
+      needs_label_column_ && (options.label.empty() || unicode::fold(options.label) == "label");
+  table_ = open_table(path, table, expected_);
   chosen_.file = table_->name();
   known_columns_ = table_->columns().size();
   if (known_columns_ == 0) return;  // an empty file
@@ -66,16 +64,67 @@ Source::Source(const std::string& argument, const ReadOptions& options, ReadPurp
 const TableRow* Source::next() {
   const TableRow* row = table_->next();
   consider_new_columns();
-  return row;
+  if (row == nullptr) return nullptr;
+  broken_row_.fault = row->fault.empty() ? take_texts(*row) : row->fault;
+  if (broken_row_.fault.empty() && needs_label_column_ && options_.table.memory == nullptr) {
+    broken_row_.fault =
+        find_label_fault(unicode::trim(row->fields[label_column_]), is_nested(*row, label_column_));
+  }
+  if (broken_row_.fault.empty()) {
+    unread_.add(row->fields, texts_);
+    return row;
+  }
+  std::ranges::fill(texts_, "");
+  broken_row_.line = row->line;
+  return &broken_row_;
 }
 
-std::span<const std::string_view> Source::texts(const TableRow& row) {
+// Returns why it cannot, or nothing.
+std::string Source::take_texts(const TableRow& row) {
+  const bool has_cells =
+      table_->naming() != TableReader::Naming::none && options_.table.memory == nullptr;
   for (std::size_t index = 0; index < places_.size(); ++index) {
-    const std::string_view field =
-        row.fault.empty() ? unicode::trim(row.fields[text_columns_[index]]) : "";
-    texts_[places_[index]] = unicode::to_nfc(field, normalised_[index]);
+    std::string_view text;
+    std::size_t& column = taken_columns_[index];
+    for (auto next = stand_ins_[index].begin(); text.empty() && next != stand_ins_[index].end();
+         ++next) {
+      column = *next;
+      text = unicode::trim(row.fields[column]);
+    }
+    std::string& storage = normalised_[index];
+    if (const auto words = has_cells ? words_of_list(text) : std::nullopt) {
+      std::string composed;
+      texts_[places_[index]] = storage = unicode::to_nfc(*words, composed);
+    } else if (is_nested(row, column)) {
+      return describe_nested_text(text);
+    } else {
+      texts_[places_[index]] = unicode::to_nfc(text, storage);
+    }
   }
-  return texts_;
+  return {};
+}
+
+std::vector<std::string> Source::warnings() const {
+  std::vector<std::string> warnings = table_->warnings();
+  const std::vector<std::string>& models = options_.model.text;
+  if (!options_.text.empty() || chosen_.text.empty() ||
+      table_->naming() == TableReader::Naming::none)
+    return warnings;
+  if (chosen_.text.size() < models.size()) {
+    warnings.push_back(fmt::format(
+        "{}: the model was trained on {}, but here the text is only {}; name any more with --text",
+        chosen_.file, excerpts(models), excerpts(chosen_.text)));
+  }
+  const std::optional<std::size_t> longer = unread_.column();
+  if (longer && !std::ranges::equal(chosen_.text, models, {}, unicode::fold, unicode::fold)) {
+    const std::string_view name = unicode::trim(table_->columns()[*longer]);
+    warnings.push_back(fmt::format(
+        "{}: the column {} has much more text than {}, and is not read; to read it, pass --text {}",
+        chosen_.file, excerpt(name), excerpts(chosen_.text),
+        excerpt(fmt::format("{},{}", fmt::join(chosen_.text, ","),
+                            name.empty() ? std::to_string(*longer + 1) : name))));
+  }
+  return warnings;
 }
 
 std::string_view Source::label(const TableRow& row) const {
@@ -102,7 +151,7 @@ std::span<const Example::Field> Source::fields(const TableRow& row) {
   }
   for (std::size_t column = 0; column < row.fields.size(); ++column) {
     const bool is_label = needs_label_column_ && column == label_column_;
-    if (is_label || std::ranges::count(text_columns_, column) > 0) continue;
+    if (is_label || std::ranges::count(taken_columns_, column) > 0) continue;
     fields_.push_back({table_->columns()[column], unicode::trim(row.fields[column])});
   }
   return fields_;
@@ -111,17 +160,20 @@ std::span<const Example::Field> Source::fields(const TableRow& row) {
 // A title or a body may first appear in a later JSON object.
 void Source::consider_new_columns() {
   for (; known_columns_ < table_->columns().size(); ++known_columns_) {
-    const std::string name = unicode::fold(table_->columns()[known_columns_]);
-    const auto matches = [&](const std::string& other) { return unicode::fold(other) == name; };
-    if (std::ranges::any_of(expected_columns_, matches)) choose_texts();
+    if (expected_.is_text(table_->columns()[known_columns_])) choose_texts();
   }
 }
 
 // Adds to an earlier choice, but never swaps one column for another halfway through a file.
 void Source::choose_texts() {
   std::vector<std::size_t> columns = choose_text_columns(*table_, options_);
-  if (columns.size() <= text_columns_.size()) return;
-  text_columns_ = std::move(columns);
+  const bool has_more = columns.size() > text_columns_.size();
+  if (has_more) taken_columns_ = text_columns_ = std::move(columns);
+  stand_ins_.clear();
+  for (const std::size_t column : text_columns_) {
+    stand_ins_.push_back(stand_ins(*table_, text_columns_, column, options_));
+  }
+  if (!has_more) return;
   normalised_.resize(text_columns_.size());
   chosen_.text.clear();
   for (const std::size_t column : text_columns_) {

@@ -4,48 +4,52 @@
 #include <cstdio>
 #include <functional>
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-struct archive;
+#include "table/archive.hpp"
 
 namespace gatework {
 
-class Gunzip;
+constexpr std::string_view other_office_document =
+    "this is an office document, but not an .xlsx workbook without a password; save it as one, or "
+    "as CSV (UTF-8)";
 
+// Both constructors refuse, by name, formats that are often mistaken for a table.
 class ByteStream {
  public:
-  // "-" is standard input. Refuses, by name, formats that are often mistaken for a table.
-  explicit ByteStream(const std::string& path);
+  // "-" is standard input. `on_wait` is as in TableOptions.
+  explicit ByteStream(const std::string& path, std::function<void()> on_wait = {});
+  // For a file inside another. The name must be printable.
+  ByteStream(ByteSource source, std::string name);
   ByteStream(const ByteStream&) = delete;
   ByteStream& operator=(const ByteStream&) = delete;
-  ~ByteStream();
 
-  // The next bytes, as soon as there are any, valid until the next call. Empty at the end.
+  // The next bytes, as soon as there are any, valid until the next call. Empty at the end. An
+  // archive must hold only one file.
   std::string_view read();
+
+  // Null unless the bytes are packed.
+  Archive* archive() { return archive_.get(); }
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[noreturn]] void fail(std::string_view problem) const;
 
-  std::function<void()> on_wait;  // as in TableOptions
-
  private:
-  std::size_t read_into(std::span<char> room);
-  void read_head();
+  void identify();
   std::string_view read_file();
-  void open_archive();
-  bool enter_next_member();
-  [[noreturn]] void fail_to_unpack() const;
+  std::string_view read_packed();
 
   std::string name_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-  std::unique_ptr<Gunzip> gunzip_;  // between the file and `archive_`, which may find a tar inside
-  std::unique_ptr<archive, int (*)(archive*)> archive_;
-  std::vector<char> packed_;
-  std::vector<char> unpacked_;
-  std::size_t head_size_ = 0;  // bytes of `packed_` that were read to identify the format
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_ = {nullptr, nullptr};
+  std::function<void()> on_wait_;
+  std::vector<char> buffer_;
+  ByteSource source_;
+  std::string head_;  // what was read to identify the format
+  bool head_is_given_ = false;
+  bool ended_ = false;
+  std::unique_ptr<Archive> archive_;
 };
 
 }  // namespace gatework

@@ -12,19 +12,21 @@
 namespace gatework {
 namespace {
 
+constexpr std::string_view escaped =
+    "this row does not split into its fields, and has a backslash before a quote or a delimiter; "
+    "if that is an escape, as Spark, R and MySQL write, pass --escape";
+
 class DelimitedTable final : public TableReader {
  public:
   DelimitedTable(std::unique_ptr<TextStream> text, const TableOptions& options,
-                 std::span<const std::string> expected_columns)
+                 const ExpectedColumns& expected)
       : text_(std::move(text)), header_(options.header), keep_blank_rows_(options.keep_blank_rows) {
-    const Layout layout = find_layout(*text_, options, expected_columns);
+    const Layout layout = find_layout(*text_, options, expected);
     dialect_ = layout.dialect;
+    if (layout.title_rows > 0)
+      warnings_.push_back(text_->describe(text_->line(), header_after_titles));
+    if (record_.read(*text_, dialect_)) name_columns(expected);
     text_->stop_keeping();
-    if (layout.title_rows > 0) {
-      warnings_.push_back(text_->describe(
-          text_->line(), "this line is read as the header, and what is above it as a title"));
-    }
-    if (record_.read(*text_, dialect_)) name_columns();
   }
 
   const TableRow* read() override {
@@ -36,7 +38,7 @@ class DelimitedTable final : public TableReader {
     if (row_.is_blank) return &row_;
     row_.fault = find_fault();
     if (row_.fault.empty()) {
-      row_.fields = record_.fields().first(columns_.size());
+      row_.fields = record_.fields().subspan(row_names_, columns_.size());
       stray_quotes_.add(row_, dialect_.delimiter);
     }
     return &row_;
@@ -55,14 +57,21 @@ class DelimitedTable final : public TableReader {
   }
 
   void refuse_fatal_fault() const {
-    if (record_.fault().fatal) text_->fail(record_.fault().line, record_.fault().problem);
+    if (!record_.fault().fatal) return;
+    text_->fail(record_.fault().line, record_.seems_escaped() ? escaped : record_.fault().problem);
   }
 
-  void name_columns() {
+  void name_columns(const ExpectedColumns& expected) {
     refuse_fatal_fault();
     const std::span<const std::string> fields = record_.fields();
     if (header_) {
       columns_.assign(fields.begin(), fields.begin() + record_.trimmed_size());
+      if (const std::string fault = text_->take_fault(); !fault.empty()) {
+        text_->fail(record_.start().line, fault);
+      }
+      const bool may_lack_a_name = !columns_.empty() && columns_.size() == fields.size() &&
+                                   dialect_.delimiter != Dialect::no_delimiter;
+      if (may_lack_a_name && has_row_names(*text_, dialect_, columns_, expected)) row_names_ = 1;
     } else {
       while (columns_.size() < fields.size()) {
         columns_.push_back(std::to_string(columns_.size() + 1));
@@ -77,15 +86,18 @@ class DelimitedTable final : public TableReader {
            std::ranges::equal(record_.fields().first(record_.trimmed_size()), columns_);
   }
 
-  [[nodiscard]] std::string find_fault() const {
-    if (!record_.fault().problem.empty()) return std::string(record_.fault().problem);
+  std::string find_fault() {
+    if (std::string fault = text_->take_fault(); !fault.empty()) return fault;
     const std::size_t size = record_.fields().size();
-    const std::size_t width = columns_.size();
-    if (size >= width && record_.trimmed_size() <= width) return {};
+    const std::size_t width = row_names_ + columns_.size();
+    const std::string_view problem = record_.fault().problem;
+    if (problem.empty() && size >= width && record_.trimmed_size() <= width) return {};
+    if (record_.seems_escaped()) return std::string(escaped);
+    if (!problem.empty()) return std::string(problem);
     return fmt::format(
         "this row has {} field{} where the {} has {}; put quotes around text that holds the "
         "delimiter or a line break, or check --delimiter",
-        size, size == 1 ? "" : "s", header_ ? "header" : "first row", width);
+        size, size == 1 ? "" : "s", header_ && row_names_ == 0 ? "header" : "first row", width);
   }
 
   // Prose seldom holds a tab, so only there is the sign certain enough for an error.
@@ -103,6 +115,7 @@ class DelimitedTable final : public TableReader {
   bool header_;
   bool keep_blank_rows_;
   Dialect dialect_;
+  std::size_t row_names_ = 0;  // 1 if each row has a field before the first column
   Record record_;
   TableRow row_;
   bool first_row_waits_ = false;
@@ -111,10 +124,9 @@ class DelimitedTable final : public TableReader {
 
 }  // namespace
 
-std::unique_ptr<TableReader> open_delimited(std::unique_ptr<TextStream> text,
-                                            const TableOptions& options,
-                                            std::span<const std::string> expected_columns) {
-  return std::make_unique<DelimitedTable>(std::move(text), options, expected_columns);
+Table open_delimited(std::unique_ptr<TextStream> text, const TableOptions& options,
+                     const ExpectedColumns& expected) {
+  return std::make_unique<DelimitedTable>(std::move(text), options, expected);
 }
 
 }  // namespace gatework

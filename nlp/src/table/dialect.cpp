@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -62,20 +63,29 @@ std::optional<char> take_declared_delimiter(TextStream& text) {
   return std::nullopt;
 }
 
-void sample_row(Trial& trial, TextStream& text, std::span<const std::string> folded_names) {
+// R's write.table() puts spaces between quoted names.
+bool starts_with_spaced_names(TextStream& text) {
+  const std::string_view head = text.window();
+  return head.starts_with('"') &&
+         head.substr(std::min(head.find('"', 1), head.size())).starts_with("\" \"");
+}
+
+std::size_t count_expected(std::span<const std::string> fields, const ExpectedColumns& expected) {
+  if (expected.names.empty()) return 0;
+  return std::ranges::count_if(fields,
+                               [&](const std::string& field) { return expected.is_text(field); });
+}
+
+void sample_row(Trial& trial, TextStream& text, const ExpectedColumns& expected) {
   if (trial.ended) return;
   text.seek(trial.next);
   Record record;
   trial.ended = !record.read(text, trial.dialect);
   if (trial.ended) return;
-  const auto is_expected = [&](const std::string& field) {
-    return std::ranges::count(folded_names, unicode::fold(field)) > 0;
-  };
   trial.rows.push_back({.start = record.start(),
                         .size = record.fields().size(),
                         .trimmed_size = record.trimmed_size(),
-                        .expected_names = static_cast<std::size_t>(
-                            std::ranges::count_if(record.fields(), is_expected)),
+                        .expected_names = count_expected(record.fields(), expected),
                         .comment = record.fields().front().starts_with('#')});
   trial.next = text.position();
   trial.ended = record.fault().fatal;
@@ -130,37 +140,80 @@ bool first_row_is_plain(std::span<const Trial> trials, bool header) {
 }
 
 Verdict judge(std::vector<Trial>& trials, TextStream& text, bool header,
-              std::span<const std::string> folded_names) {
+              const ExpectedColumns& expected) {
   for (int row = 0; row < most_sampled_rows; ++row) {
-    for (Trial& trial : trials) sample_row(trial, text, folded_names);
+    for (Trial& trial : trials) sample_row(trial, text, expected);
     if (const auto verdict = judge_by_names(trials)) return *verdict;
-    if (folded_names.empty() && first_row_is_plain(trials, header)) break;
+    if (expected.names.empty() && first_row_is_plain(trials, header)) break;
   }
   return judge_by_shape(trials, header);
 }
 
 }  // namespace
 
-Layout find_layout(TextStream& text, const TableOptions& options,
-                   std::span<const std::string> expected_columns) {
+Layout find_layout(TextStream& text, const TableOptions& options, const ExpectedColumns& expected) {
   std::optional<char> given = take_declared_delimiter(text);
   if (!options.delimiter.empty()) given = parse_delimiter(options.delimiter);
 
   // Ties go to the earlier delimiter, which is the rarer one in prose.
+  std::string delimiters = starts_with_spaced_names(text) ? "\t|;, " : "\t|;,";
+  if (given) delimiters = *given;
   std::vector<Trial> trials;
-  for (const char delimiter : given ? std::string(1, *given) : "\t|;,") {
-    trials.push_back({.dialect = {delimiter, options.quoting}, .next = text.position()});
+  for (const char delimiter : delimiters) {
+    trials.push_back(
+        {.dialect = {delimiter, options.quoting, options.escape}, .next = text.position()});
   }
-  std::vector<std::string> folded_names;
-  if (options.header) {
-    std::ranges::transform(expected_columns, std::back_inserter(folded_names), unicode::fold);
-  }
-
-  const auto [trial, first_row, one_column] = judge(trials, text, options.header, folded_names);
+  const auto [trial, first_row, one_column] =
+      judge(trials, text, options.header, options.header ? expected : ExpectedColumns());
   text.seek(trial->rows.empty() ? trial->next : trial->rows[first_row].start);
   Layout layout{trial->dialect, first_row};
   if (one_column && !given) layout.dialect.delimiter = Dialect::no_delimiter;
   return layout;
+}
+
+std::size_t count_title_rows(std::span<const std::vector<std::string>> rows,
+                             const ExpectedColumns& expected) {
+  Trial trial;
+  for (const std::vector<std::string>& row : rows) {
+    // A sheet's table need not start in its first column, so only the cells with values count.
+    const std::size_t filled = row.size() - std::ranges::count(row, "");
+    trial.rows.push_back(
+        {.size = filled, .trimmed_size = filled, .expected_names = count_expected(row, expected)});
+    if (ends_with_header(trial)) return trial.rows.size() - 1;
+  }
+  return judge_by_shape({&trial, 1}, true).first_row;
+}
+
+// A row is also one field too long if a comma has spilled, or if it ends with a separator. So the
+// names must be distinct and unlike the start of a sentence, and no column may be meant for them.
+bool has_row_names(TextStream& text, Dialect dialect, std::span<const std::string> columns,
+                   const ExpectedColumns& expected) {
+  const TextStream::Position start = text.position();
+  std::set<std::string> names;
+  bool may_be_names = true;
+  bool all_quoted = true;
+  bool all_numbers = true;
+  bool all_words = true;
+  bool fills_last_column = false;
+  for (Record record;
+       may_be_names && names.size() < most_sampled_rows && record.read(text, dialect);) {
+    const std::string& name = record.fields().front();
+    if (!record.fault().problem.empty()) break;
+    all_quoted = all_quoted && record.starts_with_quote();
+    all_numbers = all_numbers && name.find_first_not_of("0123456789") == std::string::npos;
+    all_words = all_words && name.find(' ') == std::string::npos;
+    fills_last_column = fills_last_column || record.trimmed_size() > columns.size();
+    may_be_names = record.fields().size() == columns.size() + 1 && names.insert(name).second &&
+                   (all_words || (all_quoted && fills_last_column));
+  }
+  text.seek(start);
+  if (!may_be_names || names.empty()) return false;
+  if (fills_last_column) return all_quoted || names.size() >= (all_numbers ? 2 : 5);
+  const std::string first = unicode::fold(columns.front());
+  const bool is_for_names = first.empty() || first.ends_with("id") || first == "index";
+  const bool is_for_data =
+      expected.is_text(first) || (expected.is_label(first) && names.size() > 5);
+  return all_numbers && !is_for_names && (is_for_data || (all_quoted && !expected.is_label(first)));
 }
 
 }  // namespace gatework

@@ -26,4 +26,21 @@ constexpr int max_json_depth = 64;
 constexpr std::string_view json_too_deep =
     "JSON is nested deeper than the limit of 64; keep only the text and the label";
 
+// What must be held whole.
+constexpr std::size_t max_document_bytes = max_row_bytes;
+constexpr std::size_t max_document_rows = 4'000'000;
+constexpr std::string_view document_too_large =
+    "a JSON object that holds a whole table is past the limit of 256 MiB or 4,000,000 rows; write "
+    "one object on each line, as pandas does with to_json(orient='records', lines=True)";
+constexpr std::string_view workbook_too_large =
+    "the workbook's sheets are past the limit of 256 MiB when unpacked; save it as CSV (UTF-8)";
+
+constexpr int max_packing_depth = 3;
+constexpr std::string_view packed_too_deep =
+    "archives are nested deeper than the limit of 3; unpack them";
+
+constexpr std::size_t max_packed_files = 1'000'000;
+constexpr std::string_view too_many_packed_files =
+    "the archive holds more files than the limit of 1,000,000; unpack it";
+
 }  // namespace gatework

@@ -1,112 +1,146 @@
-// Tables with no syntax of their own: a text on each line, or a text in each file.
+// Tables with no syntax of their own: a text on each line, or one in the whole file.
 #include <algorithm>
 #include <array>
-#include <filesystem>
+#include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
 #include "table/formats.hpp"
 #include "table/limits.hpp"
+#include "unicode.hpp"
 
 namespace gatework {
 namespace {
 
-namespace fs = std::filesystem;
+constexpr auto npos = std::string_view::npos;
+constexpr std::string_view label_prefix = "__label__";
+constexpr std::string_view spaces = " \t";
 
-// Appends the next line to `field`, and returns whether a line end closed it.
-bool read_line(TextStream& text, std::string& field) {
-  if (!text.copy_until('\n', '\n', field)) text.fail(text.line(), field_too_long);
-  return text.take('\n');
+// Where the first word that is a fastText label starts, from `from` on.
+std::size_t find_label(std::string_view line, std::size_t from) {
+  std::size_t at = line.find(label_prefix, from);
+  while (at != npos && at > 0 && spaces.find(line[at - 1]) == npos) {
+    at = line.find(label_prefix, at + 1);
+  }
+  return at;
 }
 
-class LineTable final : public TableReader {
+class PlainTable : public TableReader {
  public:
-  explicit LineTable(std::unique_ptr<TextStream> text) : text_(std::move(text)) {
+  explicit PlainTable(std::unique_ptr<TextStream> text) : text_(std::move(text)) {
     text_->stop_keeping();
     columns_ = {"text"};
+    naming_ = Naming::none;
   }
 
-  const TableRow* read() override {
+  [[nodiscard]] const std::string& name() const final { return text_->name(); }
+
+ protected:
+  // Returns false at the end of the text.
+  bool read_line() {
     text_->skip_byte_order_mark();
-    if (text_->at_end()) return nullptr;
-    row_ = {.fields = {&field_, 1}, .line = text_->line()};
+    if (text_->at_end()) return false;
+    row_ = {.line = text_->line()};
     field_.clear();
-    read_line(*text_, field_);
+    append_line();
+    return true;
+  }
+
+  // Returns whether a line end closed it.
+  bool append_line() {
+    if (!text_->copy_until('\n', '\n', field_)) text_->fail(text_->line(), field_too_long);
+    return text_->take('\n');
+  }
+
+  const TableRow* finish_row(std::span<const std::string> fields) {
+    row_.fault = text_->take_fault();
+    if (row_.fault.empty()) row_.fields = fields;
     return &row_;
   }
 
-  [[nodiscard]] const std::string& name() const override { return text_->name(); }
+  std::string field_;
+  TableRow row_;
 
  private:
   std::unique_ptr<TextStream> text_;
-  std::string field_;
-  TableRow row_;
 };
 
-// The files under `root` that are not hidden, relative to it and in order.
-std::vector<fs::path> list_files(const fs::path& root) try {
-  std::vector<fs::path> files;
-  const auto options = fs::directory_options::follow_directory_symlink;
-  for (fs::recursive_directory_iterator entry(root, options), end; entry != end; ++entry) {
-    if (entry->path().filename().native().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (!entry->is_directory()) {
-      files.push_back(entry->path().lexically_relative(root));
-    }
-  }
-  std::ranges::sort(files);
-  return files;
-} catch (const fs::filesystem_error& error) {
-  throw Error(fmt::format("{}: cannot list its files: {}", printable(root.native()),
-                          error.code().message()));
-}
-
-class FolderTable final : public TableReader {
+class LineTable final : public PlainTable {
  public:
-  FolderTable(const std::string& path, std::string encoding)
-      : root_(path),
-        encoding_(std::move(encoding)),
-        files_(list_files(root_)),
-        name_(printable(path)) {
+  LineTable(std::unique_ptr<TextStream> text, bool to_the_end)
+      : PlainTable(std::move(text)), to_the_end_(to_the_end) {}
+
+ private:
+  const TableRow* read() override {
+    if (!read_line()) return nullptr;
+    row_.is_blank = !to_the_end_ && unicode::trim(field_).empty();
+    return finish_row({&field_, 1});
+  }
+
+  bool to_the_end_;
+};
+
+class WholeText final : public PlainTable {
+ public:
+  using PlainTable::PlainTable;
+
+ private:
+  const TableRow* read() override {
+    if (std::exchange(row_.line, 1) > 0) return nullptr;
+    while (append_line()) field_ += '\n';
+    return finish_row({&field_, 1});
+  }
+};
+
+class FastTextTable final : public PlainTable {
+ public:
+  FastTextTable(std::unique_ptr<TextStream> text, bool keep_blank_rows)
+      : PlainTable(std::move(text)), keep_blank_rows_(keep_blank_rows) {
     columns_ = {"text", "label"};
   }
 
+ private:
   const TableRow* read() override {
-    if (next_file_ == files_.size()) return nullptr;
-    const fs::path& file = files_[next_file_++];
-    TextStream text(root_ / file, encoding_);
-    text.stop_keeping();
-    name_ = text.name();
-    auto& [body, label] = fields_;
-    body.clear();
-    while (read_line(text, body)) body += '\n';
-    label = file.has_parent_path() ? file.begin()->native() : "";
-    row_ = {.fields = fields_, .line = 1};
-    return &row_;
+    do {
+      if (!read_line()) return nullptr;
+      row_.is_blank = unicode::trim(field_).empty();
+    } while (row_.is_blank && !keep_blank_rows_);
+
+    const std::string_view line = field_;
+    auto& [words, label] = fields_;
+    words.clear();
+    std::vector<std::string_view> labels;
+    std::size_t done = 0;
+    for (std::size_t at = find_label(line, 0); at != npos; at = find_label(line, done)) {
+      words += line.substr(done, at - done);
+      at += label_prefix.size();
+      done = std::min(line.find_first_of(spaces, at), line.size());
+      labels.push_back(line.substr(at, done - at));
+    }
+    words += line.substr(done);
+    label = fmt::to_string(fmt::join(labels, "', '"));
+    if (labels.size() > 1) label = fmt::format("['{}']", label);
+    return finish_row(fields_);
   }
 
-  [[nodiscard]] const std::string& name() const override { return name_; }
-
- private:
-  fs::path root_;
-  std::string encoding_;
-  std::vector<fs::path> files_;
-  std::size_t next_file_ = 0;
-  std::string name_;
+  bool keep_blank_rows_;
   std::array<std::string, 2> fields_;
-  TableRow row_;
 };
 
 }  // namespace
 
-std::unique_ptr<TableReader> open_lines(std::unique_ptr<TextStream> text) {
-  return std::make_unique<LineTable>(std::move(text));
+Table open_lines(std::unique_ptr<TextStream> text, bool to_the_end) {
+  return std::make_unique<LineTable>(std::move(text), to_the_end);
 }
 
-std::unique_ptr<TableReader> open_folder(const std::string& path, const std::string& encoding) {
-  return std::make_unique<FolderTable>(path, encoding);
+Table open_whole_text(std::unique_ptr<TextStream> text) {
+  return std::make_unique<WholeText>(std::move(text));
+}
+
+bool has_fasttext_label(std::string_view line) { return find_label(line, 0) != npos; }
+
+Table open_fasttext(std::unique_ptr<TextStream> text, const TableOptions& options) {
+  return std::make_unique<FastTextTable>(std::move(text), options.keep_blank_rows);
 }
 
 }  // namespace gatework

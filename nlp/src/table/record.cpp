@@ -1,5 +1,7 @@
 #include "table/record.hpp"
 
+#include <algorithm>
+
 #include "table/limits.hpp"
 #include "unicode.hpp"
 
@@ -17,6 +19,25 @@ void skip_padding(TextStream& text, char delimiter) {
   if (delimiter != ' ') text.skip_any_of(" ");
 }
 
+// As TextStream::copy_until. A backslash stays where what follows it needs no escape.
+bool copy_escaped(TextStream& text, char stop, char other_stop, char delimiter,
+                  std::string& field) {
+  const char stops[] = {stop, other_stop, '\\'};
+  const char escapable[] = {'"', '\'', '\\', '\n', delimiter};
+  while (!text.at_end() && field.size() <= max_field_bytes) {
+    const std::string_view window = text.window();
+    const std::string_view plain =
+        window.substr(0, window.find_first_of(stops, 0, std::size(stops)));
+    field += plain;
+    text.skip(plain.size());
+    if (plain.size() == window.size()) continue;
+    if (!text.take('\\')) break;
+    const auto* escaped = std::ranges::find_if(escapable, [&](char one) { return text.take(one); });
+    field += escaped == std::end(escapable) ? '\\' : *escaped;
+  }
+  return field.size() <= max_field_bytes;
+}
+
 }  // namespace
 
 bool Record::read_any(TextStream& text, Dialect dialect) {
@@ -25,6 +46,7 @@ bool Record::read_any(TextStream& text, Dialect dialect) {
   start_ = text.position();
   size_ = 0;
   fault_ = {};
+  seems_escaped_ = false;
   std::size_t bytes = 0;
   do {
     const bool quoted = read_field(text, dialect);
@@ -62,17 +84,27 @@ bool Record::read_field(TextStream& text, Dialect dialect) {
   const std::int64_t line = text.line();
   skip_padding(text, dialect.delimiter);
   const bool quoted = dialect.quoting && text.take('"');
-  if (quoted) read_quoted(text, dialect.delimiter, field);
-  if (!text.copy_until(dialect.delimiter, '\n', field) || field.size() > max_field_bytes) {
+  if (quoted) read_quoted(text, dialect, field);
+  if (!copy_until(text, dialect.delimiter, '\n', dialect, field) ||
+      field.size() > max_field_bytes) {
     fault_ = {field_too_long, line, true};
   }
   return quoted;
 }
 
-void Record::read_quoted(TextStream& text, char delimiter, std::string& field) {
+bool Record::copy_until(TextStream& text, char stop, char other_stop, Dialect dialect,
+                        std::string& field) {
+  if (dialect.escape) return copy_escaped(text, stop, other_stop, dialect.delimiter, field);
+  if (!text.copy_until(stop, other_stop, field)) return false;
+  if (field.ends_with('\\')) seems_escaped_ = true;
+  return true;
+}
+
+void Record::read_quoted(TextStream& text, Dialect dialect, std::string& field) {
+  const char delimiter = dialect.delimiter;
   const std::int64_t line = text.line();
   for (;;) {
-    if (!text.copy_until('"', '"', field)) return;
+    if (!copy_until(text, '"', '"', dialect, field)) return;
     if (!text.take('"')) {
       fault_ = {unclosed_quote, line, true};
       return;

@@ -16,6 +16,7 @@ struct Dialect {
 
   char delimiter = ',';
   bool quoting = true;
+  bool escape = false;
 };
 
 // Reusing one Record for a whole file reuses its fields' memory. It notes faults and does not
@@ -37,17 +38,23 @@ class Record {
   [[nodiscard]] std::span<const std::string> fields() const { return {fields_.data(), size_}; }
   // The number of fields without the blank ones at the end.
   [[nodiscard]] std::size_t trimmed_size() const;
+  [[nodiscard]] bool starts_with_quote() const { return starts_with_quote_; }
+  // Whether a backslash that was read as a character stands before a quote or a delimiter.
+  [[nodiscard]] bool seems_escaped() const { return seems_escaped_; }
   [[nodiscard]] TextStream::Position start() const { return start_; }
   [[nodiscard]] const Fault& fault() const { return fault_; }
 
  private:
   bool read_field(TextStream& text, Dialect dialect);
-  void read_quoted(TextStream& text, char delimiter, std::string& field);
+  void read_quoted(TextStream& text, Dialect dialect, std::string& field);
+  bool copy_until(TextStream& text, char stop, char other_stop, Dialect dialect,
+                  std::string& field);
 
   std::vector<std::string> fields_;
   std::size_t size_ = 0;
   TextStream::Position start_;
   bool starts_with_quote_ = false;
+  bool seems_escaped_ = false;
   Fault fault_;
 };
 

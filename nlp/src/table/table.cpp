@@ -8,6 +8,7 @@
 
 #include "gatework/kernels/error.hpp"
 #include "table/formats.hpp"
+#include "unicode.hpp"
 
 namespace gatework {
 namespace {
@@ -40,7 +41,17 @@ class MemoryReader final : public TableReader {
   TableRow row_;
 };
 
+bool is_among(std::string_view name, std::span<const std::string> names) {
+  return std::ranges::find(names, unicode::fold(name), unicode::fold) != names.end();
+}
+
 }  // namespace
+
+bool ExpectedColumns::is_text(std::string_view name) const { return is_among(name, names); }
+bool ExpectedColumns::is_label(std::string_view name) const { return is_among(name, labels); }
+bool ExpectedColumns::is_body(std::string_view name) const {
+  return is_text(name) && !is_among(name, titles);
+}
 
 const TableRow* TableReader::next() {
   while (held_ == nullptr) {
@@ -66,17 +77,16 @@ std::unique_ptr<TableReader> open_table(const std::string& path, const TableOpti
                                         const ExpectedColumns& expected) {
   if (options.memory != nullptr) return std::make_unique<MemoryReader>(*options.memory, path);
   std::error_code reported_on_opening;
-  if (path != "-" && std::filesystem::is_directory(path, reported_on_opening)) {
-    return open_folder(path, options.encoding);
+  const auto status = std::filesystem::status(path == "-" ? "" : path, reported_on_opening);
+  if (std::filesystem::is_directory(status)) return open_folder(path, options, expected);
+  auto bytes = std::make_unique<ByteStream>(path, options.on_wait);
+  // Listing an archive's members takes a reading of its own, which a pipe cannot give.
+  const Archive* archive = bytes->archive();
+  if (archive != nullptr && !archive->member().empty() && !archive->is_office_document() &&
+      std::filesystem::is_regular_file(status)) {
+    if (Table folder = open_packed_folder(path, options, expected)) return folder;
   }
-  auto text = std::make_unique<TextStream>(path, options.encoding);
-  text->when_waiting(options.on_wait);
-  if (options.lines) return open_lines(std::move(text));
-  const bool is_named_json = path.ends_with(".jsonl") || path.ends_with(".json");
-  if (is_named_json || (options.delimiter.empty() && looks_like_json(*text))) {
-    return open_json(std::move(text), expected);
-  }
-  return open_delimited(std::move(text), options, expected.names);
+  return open_file(std::move(bytes), path, Place::alone, options, expected);
 }
 
 }  // namespace gatework

@@ -13,10 +13,21 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 
+// The bytes of a code unit, by which to step past a bad one and stay in step.
+std::size_t unit_size(std::string_view encoding) {
+  if (encoding.find_first_of("uU") != 0) return 1;
+  if (encoding.find("32") != npos) return 4;
+  return encoding.find("16") != npos ? 2 : 1;
+}
+
 }  // namespace
 
-TextStream::TextStream(const std::string& path, const std::string& encoding)
-    : bytes_(path), encoding_(encoding), converter_(nullptr, iconv_close) {
+TextStream::TextStream(std::unique_ptr<ByteStream> bytes, const std::string& encoding,
+                       bool skip_bad_bytes)
+    : bytes_(std::move(bytes)),
+      encoding_(encoding),
+      converter_(nullptr, iconv_close),
+      skip_bad_bytes_(skip_bad_bytes) {
   if (!encoding.empty()) {
     iconv_t converter = iconv_open("UTF-8", encoding.c_str());
     if (reinterpret_cast<std::intptr_t>(converter) == -1) {
@@ -80,25 +91,62 @@ void TextStream::fail(std::int64_t line, std::string_view problem) const {
   throw Error(describe(line, problem));
 }
 
-// Bad bytes are reported only once all text before them has been read, so the line is theirs.
+// It suggests no encoding that has just failed.
+std::string TextStream::describe(BadByte bad) const {
+  const auto is_named = [this](std::string_view part) { return encoding_.find(part) != npos; };
+  const auto value = static_cast<unsigned char>(bad.value);
+  std::string_view advice = "as in --encoding windows-1252 for CSV from Excel";
+  if (is_named("1252")) {
+    advice = "as in --encoding latin1, which has every byte, or leave the flag out for UTF-8";
+  } else if (!is_named("16") && bad.offset == 0 && value >= 0xFE) {
+    advice = "as in --encoding utf-16 for Excel's \"Unicode Text\"";
+  }
+  return fmt::format("the byte 0x{:02X} is not valid {}; name the file's encoding, {}", value,
+                     converter_ ? printable(encoding_) : "UTF-8", advice);
+}
+
+std::string TextStream::take_bad_bytes() {
+  std::string fault;
+  while (!bad_bytes_.empty() && bad_bytes_.front().offset < dropped_ + at_.offset) {
+    if (fault.empty()) fault = describe(bad_bytes_.front());
+    bad_bytes_.pop_front();
+  }
+  return fault;
+}
+
+void TextStream::replace_bad_byte() {
+  const BadByte bad = {dropped_ + text_.size(), line(), undecoded_.front()};
+  // At the very start it is the wrong encoding, and no single row's fault.
+  const bool is_order_mark = bad.offset == 0 && static_cast<unsigned char>(bad.value) >= 0xFE;
+  if (!skip_bad_bytes_ || is_order_mark) fail(line(), describe(bad));
+  // A reader that is not looking ahead would have taken the last if it were of another row.
+  if (bad_bytes_.empty() || (keeping_ && bad_bytes_.back().line != bad.line))
+    bad_bytes_.push_back(bad);
+  append("\uFFFD");
+  const std::size_t unit = converter_ ? unit_size(encoding_) : 1;
+  undecoded_.remove_prefix(std::min(unit, undecoded_.size()));
+}
+
+// Bad bytes are met only once all text before them has been read, so the line is theirs.
 void TextStream::refill() {
   constexpr std::size_t longest_character = 8;
   if (!keeping_) {
+    dropped_ += text_.size();
     text_.clear();
     at_.offset = 0;
   }
   if (text_.size() > max_row_bytes) fail(line(), row_too_long);
   while (at_.offset == text_.size()) {
     if (undecoded_.size() >= longest_character || (ended_ && !undecoded_.empty())) {
-      fail(line(), fmt::format("the byte 0x{:02X} is not valid {}; name the file's encoding, as in "
-                               "--encoding windows-1252, latin1 or utf-16",
-                               static_cast<unsigned char>(undecoded_.front()),
-                               converter_ ? printable(encoding_) : "UTF-8"));
+      replace_bad_byte();
+    } else if (ended_) {
+      return;
+    } else {
+      const std::string_view bytes = bytes_->read();
+      ended_ = bytes.empty();
+      raw_.erase(0, raw_.size() - undecoded_.size());
+      undecoded_ = raw_ += bytes;
     }
-    if (ended_) return;
-    const std::string_view bytes = bytes_.read();
-    ended_ = bytes.empty();
-    undecoded_ += bytes;
     decode();
   }
 }
@@ -107,19 +155,19 @@ void TextStream::refill() {
 void TextStream::decode() {
   if (!converter_) {
     const std::size_t size = unicode::valid_prefix(undecoded_);
-    append({undecoded_.data(), size});
-    undecoded_.erase(0, size);
+    append(undecoded_.substr(0, size));
+    undecoded_.remove_prefix(size);
     return;
   }
   constexpr std::size_t most_growth = 16;
-  converted_.resize((undecoded_.size() + 1) * most_growth);
-  char* in = undecoded_.data();
-  char* out = converted_.data();
+  converted_.resize(std::max(converted_.size(), (undecoded_.size() + 1) * most_growth));
   std::size_t in_left = undecoded_.size();
   std::size_t out_left = converted_.size();
-  iconv(converter_.get(), ended_ ? nullptr : &in, &in_left, &out, &out_left);
+  char* in = raw_.data() + raw_.size() - in_left;
+  char* out = converted_.data();
+  iconv(converter_.get(), ended_ && in_left == 0 ? nullptr : &in, &in_left, &out, &out_left);
   append({converted_.data(), out});
-  undecoded_.erase(0, undecoded_.size() - in_left);
+  undecoded_.remove_prefix(undecoded_.size() - in_left);
 }
 
 void TextStream::append(std::string_view text) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -17,10 +18,14 @@ class TextStream {
     std::int64_t line = 1;
   };
 
-  // `encoding` is a name that iconv knows, or empty for UTF-8.
-  TextStream(const std::string& path, const std::string& encoding);
+  // `encoding` is a name that iconv knows, or empty for UTF-8. Bytes that are not of it are an
+  // error; or with `skip_bad_bytes` they are read as U+FFFD, and the reader must call take_fault().
+  TextStream(std::unique_ptr<ByteStream> bytes, const std::string& encoding, bool skip_bad_bytes);
+  TextStream(const std::string& path, const std::string& encoding)
+      : TextStream(std::make_unique<ByteStream>(path), encoding, false) {}
 
-  void when_waiting(std::function<void()> call) { bytes_.on_wait = std::move(call); }
+  // Describes the first bad byte that has been passed since the last call, if there was one.
+  std::string take_fault() { return bad_bytes_.empty() ? std::string() : take_bad_bytes(); }
 
   // Some of the unread text. Waits for input only when there is none, and is empty only at the end.
   std::string_view window() {
@@ -46,21 +51,34 @@ class TextStream {
   void seek(Position position) { at_ = position; }
   void stop_keeping() { keeping_ = false; }
 
-  [[nodiscard]] const std::string& name() const { return bytes_.name(); }
+  [[nodiscard]] const std::string& name() const { return bytes_->name(); }
   [[nodiscard]] std::int64_t line() const { return at_.line; }
   // "file:line: problem"
   [[nodiscard]] std::string describe(std::int64_t line, std::string_view problem) const;
   [[noreturn]] void fail(std::int64_t line, std::string_view problem) const;
 
  private:
+  struct BadByte {
+    std::size_t offset = 0;  // in all of the text
+    std::int64_t line = 0;
+    char value = 0;
+  };
+
   void refill();
   void decode();
   void append(std::string_view text);
+  void replace_bad_byte();
+  std::string take_bad_bytes();
+  [[nodiscard]] std::string describe(BadByte bad) const;
 
-  ByteStream bytes_;
+  std::unique_ptr<ByteStream> bytes_;
   std::string encoding_;
   std::unique_ptr<void, int (*)(void*)> converter_;
-  std::string undecoded_;
+  bool skip_bad_bytes_;
+  std::deque<BadByte> bad_bytes_;
+  std::size_t dropped_ = 0;  // how much text came before `text_`
+  std::string raw_;
+  std::string_view undecoded_;  // the end of `raw_`
   std::string converted_;
   std::string text_;
   Position at_;

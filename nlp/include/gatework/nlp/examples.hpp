@@ -35,7 +35,8 @@ struct ReadOptions {
   bool skip_bad_rows = false;     // --skip-bad-rows
   std::string split_by;           // --split-by: a column, which Example::group then holds
   TableOptions table;
-  DataSchema model;  // the flags above win over it
+  DataSchema model;                      // the flags above win over it
+  std::vector<std::string> drop_labels;  // --drop-label: rows with these are skipped
 };
 
 enum class ReadPurpose {
@@ -70,9 +71,10 @@ struct RowCounts {
   std::int64_t blank_label = 0;
   std::int64_t broken = 0;
   std::int64_t rare_label = 0;
+  std::int64_t dropped_label = 0;
 
   [[nodiscard]] std::int64_t skipped() const {
-    return blank_text + blank_label + broken + rare_label;
+    return blank_text + blank_label + broken + rare_label + dropped_label;
   }
   [[nodiscard]] std::int64_t used() const { return read - skipped(); }
 };
@@ -104,8 +106,9 @@ class ExampleReader {
   // The next example, valid until the next call, or null at the end.
   const Example* next();
 
-  // For after the last example. Refuses labels so rare that they look like mistakes; with
-  // --skip-bad-rows it counts their rows as skipped and returns them, for the caller to drop.
+  // For after the last example. Refuses labels that are nearly all distinct, or so rare that they
+  // look like mistakes. Returns, in order, the classes for the caller to drop, whose rows it counts
+  // as skipped: such as NA among numbers, and with --skip-bad-rows the rare ones.
   std::vector<std::int32_t> reject_rare_labels();
 
   // For after the last example. Throws, saying what became of the rows, if there was none.

@@ -28,6 +28,8 @@ struct TableOptions {
   // Gives a line of separators, and an empty line in a table of one column, as a row of empty
   // fields, if another kind of row follows. Otherwise they are passed over.
   bool keep_blank_rows = false;
+  bool escape = false;          // --escape: a backslash makes a quote or a delimiter ordinary
+  bool skip_bad_bytes = false;  // those that are not of the encoding only break their row
 };
 
 struct TableRow {
@@ -35,6 +37,7 @@ struct TableRow {
   std::int64_t line = 0;                // where the row starts, from 1
   std::string fault;                    // why the row is broken, which leaves it without fields
   bool is_blank = false;
+  std::span<const std::size_t> nested;  // the columns that hold a JSON array or object, as its text
 };
 
 class TableReader {
@@ -49,7 +52,11 @@ class TableReader {
   // The printable name of the file that the last row came from.
   [[nodiscard]] virtual const std::string& name() const = 0;
 
-  // In JSON, a row with a new key adds a column.
+  // Where the names of the columns come from. With `keys`, as in JSON and in a folder, any row may
+  // add a column. With `none`, the file is plain text.
+  enum class Naming : std::uint8_t { header, keys, none };
+  [[nodiscard]] Naming naming() const { return naming_; }
+
   [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
 
   // What was read in a way that the user should check.
@@ -59,6 +66,7 @@ class TableReader {
   // As `next`, but with the blank rows at the end too. A blank row needs only its line.
   virtual const TableRow* read() = 0;
 
+  Naming naming_ = Naming::header;
   std::vector<std::string> columns_;
   std::vector<std::string> warnings_;
 
@@ -73,12 +81,24 @@ class TableReader {
   TableRow blank_row_;
 };
 
+// What the caller is looking for, by which to tell a header from a title or a text, and a row of
+// JSON from a table.
 struct ExpectedColumns {
-  std::vector<std::string> names;  // by which to tell the header from title rows above it
-  std::size_t enough = 1;  // up to 20 JSON objects are searched for keys, until so many are found
+  std::vector<std::string> names;  // that a text column may have
+  std::size_t enough = 1;  // up to 20 rows are searched for keys, until so many names are found
+  std::vector<std::string> titles;  // those names that a whole document might have too
+  std::vector<std::string> labels;  // of a column that overrules a class folder; in small letters
+  bool are_requested = false;       // the user has named a column, so the file must be a table
+  bool needs_label = false;         // from the class folders, if the files have none
+
+  // Regardless of case and outer spaces.
+  [[nodiscard]] bool is_text(std::string_view name) const;
+  [[nodiscard]] bool is_body(std::string_view name) const;
+  [[nodiscard]] bool is_label(std::string_view name) const;
 };
 
-// `path` is a file, "-" for standard input, or a folder with a subfolder of texts for each class.
+// `path` is a file, "-" for standard input, or a folder or an archive with a subfolder for each
+// class.
 std::unique_ptr<TableReader> open_table(const std::string& path, const TableOptions& options = {},
                                         const ExpectedColumns& expected = {});
 
