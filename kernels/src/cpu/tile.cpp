@@ -151,15 +151,20 @@ template <int Terms>
 void run_dot_products(Index rounds) {
   volatile float opaque = 0.5F;
   const Vector factor(static_cast<float>(opaque));
-  Sums<Terms> sums[chains];
-  for (Sums<Terms>& sum : sums)
-    sum = __builtin_bit_cast(Sums<Terms>, Vector(static_cast<float>(opaque)));
+  Vector sums[chains];
+  for (Vector& sum : sums) sum = Vector(static_cast<float>(opaque));
   for (Index round = 0; round < rounds; ++round) {
 #pragma GCC unroll 12
-    for (Sums<Terms>& sum : sums) sum.add(__builtin_bit_cast(Vector, sum), -factor);
+    for (Vector& sum : sums) {
+      if constexpr (Terms == 1) {
+        sum = maths::multiply_add(sum, factor, factor);
+      } else {
+        sum = floats_with(dot<Terms>(bits_of(sum), bits_of(sum), bits_of(factor)));
+      }
+    }
   }
   Vector total(0.0F);
-  for (const Sums<Terms>& sum : sums) total += __builtin_bit_cast(Vector, sum);
+  for (const Vector& sum : sums) total += sum;
   opaque = total.get(0);
 }
 
