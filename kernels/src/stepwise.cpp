@@ -100,4 +100,14 @@ void Backend::lstm_backward(const LstmBackward& job, Buffer& scratch) {
   fused_backward(job, scratch);
 }
 
+bool Backend::offers_narrow_tape(int /*hidden*/) const { return false; }
+
+void Backend::add_recurrent_gradient(const LstmTape& tape, Matrix d_weights) {
+  add_gradients(tape.h_prev, tape.gates, d_weights, nullptr);
+}
+
+void Backend::sum_gate_gradients(const LstmTape& tape, RowGroups groups, Matrix to) {
+  sum_row_groups(tape.gates, groups, to);
+}
+
 }  // namespace gatework

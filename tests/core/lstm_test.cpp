@@ -74,7 +74,9 @@ class Trial {
     const std::vector<float> dx = backward(network, dy_);
     // A gradient also has six deviations of its own product's rounding, for evenly spread terms.
     const double own = rounding > 0 ? 6 * spacing_of(Precision::mixed) * std::sqrt(0.5) : 0;
-    const double allowed = 2e-5 + rounding + own;
+    // A narrow tape rounds each of a term's factors to half of bfloat16's last digit.
+    const bool is_narrow = !table_.empty() && backend.offers_narrow_tape(shape_.lstm.hidden);
+    const double allowed = 2e-5 + rounding + own + (is_narrow ? 0x1p-8 : 0);
     const auto error_of = [&](const char* name, const Values& expected) {
       return relative_error(parameters[name].gradient().download(), expected);
     };
@@ -146,7 +148,7 @@ TEST_CASE("an LSTM matches the reference on more sequences than its threads hold
 TEST_CASE("an LSTM matches the reference when its tape is too large for the caches") {
   // Over 2 million gate values from tokens, in whole cache lines, are stored past the caches.
   check_everywhere(
-      {.lstm = {16, true, false}, .inputs = 3, .lengths = std::vector(70, 240), .vocabulary = 30});
+      {.lstm = {32, true, false}, .inputs = 3, .lengths = std::vector(70, 240), .vocabulary = 30});
 }
 
 TEST_CASE("an LSTM matches the reference with 2,048 hidden units") {
@@ -159,6 +161,8 @@ TEST_CASE("an LSTM matches the reference with 2,048 hidden units") {
 
 TEST_CASE("a gradient of 1e-20 keeps its digits") {
   check_everywhere({.lstm = {37, true, true}, .inputs = 5, .lengths = {9, 4}, .gradient = 1e-20F});
+  check_everywhere(
+      {.lstm = {32}, .inputs = 5, .lengths = {9, 4}, .vocabulary = 6, .gradient = 1e-20F});
 }
 
 TEST_CASE("sequences that are all empty give the zero state and no gradient") {
@@ -170,6 +174,7 @@ TEST_CASE("sequences that are all empty give the zero state and no gradient") {
 TEST_CASE("an LSTM matches the reference when threads divide its hidden units") {
   check_everywhere({.lstm = {300, false, true}, .inputs = 600, .lengths = {9, 2}}, 1, 3);
   check_everywhere({.lstm = {300, true, false}, .inputs = 4, .lengths = {8, 0, 1}}, 2, 5);
+  check_everywhere({.lstm = {320, false, true}, .inputs = 4, .lengths = {9, 2}, .vocabulary = 5});
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ void check_same_bits(int hidden, const std::vector<int>& lengths) {
 
 TEST_CASE("training gives the same bits every time, on 1, 2 or 5 threads") {
   Random random(1);
-  check_same_bits(20, draw_lengths(random, 110, 150));
+  check_same_bits(32, draw_lengths(random, 110, 150));
   check_same_bits(260, {12, 3});  // where threads divide the hidden units
 }
 

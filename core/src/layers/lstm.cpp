@@ -60,9 +60,12 @@ Lstm::Lstm(const Site& site, Settings settings)
 void Lstm::forward(const Forward& at) {
   const Index positions = at.batch.count(Rows::positions);
   if (at.pass.records()) {
-    gates_.resize(positions, input_.outputs());
-    h_prev_.resize(positions, at.y.columns);
-    c_prev_.resize(positions, at.y.columns);
+    // Other input is projected into the tape itself, as floats.
+    is_narrow_ = by_token_ && backend_.offers_narrow_tape(hidden_);
+    const Index width = is_narrow_ ? at.y.columns / 2 : at.y.columns;
+    gates_.resize(positions, 4 * width);
+    h_prev_.resize(positions, width);
+    c_prev_.resize(positions, width);
   }
   if (at.pass.training && dropout_rate_ > 0) draw_mask(at);
   const Projection projection = project(at);
@@ -96,37 +99,37 @@ void Lstm::backward(const Backward& at) {
   //
   //      dh[t]          = dy[t] + m * (da[t+1] U^T)
   //      da[t], dc[t-1] = cell_backward(gates[t], c[t-1], dh[t], dc[t])
-  backend_.lstm_backward({recurrence(at.batch, at.pass), at.dy}, scratch_);
-  ConstMatrix da = gates_.view();
+  const Recurrence job = recurrence(at.batch, at.pass);
+  backend_.lstm_backward({job, at.dy}, scratch_);
 
   // 2. Every step used the same U, so its gradient is a sum over them:  dU += (m * h[t-1])^T da[t]
   const Index hidden = hidden_;
   for (Index direction = 0; at.pass.training && direction < directions_; ++direction) {
     const Matrix d_u = recurrent_.gradient().view().row_range(direction * hidden, hidden);
-    const Zone zone("weight gradients", product_operations(da.rows, d_u));
-    backend_.add_gradients(h_prev_.view().column_range(direction * hidden, hidden),
-                           da.column_range(direction * 4 * hidden, 4 * hidden), d_u, nullptr);
+    const Zone zone("weight gradients", product_operations(gates_.rows(), d_u));
+    backend_.add_recurrent_gradient(job.tape.of_direction(direction, directions_), d_u);
   }
 
   // 3. The rest is a dense layer's:  dW += x^T da,  db += da,  dx = da W^T.
   //    Positions with the same token had the same x, so their da can be added up first.
   if (by_token_) {
     const Zone zone("sums by token");
-    backend_.sum_row_groups(da, at.batch.positions_by_token(), token_gates_.view());
-    da = token_gates_.view();
+    backend_.sum_gate_gradients(job.tape, at.batch.positions_by_token(), token_gates_.view());
   }
+  const ConstMatrix da = by_token_ ? token_gates_.view() : gates_.view();
   input_.backward(at.pass, at.x, da, at.dx);
 }
 
 Recurrence Lstm::recurrence(const Batch& batch, Pass pass) {
-  return {
-      .sequences = batch.sequences(),
-      .hidden = hidden_,
-      .directions = directions_,
-      .all_steps = all_steps_,
-      .weights = recurrent_.weights(),
-      .tape = pass.records() ? LstmTape{gates_.view(), h_prev_.view(), c_prev_.view()} : LstmTape{},
-      .mask = pass.training ? mask_.view() : Matrix{}};
+  return {.sequences = batch.sequences(),
+          .hidden = hidden_,
+          .directions = directions_,
+          .all_steps = all_steps_,
+          .weights = recurrent_.weights(),
+          .tape = pass.records()
+                      ? LstmTape{gates_.view(), h_prev_.view(), c_prev_.view(), is_narrow_}
+                      : LstmTape{},
+          .mask = pass.training ? mask_.view() : Matrix{}};
 }
 
 Lstm::Settings Lstm::settings() const {

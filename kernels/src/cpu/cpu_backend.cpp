@@ -3,6 +3,7 @@
 #include "cpu/dropout.hpp"
 #include "cpu/fused_lstm.hpp"
 #include "cpu/host_backend.hpp"
+#include "cpu/narrow_tape.hpp"
 #include "cpu/products.hpp"
 #include "cpu/tile.hpp"
 #include "gatework/kernels/maths/adam.hpp"
@@ -29,15 +30,16 @@ void sum_narrow_rows(ConstMatrix from, const RowGroups& groups, Index group, Mat
 }
 
 // The same, a whole row at a time.
-void sum_wide_rows(ConstMatrix from, const RowGroups& groups, Index group, Matrix to) {
+template <class T>
+void sum_wide_rows(MatrixView<const T> from, const RowGroups& groups, Index group, Matrix to) {
   const Range members = {groups.starts[group], groups.starts[group + 1]};
   float* sum = to.row(group);
   if (members.size() == 0) std::fill_n(sum, to.columns, 0.0F);
   for (Index member = members.begin; member < members.end; ++member) {
     const bool first = member == members.begin;
     const Vector weight(groups.weight(member));
-    const float* row = from.row(groups.members[member]);
-    const float* next_row = from.row(groups.members[std::min(member + 1, groups.size - 1)]);
+    const T* row = from.row(groups.members[member]);
+    const T* next_row = from.row(groups.members[std::min(member + 1, groups.size - 1)]);
     const float* next_sum = to.row(std::min(group + 1, to.rows - 1));
     for_each_lanes({0, to.columns}, [&](Lanes lanes) {
       lanes.prefetch(next_row);
@@ -128,7 +130,7 @@ class CpuBackend final : public HostBackend {
   }
 
   void sum_row_groups(ConstMatrix from, RowGroups groups, Matrix to) override {
-    const auto sum = to.columns <= vector_size ? sum_narrow_rows : sum_wide_rows;
+    const auto sum = to.columns <= vector_size ? sum_narrow_rows : sum_wide_rows<float>;
     team_.for_each_row(to.rows, groups.size * std::max(to.columns, vector_size),
                        [&](Index group) { sum(from, groups, group, to); });
   }
@@ -204,6 +206,23 @@ class CpuBackend final : public HostBackend {
         }
       }
       for_each_lanes({0, width}, [&](Lanes lanes) { maths::adam_update(job, index, lanes); });
+    });
+  }
+
+  [[nodiscard]] bool offers_narrow_tape(int hidden) const override {
+    return fused_ && precision() != Precision::fp32 && hidden % (2 * line_size) == 0;
+  }
+
+  void add_recurrent_gradient(const LstmTape& tape, Matrix d_weights) override {
+    if (!tape.narrow) return Backend::add_recurrent_gradient(tape, d_weights);
+    tiled::add_gradients<Bfloat16>(team_, gradient_format(), unpacked(tape.h_prev),
+                                   unpacked(tape.gates), d_weights, nullptr, scratch_);
+  }
+
+  void sum_gate_gradients(const LstmTape& tape, RowGroups groups, Matrix to) override {
+    if (!tape.narrow) return Backend::sum_gate_gradients(tape, groups, to);
+    team_.for_each_row(to.rows, groups.size * to.columns, [&](Index group) {
+      sum_wide_rows<Bfloat16>(unpacked(tape.gates), groups, group, to);
     });
   }
 

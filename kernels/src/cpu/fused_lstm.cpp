@@ -3,6 +3,7 @@
 // and what those will read and write comes in from main memory during the product.
 #include "cpu/fused_lstm.hpp"
 
+#include "cpu/narrow_tape.hpp"
 #include "cpu/shares.hpp"
 #include "gatework/kernels/maths/lstm_step.hpp"
 
@@ -80,16 +81,6 @@ void multiply_block(const Panels& panels, const Block& block, Desk& desk) {
            desk.prefetches);
 }
 
-// Some units of a row that has `parts` runs of all the units.
-GATEWORK_INLINE void prefetch_units(const float* row, Index parts, Index hidden, Range units,
-                                    Prefetches& prefetches) {
-  if (row == nullptr) return;
-  if (units.size() == hidden) return prefetches.add(row, parts * hidden);
-  for (Index part = 0; part < parts; ++part) {
-    prefetches.add(row + part * hidden + units.begin, units.size());
-  }
-}
-
 // Whether to write the tape past the caches: it is too large to stay there, it has not just been
 // read as `projected`, and its rows are whole cache lines.
 bool should_stream(const LstmForward& job) {
@@ -98,10 +89,18 @@ bool should_stream(const LstmForward& job) {
          job.hidden % line_size == 0;
 }
 
+// The maths knows only tapes of floats, so a narrow one is hidden from it and handled here.
+template <class Job>
+Job without_narrow_tape(Job job) {
+  if (job.tape.narrow) job.tape = {};
+  return job;
+}
+
 class Forward {
  public:
   Forward(Team team, Format format, const LstmForward& job, Buffer& scratch)
-      : job_(job),
+      : job_(without_narrow_tape(job)),
+        tape_(job.tape),
         panels_(pack_gates(team, format, job.weights, job.hidden)),
         states_(scratch.reserve_matrix(3 * job.directions * job.sequences.count, job.hidden)),
         streams_(should_stream(job)) {}
@@ -113,17 +112,20 @@ class Forward {
     const Range units = {block.panels.begin * vector_size,
                          std::min(block.panels.end * vector_size, hidden)};
     maths::ForwardRows rows[block_rows];
+    NarrowRows narrow[block_rows];
     desk.prefetches.clear();
     for (Index r = 0; r < block.rows; ++r) {
       const auto [slot, time] = block.runners[r];
-      const maths::ForwardRows& at = rows[r] =
-          maths::rows_of(job_, maths::step_of(job_, slot, block.direction, time));
+      const maths::Step step = maths::step_of(job_, slot, block.direction, time);
+      const maths::ForwardRows& at = rows[r] = maths::rows_of(job_, step);
+      if (tape_.narrow) narrow[r] = {job_, tape_, step};
       desk.left[r] = state(time % 2, block.direction, slot);
-      prefetch_units(at.projected, 4, hidden, units, desk.prefetches);
+      desk.prefetches.add_units(at.projected, 4, hidden, units);
       if (streams_) continue;
-      if (at.gates != at.projected) prefetch_units(at.gates, 4, hidden, units, desk.prefetches);
+      if (tape_.narrow) narrow[r].prefetch(units, true, desk.prefetches);
+      if (at.gates != at.projected) desk.prefetches.add_units(at.gates, 4, hidden, units);
       for (const float* row : {at.h_prev, at.c_prev, at.output}) {
-        prefetch_units(row, 1, hidden, units, desk.prefetches);
+        desk.prefetches.add_units(row, 1, hidden, units);
       }
     }
     multiply_block(panels_, block, desk);  // h_prev U
@@ -132,11 +134,12 @@ class Forward {
     // take turns by row, so that one row's record drains to memory while the next one's gates open.
     for (Index r = 0; r < block.rows; ++r) {
       open_gates(rows[r].projected, units, desk.sums[r]);
+      const NarrowRows* narrow_row = tape_.narrow ? &narrow[r] : nullptr;
       if (streams_) {
-        update_cells(block, block.runners[r], rows[r], units, desk.sums[r],
+        update_cells(block, block.runners[r], rows[r], narrow_row, units, desk.sums[r],
                      [](Lanes lanes) { return StreamingLanes{lanes.first()}; });
       } else {
-        update_cells(block, block.runners[r], rows[r], units, desk.sums[r],
+        update_cells(block, block.runners[r], rows[r], narrow_row, units, desk.sums[r],
                      [](Lanes lanes) { return lanes; });
       }
     }
@@ -161,8 +164,9 @@ class Forward {
   }
 
   template <class Recorder>
-  void update_cells(const Block& block, Runner runner, maths::ForwardRows at, Range units,
-                    const float* gates, Recorder recorder) const {
+  void update_cells(const Block& block, Runner runner, maths::ForwardRows at,
+                    const NarrowRows* narrow, Range units, const float* gates,
+                    Recorder recorder) const {
     const float* h_prev = state(runner.steps % 2, block.direction, runner.slot);
     float* h = state(1 - runner.steps % 2, block.direction, runner.slot);
     float* c = state(2, block.direction, runner.slot);
@@ -170,16 +174,17 @@ class Forward {
       const CellState<Vector> previous = is_start
                                              ? CellState<Vector>{0.0F, 0.0F}
                                              : CellState<Vector>{lanes.load(h_prev), lanes.load(c)};
-      const CellState<Vector> next = maths::forward_step(
-          at, recorder(lanes), maths::load_gates(Lanes(0, vector_size), gates, vector_size),
-          previous);
+      const Gates<Vector> gate = maths::load_gates(Lanes(0, vector_size), gates, vector_size);
+      const CellState<Vector> next = maths::forward_step(at, recorder(lanes), gate, previous);
+      if (narrow != nullptr) narrow->record(recorder(lanes), gate, previous);
       lanes.store(h, next.h);
       lanes.store(c, next.c);
       gates += panel_width;
     });
   }
 
-  const LstmForward& job_;
+  LstmForward job_;
+  LstmTape tape_;
   Panels panels_;
   Matrix states_;
   bool streams_;
@@ -188,9 +193,11 @@ class Forward {
 class Backward {
  public:
   Backward(Team team, Format format, const LstmBackward& job, Buffer& scratch)
-      : job_(job),
+      : job_(without_narrow_tape(job)),
+        tape_(job.tape),
         panels_(pack_transposed(team, format, job.weights, job.directions)),
-        dc_(scratch.reserve_matrix(job.directions * job.sequences.count, job.hidden)) {}
+        states_(scratch.reserve_matrix(job.directions * job.sequences.count,
+                                       (tape_.narrow ? 9 : 1) * job.hidden)) {}
 
   [[nodiscard]] const Panels& panels() const { return panels_; }
 
@@ -201,36 +208,63 @@ class Backward {
                          std::min(block.panels.end * panel_width, hidden)};
     const Index to_later_row = (block.direction == 0 ? 1 : -1) * job_.tape.gates.stride;
     maths::BackwardRows rows[block_rows];
+    NarrowRows narrow[block_rows];
     desk.prefetches.clear();
     for (Index r = 0; r < block.rows; ++r) {
       const auto [slot, steps] = block.runners[r];
       const int time = job_.sequences.lengths[slot] - 1 - steps;
-      const maths::BackwardRows& at = rows[r] =
-          maths::rows_of(job_, maths::step_of(job_, slot, block.direction, time));
-      desk.left[r] = block.is_start ? nullptr : at.gates + to_later_row;
-      prefetch_units(at.gates, 4, hidden, units, desk.prefetches);
-      prefetch_units(at.c_prev, 1, hidden, units, desk.prefetches);
-      prefetch_units(at.d_output, 1, hidden, units, desk.prefetches);
+      const maths::Step step = maths::step_of(job_, slot, block.direction, time);
+      maths::BackwardRows& at = rows[r] = maths::rows_of(job_, step);
+      if (tape_.narrow) {
+        narrow[r] = {job_, tape_, step};
+        narrow[r].prefetch(units, false, desk.prefetches);
+        at.gates = da_of(block.direction, slot, steps);
+        desk.left[r] = da_of(block.direction, slot, steps + 1);
+      } else {
+        desk.prefetches.add_units(at.gates, 4, hidden, units);
+        desk.prefetches.add_units(at.c_prev, 1, hidden, units);
+        desk.left[r] = block.is_start ? nullptr : at.gates + to_later_row;
+      }
+      desk.prefetches.add_units(at.d_output, 1, hidden, units);
     }
     multiply_block(panels_, block, desk);  // dh = da_later U^T
 
     for (Index r = 0; r < block.rows; ++r) {
-      const maths::BackwardRows at = rows[r];
       const float* dh = desk.sums[r];
-      float* dc = dc_.row(block.direction * job_.sequences.count + block.runners[r].slot);
-      for_each_lanes(units, [&](Lanes lanes) {
+      float* dc = dc_of(block.direction, block.runners[r].slot);
+      const auto step_back = [&, at = rows[r], is_start = block.is_start](
+                                 Lanes lanes, const maths::Recalled<Vector>& step) {
         const CellState<Vector> later = {Lanes(0, lanes.count()).load(dh),
-                                         block.is_start ? 0.0F : lanes.load(dc)};
-        lanes.store(dc, maths::backward_step(at, lanes, maths::recall(at, lanes), later).c_prev);
+                                         is_start ? 0.0F : lanes.load(dc)};
+        const maths::CellGradient<Vector> gradient = maths::backward_step(at, lanes, step, later);
+        lanes.store(dc, gradient.c_prev);
         dh += vector_size;
-      });
+        return gradient.a;
+      };
+      if (tape_.narrow) {
+        for_each_lanes(units, [&, row = narrow[r], d_output = rows[r].d_output](Lanes lanes) {
+          row.replace_gates(lanes, step_back(lanes, row.recall(lanes, d_output)));
+        });
+      } else {
+        for_each_lanes(
+            units, [&, at = rows[r]](Lanes lanes) { step_back(lanes, maths::recall(at, lanes)); });
+      }
     }
   }
 
  private:
-  const LstmBackward& job_;
+  // A row of `states_` has dc. Beside a narrow tape it also has the last two steps' da as floats.
+  [[nodiscard]] float* dc_of(Index direction, Index slot) const {
+    return states_.row(direction * job_.sequences.count + slot);
+  }
+  [[nodiscard]] float* da_of(Index direction, Index slot, Index steps) const {
+    return dc_of(direction, slot) + (1 + steps % 2 * 4) * job_.hidden;
+  }
+
+  LstmBackward job_;
+  LstmTape tape_;
   Panels panels_;
-  Matrix dc_;
+  Matrix states_;
 };
 
 template <class Pass, class Job>

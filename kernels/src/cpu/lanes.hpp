@@ -38,6 +38,21 @@ namespace gatework::GATEWORK_ISA {
 constexpr Index vector_size = Vector::size;
 constexpr Index line_size = 16;  // floats in a cache line
 
+// The upper half of a float; and a number from -1 to 1, in steps of 1 / largest_fraction.
+enum class Bfloat16 : std::int16_t {};
+enum class Fraction : std::int16_t {};
+constexpr float largest_fraction = 32'767;
+
+// Half of the last digit that is kept is added as a float, so that a NaN stays one.
+GATEWORK_INLINE Integers rounded_for(const Bfloat16* /*row*/, Vector value) {
+  const Vector power_of_two = floats_with(bits_of(value) & ~0x7FFFFF);
+  return bits_of(maths::multiply_add(power_of_two, Vector(0x1p-8F), value)) >> 16;
+}
+
+GATEWORK_INLINE Integers rounded_for(const Fraction* /*row*/, Vector value) {
+  return round_to_integers(value * Vector(largest_fraction));
+}
+
 // The columns from `first` on that fit in a register and in a row `width` wide. Any other
 // lanes are loaded as zero.
 class Lanes {
@@ -56,7 +71,22 @@ class Lanes {
     return load_first(row + first_, count_);
   }
 
-  GATEWORK_INLINE void prefetch(const float* row) const { __builtin_prefetch(row + first_, 0, 2); }
+  // Rows of 16-bit numbers are always whole registers long.
+  [[nodiscard]] GATEWORK_INLINE Vector load(const Bfloat16* row) const {
+    return floats_with(Integers(Words(load_halves(row + first_)) << 16));
+  }
+  [[nodiscard]] GATEWORK_INLINE Vector load(const Fraction* row) const {
+    return to_floats(load_halves(row + first_)) * Vector(1 / largest_fraction);
+  }
+  template <class Narrow>
+  GATEWORK_INLINE void store(Narrow* row, Vector value) const {
+    store_terms<2>(row + first_, rounded_for(row, value));
+  }
+
+  template <class T>
+  GATEWORK_INLINE void prefetch(const T* row) const {
+    __builtin_prefetch(row + first_, 0, 2);
+  }
 
   GATEWORK_INLINE void store(float* row, Vector value) const {
     if (count_ == vector_size) [[likely]] {
@@ -79,6 +109,10 @@ struct StreamingLanes {
     return Vector::load_unaligned(row + first);
   }
   GATEWORK_INLINE void store(float* row, Vector value) const { stream(row + first, value); }
+  template <class Narrow>
+  GATEWORK_INLINE void store(Narrow* row, Vector value) const {
+    stream_halves(row + first, rounded_for(row, value));
+  }
 };
 
 // `visit` is inlined twice, and in the first copy the compiler knows that the register is full.

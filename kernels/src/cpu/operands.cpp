@@ -52,8 +52,8 @@ void round_rows(float limit, const float* const* rows, Range terms, Matrix words
   }
 }
 
-template <int Terms>
-void round_columns(float limit, ConstMatrix from, Matrix to) {
+template <int Terms, class T>
+void round_columns(float limit, MatrixView<const T> from, Matrix to) {
   constexpr int bits = 32 / Terms;
   const Index words = divide_up(from.rows, Terms);
   for_each_lanes({0, from.columns}, [=](Lanes lanes) {
@@ -103,6 +103,10 @@ void pack_block(Format format, ConstMatrix from, Matrix to) {
   with_integer_terms(format, [&]<int Terms>() {
     round_columns<Terms>(largest_integer(format, from.rows), from, to);
   });
+}
+
+void pack_block(Format format, MatrixView<const Bfloat16> from, Matrix to) {
+  round_columns<2>(largest_integer(format, from.rows), from, to);
 }
 
 }  // namespace gatework::GATEWORK_ISA

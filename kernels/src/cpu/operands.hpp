@@ -57,5 +57,6 @@ void quantise_rows(Format format, const float* const* rows, Range terms, Matrix 
 
 // Writes one block of a right operand, whose rows are the terms, into format.rows(..) of `to`.
 void pack_block(Format format, ConstMatrix from, Matrix to);
+void pack_block(Format format, MatrixView<const Bfloat16> from, Matrix to);
 
 }  // namespace gatework::GATEWORK_ISA

@@ -11,8 +11,18 @@ class Prefetches {
   GATEWORK_INLINE void clear() { count_ = next_ = 0; }
 
   // Null is ignored, and so is whatever comes after the list is full.
-  GATEWORK_INLINE void add(const float* first, Index floats, bool to_write = false) {
-    if (first != nullptr && count_ < capacity) runs_[count_++] = {first, floats, to_write};
+  template <class T>
+  GATEWORK_INLINE void add(const T* first, Index count, bool to_write = false) {
+    if (first == nullptr || count_ == capacity) return;
+    runs_[count_++] = {reinterpret_cast<const char*>(first), count * Index{sizeof(T)}, to_write};
+  }
+
+  // Some units of a row that has `parts` runs of all the hidden units.
+  template <class T>
+  GATEWORK_INLINE void add_units(const T* row, Index parts, Index hidden, Range units) {
+    if (row == nullptr) return;
+    if (units.size() == hidden) return add(row, parts * hidden);
+    for (Index part = 0; part < parts; ++part) add(row + part * hidden + units.begin, units.size());
   }
 
   // A writable matrix is about to be overwritten, so other cores' copies of it are taken away.
@@ -30,14 +40,14 @@ class Prefetches {
     Run& run = runs_[next_];
     for (int line = 0; line < Lines; ++line) {
       if (run.to_write) {
-        __builtin_prefetch(run.first + line * line_size, 1);
+        __builtin_prefetch(run.first + line * line_bytes, 1);
       } else {
-        __builtin_prefetch(run.first + line * line_size, 0, 2);  // into the second-level cache
+        __builtin_prefetch(run.first + line * line_bytes, 0, 2);  // into the second-level cache
       }
     }
-    run.first += Lines * line_size;
-    run.floats -= Lines * line_size;
-    next_ += run.floats <= 0 ? 1 : 0;
+    run.first += Lines * line_bytes;
+    run.bytes -= Lines * line_bytes;
+    next_ += run.bytes <= 0 ? 1 : 0;
   }
 
   // For the start of a task, when there is no arithmetic to hide behind.
@@ -46,10 +56,11 @@ class Prefetches {
   }
 
  private:
+  static constexpr Index line_bytes = line_size * sizeof(float);
   static constexpr int capacity = 512;
   struct Run {
-    const float* first;
-    Index floats;
+    const char* first;
+    Index bytes;
     bool to_write;
   };
 

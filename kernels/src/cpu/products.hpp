@@ -19,8 +19,10 @@ namespace tiled {
 void project(Team team, Format format, ConstMatrix x, const Weights& weights, const float* bias,
              Matrix y);
 void project_back(Team team, Format format, ConstMatrix dy, const Weights& weights, Matrix dx);
-void add_gradients(Team all, Format format, ConstMatrix x, ConstMatrix dy, Matrix d_weights,
-                   float* d_bias, Buffer& scratch);
+// Of floats; or in `mixed`, with no bias, of Bfloat16.
+template <class T>
+void add_gradients(Team all, Format format, MatrixView<const T> x, MatrixView<const T> dy,
+                   Matrix d_weights, float* d_bias, Buffer& scratch);
 }  // namespace tiled
 
 }  // namespace gatework::GATEWORK_ISA

@@ -38,8 +38,8 @@ struct Grid {
 
 // Calls work(first row, prefetches) for blocks of rows of two matrices, and has the next block on
 // its way.
-template <class T, class Work>
-GATEWORK_INLINE void for_each_block(ConstMatrix a, MatrixView<T> b, Index rows, Work work) {
+template <class A, class B, class Work>
+GATEWORK_INLINE void for_each_block(MatrixView<A> a, MatrixView<B> b, Index rows, Work work) {
   Prefetches prefetches;
   const auto list_block = [&](Index first) {
     prefetches.clear();
@@ -129,19 +129,22 @@ struct Gradients {
 
 // weights += x^T dy and bias += 1^T dy, over so few positions at a time that a panel of dy stays in
 // the first-level cache while it is used. Floats are read where they are.
-void multiply_transposed(Format format, ConstMatrix x, ConstMatrix dy, Gradients to) {
+template <class T>
+void multiply_transposed(Format format, MatrixView<const T> x, MatrixView<const T> dy,
+                         Gradients to) {
+  constexpr bool has_floats = std::is_same_v<T, float>;
   constexpr Index most_words = 128;
   const Index depth = format.is_float() ? 96 : 2 * most_words;
   alignas(64) float x_words[most_words + 1][gradient_height + line_size];
   alignas(64) float dy_words[most_words + 1][panel_width];
   const float* columns[gradient_height];
-  const float one = 1;
-  const float* ones = &one;
 
   for_each_block(x, dy, depth, [&](Index first, Prefetches& prefetches) {
     // Of one block of positions, in `room` if they are integers.
-    const auto words_of = [&](ConstMatrix block, auto& room) -> ConstMatrix {
-      if (format.is_float()) return block;
+    const auto words_of = [&](MatrixView<const T> block, auto& room) -> ConstMatrix {
+      if constexpr (has_floats) {
+        if (format.is_float()) return block;
+      }
       const Matrix words = {room[0], format.words(block.rows), block.columns, std::ssize(room[0])};
       pack_block(format, block, words);
       return words;
@@ -154,15 +157,19 @@ void multiply_transposed(Format format, ConstMatrix x, ConstMatrix dy, Gradients
         if (!to.start_at_zero || first > 0) product.start = product.result;
         multiply_panel(product, prefetches);
       };
-      const ConstMatrix right = columns_of(rows_from(dy, first, depth), {panel, panel + 1});
+      const MatrixView<const T> right = columns_of(rows_from(dy, first, depth), {panel, panel + 1});
       add_product({.format = format,
                    .left = columns,
                    .left_step = left.stride,
                    .left_scales = left.row(left.rows),
                    .right = words_of(right, dy_words)},
                   to.weights);
-      if (to.bias.data == nullptr) continue;
-      add_product({.left = &ones, .left_step = 0, .right = right}, to.bias);
+      if constexpr (has_floats) {
+        if (to.bias.data == nullptr) continue;
+        const float one = 1;
+        const float* ones = &one;
+        add_product({.left = &ones, .left_step = 0, .right = right}, to.bias);
+      }
     }
   });
 }
@@ -180,8 +187,9 @@ void project_back(Team team, Format format, ConstMatrix dy, const Weights& weigh
 
 // A small matrix has too few rectangles to go round, so the positions are divided as well: into
 // runs that depend on the sizes alone, whose sums are then added in order.
-void add_gradients(Team all, Format format, ConstMatrix x, ConstMatrix dy, Matrix d_weights,
-                   float* d_bias, Buffer& scratch) {
+template <class T>
+void add_gradients(Team all, Format format, MatrixView<const T> x, MatrixView<const T> dy,
+                   Matrix d_weights, float* d_bias, Buffer& scratch) {
   const Team team = all.sized_for(x.rows * x.columns * dy.columns);
   Grid grid = {x.columns, divide_up(dy.columns, panel_width), divide_up(x.columns, gradient_height),
                divide_up(dy.columns, gradient_width)};
@@ -216,5 +224,9 @@ void add_gradients(Team all, Format format, ConstMatrix x, ConstMatrix dy, Matri
     }
   });
 }
+
+template void add_gradients(Team, Format, ConstMatrix, ConstMatrix, Matrix, float*, Buffer&);
+template void add_gradients(Team, Format, MatrixView<const Bfloat16>, MatrixView<const Bfloat16>,
+                            Matrix, float*, Buffer&);
 
 }  // namespace gatework::GATEWORK_ISA::tiled

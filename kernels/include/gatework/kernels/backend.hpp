@@ -101,6 +101,12 @@ class Backend : public Memory {
   // The recurrence on the schedule that `schedule(job.hidden)` names. `scratch` is working room.
   void lstm_forward(const LstmForward& job, Buffer& scratch);
   void lstm_backward(const LstmBackward& job, Buffer& scratch);
+  // Whether those two take a narrow tape at this size, in the present precision.
+  [[nodiscard]] virtual bool offers_narrow_tape(int hidden) const;
+  // `add_gradients` and `sum_row_groups` on any tape, once it has the gates' gradient da:
+  // dU += h_prev^T da for one direction, and to[g] = the sum of da's rows in group g.
+  virtual void add_recurrent_gradient(const LstmTape& tape, Matrix d_weights);
+  virtual void sum_gate_gradients(const LstmTape& tape, RowGroups groups, Matrix to);
 
  private:
   friend class PrecisionScope;

@@ -25,6 +25,16 @@ struct LstmTape {
   Matrix gates;   // [positions x D*4H] after their activations
   Matrix h_prev;  // [positions x D*H] the state that the step started from
   Matrix c_prev;  // [positions x D*H]
+  // Whether it has two 16-bit numbers in the place of each float, and so half as many columns.
+  // Only the Backend that offers such a tape can read it.
+  bool narrow = false;
+
+  [[nodiscard]] GATEWORK_INLINE LstmTape of_direction(Index direction, Index directions) const {
+    const auto part = [=](Matrix all) {
+      return all.column_range(direction * all.columns / directions, all.columns / directions);
+    };
+    return {part(gates), part(h_prev), part(c_prev), narrow};
+  }
 };
 
 struct Recurrence {

@@ -30,7 +30,7 @@ class Lstm final : public Layer {
   void backward(const Backward& at) override;
 
   [[nodiscard]] Settings settings() const;
-  // The tape, if the last pass recorded. `backward` puts their gradient in the gates' place.
+  // The tape, if the last pass was probing. `backward` puts their gradient in the gates' place.
   [[nodiscard]] const Tensor& gates() const { return gates_; }
   [[nodiscard]] const Tensor& previous_cells() const { return c_prev_; }
 
@@ -49,6 +49,7 @@ class Lstm final : public Layer {
   Parameter& recurrent_;  // U [D*H x 4H]
 
   Tensor gates_, h_prev_, c_prev_;  // the tape
+  bool is_narrow_ = false;          // as in LstmTape
   Tensor token_gates_;              // x W + b for each distinct token, and later its gradient
   Dropout dropout_;
   Tensor ones_, mask_;  // m is the dropout of ones; it is empty if there is none

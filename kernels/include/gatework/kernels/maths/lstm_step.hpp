@@ -80,18 +80,18 @@ GATEWORK_INLINE BackwardRows rows_of(const LstmBackward& job, Step step) {
   return {.hidden = hidden,
           .mask = direction_part(job.mask, step.sequence, step.direction, hidden),
           .d_output = direction_part(job.d_output, at.output_row, step.direction, hidden),
-          .gates = job.tape.gates.row(at.position) + step.direction * 4 * hidden,
-          .c_prev = job.tape.c_prev.row(at.position) + step.direction * hidden};
+          .gates = direction_part(job.tape.gates, at.position, step.direction, 4 * hidden),
+          .c_prev = direction_part(job.tape.c_prev, at.position, step.direction, hidden)};
 }
 
-template <class Lanes, class V = typename Lanes::Value>
-GATEWORK_INLINE Gates<V> load_gates(Lanes units, const float* row, Index hidden) {
+template <class Lanes, class T, class V = typename Lanes::Value>
+GATEWORK_INLINE Gates<V> load_gates(Lanes units, const T* row, Index hidden) {
   return {units.load(row), units.load(row + hidden), units.load(row + 2 * hidden),
           units.load(row + 3 * hidden)};
 }
 
-template <class Lanes, class V>
-GATEWORK_INLINE void store_gates(Lanes units, float* row, Index hidden, const Gates<V>& gate) {
+template <class Lanes, class T, class V>
+GATEWORK_INLINE void store_gates(Lanes units, T* row, Index hidden, const Gates<V>& gate) {
   units.store(row, gate.i);
   units.store(row + hidden, gate.f);
   units.store(row + 2 * hidden, gate.g);

@@ -60,13 +60,24 @@ GATEWORK_INLINE std::int32_t largest_lane(Integers lanes) {
   return _mm_cvtsi128_si32(_mm_max_epi32(some, _mm_srli_epi64(some, 32)));
 }
 
+GATEWORK_INLINE __m128i halves_of(Integers lanes) {
+  const auto all = __m256i(lanes);
+  return _mm_packs_epi32(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1));
+}
+
+GATEWORK_INLINE Integers load_halves(const void* words) {
+  return Integers(_mm256_cvtepi16_epi32(_mm_loadu_si128(static_cast<const __m128i*>(words))));
+}
+
+GATEWORK_INLINE void stream_halves(void* words, Integers lanes) {
+  _mm_stream_si128(static_cast<__m128i*>(words), halves_of(lanes));
+}
+
 // The lanes' low bits, one after another, so many to a word.
 template <int Terms>
   requires(Terms == 2)
-GATEWORK_INLINE void store_terms(float* words, Integers lanes) {
-  const auto all = __m256i(lanes);
-  _mm_storeu_si128(reinterpret_cast<__m128i*>(words),
-                   _mm_packs_epi32(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1)));
+GATEWORK_INLINE void store_terms(void* words, Integers lanes) {
+  _mm_storeu_si128(static_cast<__m128i*>(words), halves_of(lanes));
 }
 
 constexpr bool can_stream = true;

@@ -31,13 +31,21 @@ GATEWORK_INLINE std::int32_t largest_lane(Integers lanes) {
   return _mm512_reduce_max_epi32(__m512i(lanes));
 }
 
+GATEWORK_INLINE Integers load_halves(const void* words) {
+  return Integers(_mm512_cvtepi16_epi32(_mm256_loadu_si256(static_cast<const __m256i*>(words))));
+}
+
+GATEWORK_INLINE void stream_halves(void* words, Integers lanes) {
+  _mm256_stream_si256(static_cast<__m256i*>(words), _mm512_cvtepi32_epi16(__m512i(lanes)));
+}
+
 // The lanes' low bits, one after another, so many to a word.
 template <int Terms>
-GATEWORK_INLINE void store_terms(float* words, Integers lanes) {
+GATEWORK_INLINE void store_terms(void* words, Integers lanes) {
   if constexpr (Terms == 2) {
-    _mm256_storeu_si256(reinterpret_cast<__m256i*>(words), _mm512_cvtepi32_epi16(__m512i(lanes)));
+    _mm256_storeu_si256(static_cast<__m256i*>(words), _mm512_cvtepi32_epi16(__m512i(lanes)));
   } else {
-    _mm_storeu_si128(reinterpret_cast<__m128i*>(words), _mm512_cvtepi32_epi8(__m512i(lanes)));
+    _mm_storeu_si128(static_cast<__m128i*>(words), _mm512_cvtepi32_epi8(__m512i(lanes)));
   }
 }
 

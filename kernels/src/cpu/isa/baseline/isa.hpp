@@ -38,9 +38,6 @@ GATEWORK_INLINE void store_first(float* to, int count, Vector value) {
 // sums + the products of the words' terms, lane by lane.
 template <int Terms>
 Integers dot(Integers sums, Integers word, Integers weights);
-// The lanes' low bits, one after another, so many to a word.
-template <int Terms>
-void store_terms(float* words, Integers lanes);
 
 #ifdef __aarch64__
 constexpr int most_terms_a_word = 1;  // NEON multiplies 16-bit integers no faster than floats
@@ -59,12 +56,22 @@ GATEWORK_INLINE Integers dot<2>(Integers sums, Integers word, Integers weights) 
   asm("" : "+x"(sums));  // or the compiler regroups the additions, and runs out of registers
   return sums;
 }
-
-template <>
-GATEWORK_INLINE void store_terms<2>(float* words, Integers lanes) {
-  _mm_storeu_si64(words, _mm_packs_epi32(__m128i(lanes), __m128i(lanes)));
-}
 #endif
+
+using Halves = std::int16_t __attribute__((vector_size(8), aligned(2), may_alias));
+
+// The lanes' low bits, one after another, so many to a word.
+template <int Terms>
+  requires(Terms == 2)
+GATEWORK_INLINE void store_terms(void* words, Integers lanes) {
+  *static_cast<Halves*>(words) = __builtin_convertvector(lanes, Halves);
+}
+
+GATEWORK_INLINE Integers load_halves(const void* words) {
+  return __builtin_convertvector(*static_cast<const Halves*>(words), Integers);
+}
+
+GATEWORK_INLINE void stream_halves(void* words, Integers lanes) { store_terms<2>(words, lanes); }
 
 GATEWORK_INLINE std::int32_t largest_lane(Integers lanes) {
   return std::max(std::max(lanes[0], lanes[1]), std::max(lanes[2], lanes[3]));
