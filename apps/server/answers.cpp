@@ -7,37 +7,43 @@
 namespace gatework::server {
 namespace {
 
+using namespace std::chrono_literals;
+
+// A client may close its sending half and still wait for the answer, so a quick one is always sent.
+bool is_abandoned(const Job& job) {
+  return std::chrono::steady_clock::now() > job.arrival + 500ms && job.client.has_hung_up();
+}
+
 // Only one entry at a time is held as a tree.
 template <class Entry>
-Response list_response(std::size_t count, Entry entry) {
-  std::string body = R"({"predictions":[)";
-  for (std::size_t at = 0; at < count; ++at)
-    body.append(at == 0 ? "" : ",").append(report::dump(entry(at)));
-  return {.body = body.append("]}\n")};
+void add_entries(Job& job, Entry entry) {
+  for (Index at = job.slice.begin; at < job.slice.end; ++at) {
+    job.entries.append(at == 0 ? "" : ",").append(report::dump(entry(at)));
+  }
+  if (job.rest().size() > 0) return;
+  job.finish({.body = R"({"predictions":[)" + std::move(job.entries) + "]}\n"});
 }
 
-std::vector<Response> predict(std::span<const Job> jobs, Classifier& classifier) {
+void predict(std::span<Job* const> jobs, Classifier& classifier) {
   std::vector<Texts> all;
-  for (const Job& job : jobs) {
-    for (std::size_t at = 0; at < job.work.examples.size(); ++at) all.push_back(job.work.texts(at));
+  for (const Job* job : jobs) {
+    for (Index at = job->slice.begin; at < job->slice.end; ++at) all.push_back(job->work.texts(at));
   }
   const std::vector<Prediction> predictions = classifier.predict_all(all);
-  std::vector<Response> responses;
   auto next = predictions.begin();
-  for (const Job& job : jobs) {
-    responses.push_back(list_response(job.work.examples.size(), [&](std::size_t /*at*/) {
-      return report::to_json(*next++, classifier);
-    }));
+  for (Job* job : jobs) {
+    add_entries(*job, [&](Index /*at*/) { return report::to_json(*next++, classifier); });
   }
-  return responses;
 }
 
-Response look_closely(const Work& work, Classifier& classifier) {
-  if (work.kind == Work::Kind::explanations) {
-    return list_response(work.examples.size(), [&](std::size_t at) {
-      return report::to_json(explain(classifier, work.texts(at)), work.texts(at), classifier);
-    });
-  }
+void explain_slice(Job& job, Classifier& classifier) {
+  add_entries(job, [&](Index at) {
+    const Texts texts = job.work.texts(at);
+    return report::to_json(explain(classifier, texts), texts, classifier);
+  });
+}
+
+Response make_page(const Work& work, Classifier& classifier) {
   const Texts texts = work.texts(0);
   try {
     if (work.kind == Work::Kind::gates_page) {
@@ -51,22 +57,51 @@ Response look_closely(const Work& work, Classifier& classifier) {
   }
 }
 
+void do_slices(std::span<Job* const> jobs, Classifier& classifier) try {
+  Job& first = *jobs.front();
+  if (first.work.kind == Work::Kind::predictions) return predict(jobs, classifier);
+  if (first.work.kind == Work::Kind::explanations) return explain_slice(first, classifier);
+  first.finish(make_page(first.work, classifier));
+} catch (const std::exception& error) {
+  if (jobs.size() == 1) return jobs.front()->finish(error_response(500, error.what()));
+  // Each is tried alone, so that the fault stays with its own request. Only whole ones are batched.
+  for (Job* const& job : jobs) {
+    job->entries.clear();
+    if (!job->is_answered) do_slices({&job, 1}, classifier);
+  }
+}
+
 }  // namespace
 
-void answer(std::span<const Job> jobs, Classifier& classifier) {
-  std::vector<Response> responses;
-  try {
-    responses = jobs[0].work.kind == Work::Kind::predictions
-                    ? predict(jobs, classifier)
-                    : std::vector{look_closely(jobs[0].work, classifier)};
-  } catch (const std::exception& error) {
-    if (jobs.size() > 1) {  // so that the fault stays with its own request
-      for (const Job& job : jobs) answer({&job, 1}, classifier);
-      return;
-    }
-    responses = {error_response(500, error.what())};
+std::size_t Job::cost_of_rest() const {
+  std::size_t cost = 0;
+  for (Index at = rest().begin; at < rest().end; ++at) cost += work.cost(at);
+  return cost;
+}
+
+void Job::choose_slice(std::size_t budget) {
+  slice.begin = slice.end;
+  for (std::size_t cost = 0; rest().size() > 0; ++slice.end) {
+    cost += work.cost(slice.end);
+    if (cost > budget && slice.size() > 0) return;
   }
-  for (std::size_t at = 0; at < jobs.size(); ++at) jobs[at].reply(std::move(responses[at]));
+}
+
+void Job::finish(Response response) {
+  client.reply(std::move(response));
+  is_answered = true;
+}
+
+void answer(std::span<Job> jobs, Classifier& classifier) {
+  std::vector<Job*> wanted;
+  for (Job& job : jobs) {
+    if (is_abandoned(job)) {
+      job.finish(error_response(408, "the client closed its end before the answer was ready"));
+    } else {
+      wanted.push_back(&job);
+    }
+  }
+  if (!wanted.empty()) do_slices(wanted, classifier);
 }
 
 Response page_response(const report::Page& page, int status) {

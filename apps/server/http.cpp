@@ -224,7 +224,7 @@ class HttpServer::State {
   // the connection is suspended.
   bool dispatch(MHD_Connection* connection, Exchange& exchange) {
     record_of(connection).is_being_served = true;
-    const Reply reply = [this, connection, &exchange](Response response) {
+    const auto reply = [this, connection, &exchange](Response response) {
       {
         const std::scoped_lock lock(suspending_);
         exchange.response = std::move(response);
@@ -232,7 +232,12 @@ class HttpServer::State {
       MHD_resume_connection(connection);
       --suspended_;
     };
-    exchange.response = takes_work_ ? handler_(exchange.request, reply) : stopping();
+    // The library neither watches nor closes the socket of a suspended connection.
+    const auto has_hung_up = [socket = socket_of(connection)] {
+      pollfd closed = {socket, POLLRDHUP};
+      return poll(&closed, 1, 0) > 0;
+    };
+    exchange.response = takes_work_ ? handler_(exchange.request, {reply, has_hung_up}) : stopping();
     std::string().swap(exchange.request.body);
     if (exchange.response) return false;
     ++suspended_;

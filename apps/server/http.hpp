@@ -10,11 +10,16 @@
 
 namespace gatework::server {
 
-// May be called from any thread, once.
-using Reply = std::function<void(Response)>;
+// One that waits for an answer. These may be called from any thread, until `reply` has been.
+struct Client {
+  std::function<void(Response)> reply;
+  // Whether it has closed the connection, or only its sending half: the two look the same.
+  std::function<bool()> has_hung_up;
+};
+
 // Is called on the one thread that serves all connections, so it must be quick. It answers at once,
-// or returns none and passes on the reply to be called later.
-using Handler = std::function<std::optional<Response>(const Request&, const Reply&)>;
+// or returns none and passes on the client to be answered later.
+using Handler = std::function<std::optional<Response>(const Request&, Client)>;
 
 class HttpServer {
  public:

@@ -108,19 +108,18 @@ class BodyReader final : public Json::json_sax_t {
 
 }  // namespace
 
-std::size_t Work::cost() const {
+std::size_t Work::cost(std::size_t example) const {
   std::size_t bytes = 0;
-  for (const std::vector<std::string>& example : examples) {
-    for (const std::string& text : example) bytes += text.size() + 16;
-  }
-  return kind == Kind::predictions ? bytes : 100 * bytes;
+  for (const std::string& text : examples[example]) bytes += text.size() + 16;
+  return kind == Kind::predictions && !uses_encoder ? bytes : 100 * bytes;
 }
 
 Work read_json(const Request& request, const Classifier& classifier) {
   BodyReader reader(classifier);
   Json::sax_parse(request.body, &reader);
   Work work = reader.finish();
-  if (work.kind == Work::Kind::explanations && !classifier.can_explain()) {
+  work.uses_encoder = !classifier.can_explain();
+  if (work.kind == Work::Kind::explanations && work.uses_encoder) {
     throw Refusal(422, "this model cannot be explained: its words go through a frozen encoder");
   }
   return work;

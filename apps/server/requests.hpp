@@ -11,12 +11,13 @@ struct Work {
 
   Kind kind = Kind::predictions;
   std::vector<std::vector<std::string>> examples;  // each has a text for each column
+  bool uses_encoder = false;
 
   [[nodiscard]] Texts texts(std::size_t example) const {
     return {examples[example].begin(), examples[example].end()};
   }
-  // Roughly, in bytes of text to predict.
-  [[nodiscard]] std::size_t cost() const;
+  // Roughly, in bytes of text for an LSTM to predict.
+  [[nodiscard]] std::size_t cost(std::size_t example) const;
 };
 
 // These throw a Refusal.

@@ -17,10 +17,11 @@ Server::Server(const Listener& listener, Classifier& classifier, const BackendSe
     : classifier_(classifier),
       home_(page_response(form_page(classifier))),
       workers_(classifier, settings),
-      http_(listener,
-            [this](const Request& request, const Reply& reply) { return route(request, reply); }) {}
+      http_(listener, [this](const Request& request, Client client) {
+        return route(request, std::move(client));
+      }) {}
 
-std::optional<Response> Server::route(const Request& request, const Reply& reply) try {
+std::optional<Response> Server::route(const Request& request, Client client) try {
   const std::string& path = request.path;
   const bool reads = request.method == "GET" || request.method == "HEAD";
   if (path == "/healthz") {
@@ -36,7 +37,7 @@ std::optional<Response> Server::route(const Request& request, const Reply& reply
   Work work = is_api ? read_json(request, classifier_)
                      : read_form(request, classifier_,
                                  path == "/" ? Work::Kind::verdict_page : Work::Kind::gates_page);
-  if (workers_.submit({std::move(work), reply})) return std::nullopt;
+  if (workers_.submit({std::move(work), std::move(client)})) return std::nullopt;
   return busy_response();
 } catch (const Refusal& refusal) {
   return error_response(refusal.status, refusal.what());

@@ -11,7 +11,7 @@ class Server {
   Server(const Listener& listener, Classifier& classifier, const BackendSettings& settings);
 
  private:
-  std::optional<Response> route(const Request& request, const Reply& reply);
+  std::optional<Response> route(const Request& request, Client client);
 
   const Classifier& classifier_;  // for what never changes in it
   Response home_;

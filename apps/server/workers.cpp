@@ -1,10 +1,13 @@
 #include "server/workers.hpp"
 
+#include <algorithm>
+
 namespace gatework::server {
 namespace {
 
 constexpr std::size_t most_waiting = 1024;
-constexpr std::size_t batch_cost = 128 << 10;
+constexpr std::size_t slice_cost = 128 << 10;  // some hundredths of a second on one core
+constexpr std::size_t long_text_cost = 16 * slice_cost;
 
 }  // namespace
 
@@ -30,20 +33,40 @@ Workers::~Workers() {
 
 bool Workers::submit(Job job) {
   const std::scoped_lock lock(mutex_);
-  if (queue_.size() == most_waiting) return false;
-  queue_.push_back(std::move(job));
+  if (waiting() >= most_waiting) return false;
+  enqueue(std::move(job));
   wake_whoever_is_due();
   return true;
 }
 
-// A very long job does not get them, or everyone else would wait for it.
+void Workers::enqueue(Job job) {
+  const Range rest = job.rest();
+  Size size = large;
+  if (rest.begin == 0 && (rest.size() <= 1 || job.cost_of_rest() <= slice_cost)) size = small;
+  if (rest.size() > 0 && job.work.cost(rest.begin) > long_text_cost) size = long_text;
+  queues_[size].push_back(std::move(job));
+}
+
+std::size_t Workers::waiting() const {
+  return queues_[small].size() + queues_[large].size() + queues_[long_text].size();
+}
+
+std::optional<Workers::Size> Workers::due_queue() const {
+  const bool has_core_to_spare = siblings_.empty() || cores_on_long_texts_ + 1 < siblings_.size();
+  for (std::size_t step = 1; step <= queues_.size(); ++step) {
+    const auto size = static_cast<Size>((last_queue_ + step) % queues_.size());
+    if (!queues_[size].empty() && (size != long_text || has_core_to_spare)) return size;
+  }
+  return std::nullopt;
+}
+
 bool Workers::is_turn_of_all_cores() const {
-  if (queue_.empty() || busy_cores_ > 0 || are_all_taken_) return false;
-  return siblings_.empty() || (queue_.size() == 1 && queue_.front().work.cost() <= max_body);
+  if (waiting() == 0 || busy_cores_ > 0 || are_all_taken_) return false;
+  return siblings_.empty() || (waiting() == 1 && queues_[long_text].empty());
 }
 
 bool Workers::is_turn_of_one_core() const {
-  return !queue_.empty() && !are_all_taken_ && !is_turn_of_all_cores();
+  return due_queue() && !are_all_taken_ && !is_turn_of_all_cores();
 }
 
 void Workers::wake_whoever_is_due() {
@@ -51,19 +74,22 @@ void Workers::wake_whoever_is_due() {
   if (is_turn_of_one_core()) for_one_core_.notify_one();
 }
 
-// It leaves a share for each core that is idle.
-std::vector<Job> Workers::take_batch() {
-  const std::size_t share =
-      divide_up(queue_.size(), std::max<Index>(siblings_.size() - busy_cores_, 1));
+// One job's next slice; or several small jobs, with a share of them left for each idle core.
+std::vector<Job> Workers::take_batch(std::deque<Job>& queue, int threads) {
   const auto is_plain = [](const Job& job) { return job.work.kind == Work::Kind::predictions; };
+  // Threads divide a batch of predictions among them, but explain one text at a time.
+  const std::size_t budget = slice_cost * (is_plain(queue.front()) ? std::min(threads, 16) : 1);
+  const std::size_t idle_cores = std::max<Index>(siblings_.size() - busy_cores_, 1);
+  const bool can_share = &queue == &queues_[small] && is_plain(queue.front());
+  const std::size_t share = can_share ? divide_up(queue.size(), idle_cores) : 1;
   std::vector<Job> batch;
   std::size_t cost = 0;
   do {
-    cost += queue_.front().work.cost();
-    batch.push_back(std::move(queue_.front()));
-    queue_.pop_front();
-  } while (batch.size() < share && is_plain(batch[0]) && is_plain(queue_.front()) &&
-           cost + queue_.front().work.cost() <= batch_cost);
+    cost += queue.front().cost_of_rest();
+    batch.emplace_back(std::move(queue.front())).choose_slice(budget);
+    queue.pop_front();
+  } while (batch.size() < share && is_plain(queue.front()) &&
+           cost + queue.front().cost_of_rest() <= budget);
   return batch;
 }
 
@@ -73,7 +99,9 @@ void Workers::run(Classifier& classifier, bool has_all_cores) {
       return is_stopping_ || (has_all_cores ? is_turn_of_all_cores() : is_turn_of_one_core());
     });
     if (is_stopping_) return;
-    const std::vector<Job> batch = take_batch();
+    const Size size = last_queue_ = due_queue().value_or(small);
+    std::vector<Job> batch = take_batch(queues_[size], classifier.models()[0].backend().threads());
+    if (size == long_text) ++cores_on_long_texts_;
     are_all_taken_ = has_all_cores;
     ++busy_cores_;
     wake_whoever_is_due();
@@ -82,6 +110,10 @@ void Workers::run(Classifier& classifier, bool has_all_cores) {
     lock.lock();
     are_all_taken_ = false;
     --busy_cores_;
+    if (size == long_text) --cores_on_long_texts_;
+    for (Job& job : batch) {
+      if (!job.is_answered) enqueue(std::move(job));
+    }
     wake_whoever_is_due();
   }
 }

@@ -4,6 +4,7 @@ import math
 import os
 import random
 import re
+import select
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -128,21 +129,77 @@ def test_dropped_and_broken_requests_harm_no_other(server):
         assert server.predict(body) == expected
 
 
+@contextlib.contextmanager
+def requests_sent(server, body, count):
+    """Gives connections that have each sent the body, and closes them at the end."""
+    with contextlib.ExitStack() as stack:
+        connections = [
+            stack.enter_context(contextlib.closing(server.connect())) for _ in range(count)
+        ]
+        for connection in connections:
+            connection.request("POST", "/api/predict", json.dumps(body))
+        yield connections
+
+
+def have_answers(connections):
+    poll = select.poll()
+    for connection in connections:
+        poll.register(connection.sock, select.POLLIN)
+    return len(poll.poll(0))
+
+
+ARTICLE = " ".join(row["text"] for row in ROWS)[:7000]
+HEAVY = {"texts": [ARTICLE[:2500]] * 1024, "explain": True}
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_small_requests_pass_large_ones_whose_work_ends_when_their_clients_go(model, threads):
+    with serving(model("default"), f"--threads={threads}") as server:
+        expected = server.predict({"text": "a cure"})
+        with requests_sent(server, HEAVY, 3) as large:
+            for _ in range(5):
+                assert server.predict({"text": "a cure"}) == expected
+            assert have_answers(large) == 0
+        server.process.terminate()
+        server.process.wait(15)  # what is left of their work would take minutes
+
+
+def test_long_texts_leave_a_core_to_other_requests(model):
+    book = {"text": ARTICLE * 80, "explain": True}
+    with serving(model("default"), "--threads=2") as server, requests_sent(server, book, 3) as long:
+        for _ in range(5):
+            server.predict({"text": "a cure"})
+        assert have_answers(long) == 0
+
+
+@pytest.mark.parametrize("explain", [False, True])
+def test_a_request_of_many_slices_has_every_answer_in_order(server, explain):
+    texts = [row["text"] * (1 if explain else 20) for row in ROWS[: 12 if explain else 150]]
+    alone = [server.predict({"text": text})[0] for text in texts]
+    together = server.predict({"texts": texts, "explain": explain})
+    assert chances(together) == pytest.approx(chances(alone), abs=1e-6)
+
+
+def test_a_client_that_closes_only_its_sending_half_gets_a_quick_answer(server):
+    with requests_sent(server, {"text": "a cure"}, 1) as (connection,):
+        connection.sock.shutdown(socket.SHUT_WR)
+        assert connection.getresponse().status == 200
+
+
 def test_a_full_queue_answers_503_and_sigterm_finishes_the_rest(model):
     with serving(model("default"), "--threads=1") as server, contextlib.ExitStack() as stack:
-        # The first request holds the one worker for some seconds, whatever the build's speed.
-        text = ROWS[0]["text"] * 20
+        # One long text holds the one worker for some seconds, whatever the build's speed.
         start = time.perf_counter()
-        server.predict({"texts": [text] * 2, "explain": True})
-        count = min(math.ceil(8 / (time.perf_counter() - start)), 1024)
+        server.predict({"text": ARTICLE * 20, "explain": True})
+        count = min(math.ceil(80 / (time.perf_counter() - start)), 1150)
         connections = [
             stack.enter_context(contextlib.closing(server.connect())) for _ in range(1100)
         ]
         for connection in connections:
             connection.connect()
-        slow = {"texts": [text] * count, "explain": True}
+        slow = {"text": ARTICLE * count, "explain": True}
         connections[0].request("POST", "/api/predict", json.dumps(slow))
-        time.sleep(0.1)
+        time.sleep(0.5)
         for connection in connections[1:]:
             connection.request("POST", "/api/predict", '{"text": "a cure"}')
         assert server.ask("GET", "/healthz")[0].status == 200
