@@ -1,8 +1,10 @@
 #include "console.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <cmath>
 #include <cstdio>
+#include <cstring>
 #include <filesystem>
 #include <utility>
 
@@ -24,6 +26,11 @@ std::size_t terminal_width() {
 
 }  // namespace
 
+void flush_results() {
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
+  throw Error(fmt::format("cannot write the results: {}", std::strerror(errno)));
+}
+
 Console::Console(OutputFlags flags, bool is_silent)
     : flags_(std::move(flags)), is_silent_(is_silent), is_terminal_(isatty(STDERR_FILENO) != 0) {
   if (is_silent) flags_ = {.quiet = true};
@@ -39,13 +46,13 @@ void Console::erase_bar() {
 void Console::note(std::string_view line) {
   erase_bar();
   last_line_seconds_ = 0;
-  if (!flags_.quiet) fmt::print(stderr, "{}\n", line);
+  if (!flags_.quiet) fmt::print(stderr, "{}\n", printable_lines(line));
 }
 
 void Console::warn(std::string_view line) {
   erase_bar();
-  std::fflush(stdout);
-  if (!is_silent_) fmt::print(stderr, "warning: {}\n", line);
+  flush_results();
+  if (!is_silent_) fmt::print(stderr, "warning: {}\n", printable_lines(line));
 }
 
 void Console::report(const ReadReport& read) {
@@ -74,7 +81,7 @@ void Console::require_other_than_page(const std::string& path) const {
 
 void Console::write(const report::Page& page) {
   page.write(flags_.page);
-  std::fflush(stdout);
+  flush_results();
   note("wrote " + printable(flags_.page));
 }
 
@@ -83,15 +90,16 @@ void Console::show(const Progress& progress) {
   const auto left = std::llround(progress.seconds * (1 / progress.done - 1));
   const std::string status = fmt::format("{:3.0f}%  {}  {}:{:02} left", 100 * progress.done,
                                          progress.detail, left / 60, left % 60);
+  const std::string title = printable(progress.title);
   if (is_terminal_) {
     constexpr int width = 16;
     const int filled = static_cast<int>(progress.done * width);
-    const std::string line = fmt::format("{} [{:#<{}}{:.<{}}] {}", progress.title, "", filled, "",
-                                         width - filled, status);
+    const std::string line =
+        fmt::format("{} [{:#<{}}{:.<{}}] {}", title, "", filled, "", width - filled, status);
     fmt::print(stderr, "\r{}\x1b[K", line.substr(0, terminal_width() - 1));
     bar_shown_ = true;
   } else if (progress.seconds >= last_line_seconds_ + 10) {
-    fmt::print(stderr, "{}  {}\n", progress.title, status);
+    fmt::print(stderr, "{}  {}\n", title, status);
     last_line_seconds_ = progress.seconds;
   }
 }
@@ -125,7 +133,7 @@ TrainingObserver Console::observer(int epochs, const std::string& prefix) {
     note(fmt::format("{}  {}", title(at), report::describe(at)));
   };
   return {on_progress, on_epoch, [this](const std::string& line) { note(line); },
-          [this](const std::string& line) { warn(printable(line)); }, tasks()};
+          [this](const std::string& line) { warn(line); }, tasks()};
 }
 
 Classifier Console::load(const std::string& model, const std::string& encoder, Backend& backend) {

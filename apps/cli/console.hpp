@@ -11,6 +11,9 @@
 
 namespace gatework::cli {
 
+// Sends what has been printed to standard output. Throws if any of it could not be written.
+void flush_results();
+
 class Console {
  public:
   // Throws if a page is wanted and could not be written, so that no work is wasted.
@@ -19,6 +22,7 @@ class Console {
   Console& operator=(const Console&) = delete;
   ~Console();
 
+  // These two make any text safe for a terminal.
   void note(std::string_view line);
   // Shown even under --quiet.
   void warn(std::string_view line);

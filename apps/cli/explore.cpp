@@ -118,7 +118,7 @@ void run(const Explore& command) {
   }
   if (console.wants_page())
     return console.write(report::explore_page(found, command.output.command_line));
-  std::fflush(stdout);
+  flush_results();
   console.note("add -o FILE.html for a page with charts, word clouds and more");
 }
 

@@ -103,7 +103,7 @@ void run(const Inspect& command) {
   Classifier classifier = console.load(command.model, command.encoder, *backend);
   (command.inputs.empty() ? inspect_data : inspect_text)(command, classifier, console);
   if (command.output.json || console.wants_page()) return;
-  std::fflush(stdout);
+  flush_results();
   console.note(
       "saturation is at a gate's low end + its high, and memory is in steps; add -o FILE.html for "
       "a "

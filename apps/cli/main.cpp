@@ -1,14 +1,16 @@
-#include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <cstring>
 #include <new>
+#include <system_error>
 #include <thread>
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "commands.hpp"
-#include "gatework/kernels/error.hpp"
+#include "console.hpp"
+#include "gatework/nlp/printable.hpp"
 
 namespace {
 
@@ -18,19 +20,37 @@ struct Runner {
   int operator()(const cli::Finished& finished) const { return finished.status; }
   int operator()(const auto& command) const {
     cli::run(command);
-    if (std::fflush(stdout) != 0) {
-      throw Error(fmt::format("cannot write the results: {}", std::strerror(errno)));
-    }
     return 0;
   }
 };
+
+// The next file to be opened would take a closed stream's number, and what is printed would go
+// into it. One that is open for reading holds the place, and fails every write.
+void hold_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
+int run(int count, char** arguments) {
+  try {
+    const int status = std::visit(Runner{}, cli::parse_arguments(count, arguments));
+    cli::flush_results();
+    return status;
+  } catch (const std::system_error&) {
+    cli::flush_results();  // which names the fault, if it was in printing them
+    throw;
+  }
+}
 
 }  // namespace
 
 int main(int count, char** arguments) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file that hits a size limit is an error like a full disk
+  std::signal(SIGPIPE, SIG_DFL);  // a closed pipe ends it quietly, whatever its parent had set
+  hold_closed_streams();
   try {
-    return std::visit(Runner{}, cli::parse_arguments(count, arguments));
+    return run(count, arguments);
   } catch (const std::bad_alloc&) {
     std::fputs("gatework: out of memory; use less data, or smaller batches or layers\n", stderr);
   } catch (const std::exception& error) {
@@ -39,7 +59,7 @@ int main(int count, char** arguments) {
     const int rank = launched_as().rank;
     if (rank > 0) std::this_thread::sleep_for(std::chrono::seconds(3));
     const std::string who = rank > 0 ? fmt::format("rank {}: ", rank) : "";
-    std::fprintf(stderr, "gatework: %s%s\n", who.c_str(), error.what());
+    std::fprintf(stderr, "gatework: %s%s\n", who.c_str(), printable_lines(error.what()).c_str());
   }
   return 1;
 }

@@ -147,7 +147,7 @@ void run(const Profile& command) {
   if (!command.output.json && runs.size() == 2) print_side_by_side(runs[0], runs[1]);
   if (command.trace.empty()) return;
   replace_file(command.trace, report::dump(trace_of(runs)) + '\n');
-  std::fflush(stdout);
+  flush_results();
   console.note(fmt::format("wrote {}, for https://ui.perfetto.dev", printable(command.trace)));
 }
 

@@ -19,7 +19,6 @@ void run(const Serve& command) {
   sigset_t stops;
   sigemptyset(&stops);
   for (const int signal : {SIGINT, SIGTERM}) sigaddset(&stops, signal);
-  std::signal(SIGPIPE, SIG_IGN);
   pthread_sigmask(SIG_BLOCK, &stops, nullptr);
   std::unique_ptr<Backend> backend;
   std::optional<Classifier> classifier;
@@ -43,7 +42,8 @@ void run(const Serve& command) {
   } else {
     fmt::print("serving {} at {}\n", printable(command.model), listener.url());
   }
-  std::fflush(stdout);
+  flush_results();
+  std::signal(SIGPIPE, SIG_IGN);
   int signal = 0;
   sigwait(&stops, &signal);
   pthread_sigmask(SIG_UNBLOCK, &stops, nullptr);  // so that a second one ends it at once

@@ -30,6 +30,13 @@ void guard_forks() {
       nb::arg("after_in_child") = reopen);
 }
 
+// A traceback goes to a terminal, and a message may have a file's name in it.
+void raise_printably(const std::exception_ptr& thrown, void* type) try {
+  std::rethrow_exception(thrown);
+} catch (const Error& error) {
+  PyErr_SetString(static_cast<PyObject*>(type), printable_lines(error.what()).c_str());
+}
+
 }  // namespace
 
 CallInProgress::CallInProgress() {
@@ -81,6 +88,7 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   using namespace gatework;
   const nanobind::exception<Error> error(module, "Error", PyExc_ValueError);
   error.attr("__module__") = "gatework";
+  nanobind::register_exception_translator(python::raise_printably, error.ptr());
   module.attr("version") = GATEWORK_VERSION;
   python::guard_forks();
   python::bind_classifier(module);
