@@ -102,8 +102,16 @@ TEST_CASE("a mistake in a recipe is refused with its line and the choices") {
   refuses("", {"r.toml", "[[layers]]"});
 }
 
+TEST_CASE("a key of [training] needs no prefix") {
+  CHECK_EQ(changed({"learning_rate=0.25"}).training.adam.learning_rate, 0.25);
+}
+
 TEST_CASE("a mistake in --set or a recipe's name is refused with the choices") {
-  check_refusal([] { changed({"epochs=3"}); }, {"training.epochs", "lstm1.hidden"});
+  check_refusal([] { changed({"hidden=3"}); }, {"write lstm1.hidden"});
+  check_refusal([] { changed({"lstm.hidden=3"}); }, {"write lstm1.hidden"});
+  check_refusal([] { changed({"lr=3"}); }, {"'lr'", "learning_rate"});
+  check_refusal([] { changed({"gru.size=3"}); }, {"SECTION.KEY", "lstm1, "});
+  check_refusal([] { changed({"epochs"}); }, {"KEY=VALUE"});
   check_refusal([] { changed({"lstm1.size=3"}); }, {"'size'", "hidden"});
   check_refusal([] { changed({"lstm1.hidden=0"}); }, {"hidden", "from 1"});
   check_refusal([] { changed({"lstm1.hidden=many"}); }, {"'many'", "number"});

@@ -170,6 +170,30 @@ Recipe outline_of(const toml::table& top, const std::string& origin) {
   return recipe;
 }
 
+// A key of [training] needs no prefix.
+std::string in_full(std::string_view change) {
+  const bool has_section = change.substr(0, change.find('=')).find('.') != std::string_view::npos;
+  return fmt::format("{}{}", has_section ? "" : "training.", change);
+}
+
+// Offers the keys of that name in other sections, or else the sections.
+[[noreturn]] void refuse_path(std::string_view path, std::span<const Section> sections,
+                              std::string_view where) {
+  const std::string_view name = path.substr(path.find('.') + 1);
+  Strings section_names;
+  Strings namesakes;
+  for (const Section& section : sections) {
+    if (section.name.empty() || section.keys.empty()) continue;
+    section_names.push_back(section.name);
+    if (std::ranges::count(section.keys, name, &Key::name) == 0) continue;
+    namesakes.push_back(fmt::format("{}.{}", section.name, name));
+  }
+  if (!namesakes.empty()) refuse(where, fmt::format("write {}", fmt::join(namesakes, " or ")));
+  refuse(where, fmt::format("this recipe has no such key; write SECTION.KEY=VALUE, with one of the "
+                            "sections {}; `gatework recipes NAME` shows their keys",
+                            fmt::join(section_names, ", ")));
+}
+
 }  // namespace
 
 Recipe parse_recipe(std::string_view toml, const std::string& origin) {
@@ -208,30 +232,33 @@ std::string format_recipe(Recipe recipe) {
 bool can_change(Recipe recipe, std::string_view change) {
   for (const Section& section : sections_of(recipe)) {
     const auto is_named = [&](const Key& key) {
-      return change.starts_with(fmt::format("{}.{}=", section.name, key.name));
+      return in_full(change).starts_with(fmt::format("{}.{}=", section.name, key.name));
     };
     if (std::ranges::any_of(section.keys, is_named)) return true;
   }
   return false;
 }
 
-void apply_change(std::string_view change, Recipe& recipe) {
-  const std::string where = "--set " + excerpt(change);
+void apply_change(std::string_view given, Recipe& recipe) {
+  const std::string where = "--set " + excerpt(given);
+  const std::string change = in_full(given);
   const std::size_t equals = change.find('=');
-  const std::string_view path = change.substr(0, equals);
+  if (equals == std::string::npos) refuse(where, "write KEY=VALUE, as in learning_rate=0.01");
+  const std::string path = change.substr(0, equals);
   const std::size_t dot = path.find('.');
+  const std::string name = path.substr(dot + 1);
   const std::vector<Section> sections = sections_of(recipe);
   const auto section = std::ranges::find(sections, path.substr(0, dot), &Section::name);
-  if (equals == std::string_view::npos || dot == std::string_view::npos ||
-      section == sections.end()) {
-    std::vector<std::string> paths;
-    for (const Section& any : std::span(sections).subspan(1)) {
-      for (const Key& key : any.keys) paths.push_back(fmt::format("{}.{}", any.name, key.name));
-    }
-    refuse(where, fmt::format("write KEY=VALUE, with one of the keys {}", fmt::join(paths, ", ")));
+  const auto has_name = [&](const Section& any) {
+    return std::ranges::count(any.keys, name, &Key::name) > 0;
+  };
+  if (section == sections.end() ||
+      (!has_name(*section) &&
+       std::ranges::any_of(sections.begin() + 1, sections.end(), has_name))) {
+    refuse_path(path, sections, where);
   }
-  const Key& key = find_key(*section, path.substr(dot + 1), where);
-  const std::string value(change.substr(equals + 1));
+  const Key& key = find_key(*section, name, where);
+  const std::string value = change.substr(equals + 1);
   // A shell removes quotes, so text needs none.
   toml::table parsed{{"value", value}};
   try {
