@@ -62,5 +62,21 @@ TEST_CASE_FIXTURE(Program,
   fail(1, train + "--set training.max_batch_tokens=1000000", {"memory"});
 }
 
+TEST_CASE_FIXTURE(Program, "under ulimit -d, data goes to scratch files sooner" *
+                               doctest::skip(!can_cap_memory)) {
+  std::string table = "text,label\n";
+  for (int row = 0; row < 400; ++row) {
+    for (int word = 0; word < 10'000; ++word) table += "zz ";
+    table += fmt::format("{},{}\n", row, row % 2);
+  }
+  folder.write("long.csv", table);
+  const std::string train = "train long.csv -o m --recipe tfidf-pa --set text.max_tokens=20000";
+  environment = "ulimit -d 102400; OMP_NUM_THREADS=2 CUDA_VISIBLE_DEVICES=";
+  CHECK_EQ(json("info")["memory"], 100 << 20);
+  succeed(train);
+  environment += " TMPDIR=missing";
+  fail(1, train, {"scratch file"});
+}
+
 }  // namespace
 }  // namespace gatework::test
