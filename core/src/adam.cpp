@@ -11,7 +11,8 @@ Adam::Adam(Parameters& parameters, AdamSettings settings)
     : parameters_(parameters),
       backend_(parameters.backend()),
       settings_(settings),
-      squared_norm_(backend_, 1, 1) {
+      squared_norm_(backend_, 1, 1),
+      device_rows_(backend_) {
   const auto is_decay = [](double beta) { return beta >= 0 && beta < 1; };
   const bool valid = settings.learning_rate > 0 && settings.epsilon > 0 &&
                      is_decay(settings.beta1) && is_decay(settings.beta2);
@@ -25,8 +26,8 @@ Adam::Adam(Parameters& parameters, AdamSettings settings)
   };
   for (Parameter& parameter : parameters) {
     if (!parameter.settings().trainable) continue;
-    moments_.push_back({&parameter, zeros_like(parameter.values()), zeros_like(parameter.values()),
-                        Buffer(backend_)});
+    moments_.push_back(
+        {&parameter, zeros_like(parameter.values()), zeros_like(parameter.values())});
   }
 }
 
@@ -54,7 +55,7 @@ std::vector<Tensor*> Adam::moments() {
 // The norm is finite only if every gradient is, and its square too, which the update needs.
 void Adam::step() {
   const Zone zone("optimiser");
-  choose_rows();
+  list_rows();
   find_squared_norm();
   float squared_norm = 0;
   backend_.download(squared_norm_.view(), {&squared_norm, 1, 1, 1});
@@ -68,40 +69,59 @@ void Adam::step() {
 
 void Adam::step_unchecked() {
   const Zone zone("optimiser");
-  choose_rows();
+  list_rows();
   if (settings_.clip_norm > 0) find_squared_norm();
   update();
 }
 
-void Adam::choose_rows() {
-  for (Moments& moments : moments_) {
-    Parameter& parameter = *moments.parameter;
-    moments.rows = parameter.rows_to_update(settings_.update_all_rows, moments.touched_rows);
-    parameter.forget_touched_rows();
+std::span<const RowList> Adam::list_rows() {
+  const auto is_sparse = [this](const Moments& moments) {
+    return moments.parameter->settings().sparse && !settings_.update_all_rows;
+  };
+  touched_rows_.clear();
+  for (const Moments& moments : moments_) {
+    if (!is_sparse(moments)) continue;
+    const std::span<const std::int32_t> own = moments.parameter->touched_rows();
+    touched_rows_.insert(touched_rows_.end(), own.begin(), own.end());
   }
+  const std::int32_t* next = upload(backend_, touched_rows_, device_rows_);
+  rows_.clear();
+  for (const Moments& moments : moments_) {
+    if (is_sparse(moments)) {
+      rows_.push_back({std::ssize(moments.parameter->touched_rows()), next});
+      next += rows_.back().count;
+    } else {
+      rows_.push_back({moments.parameter->settings().rows});
+    }
+  }
+  return rows_;
 }
 
 void Adam::find_squared_norm() {
-  backend_.zero(squared_norm_.view());
-  for (Moments& moments : moments_) {
-    backend_.add_squares(moments.parameter->gradient().view(), moments.rows,
-                         squared_norm_.view().data);
+  gradients_.clear();
+  for (std::size_t at = 0; at < moments_.size(); ++at) {
+    gradients_.push_back({moments_[at].parameter->gradient().view(), rows_[at]});
   }
+  backend_.sum_squares(gradients_, squared_norm_.view().data);
 }
 
 void Adam::update() {
   ++steps_;
-  float* squared_norm = settings_.clip_norm > 0 ? squared_norm_.view().data : nullptr;
-  for (Moments& moments : moments_) {
-    backend_.adam({.coefficients = coefficients(*moments.parameter),
-                   .values = moments.parameter->change().view(),
-                   .gradient = moments.parameter->gradient().view(),
-                   .mean = moments.mean.view(),
-                   .square = moments.square.view(),
-                   .rows = moments.rows,
-                   .squared_norm = squared_norm,
-                   .max_norm = static_cast<float>(settings_.clip_norm)});
+  updates_.clear();
+  for (std::size_t at = 0; at < moments_.size(); ++at) {
+    auto& [parameter, mean, square] = moments_[at];
+    parameter->forget_touched_rows();
+    updates_.push_back(
+        {.coefficients = coefficients(*parameter),
+         .values = parameter->change().view(),
+         .gradient = parameter->gradient().view(),
+         .mean = mean.view(),
+         .square = square.view(),
+         .rows = rows_[at],
+         .squared_norm = settings_.clip_norm > 0 ? squared_norm_.view().data : nullptr,
+         .max_norm = static_cast<float>(settings_.clip_norm)});
   }
+  backend_.adam_all(updates_);
 }
 
 }  // namespace gatework

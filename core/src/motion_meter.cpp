@@ -6,16 +6,13 @@
 
 namespace gatework {
 
-MotionMeter::MotionMeter(Parameters& parameters, bool updates_all_rows)
-    : backend_(parameters.backend()),
-      updates_all_rows_(updates_all_rows),
-      squares_(backend_),
-      after_(backend_) {
+MotionMeter::MotionMeter(Parameters& parameters)
+    : backend_(parameters.backend()), squares_(backend_), after_(backend_) {
   for (Parameter& parameter : parameters) {
     if (!parameter.settings().trainable) continue;
     const std::string layer = parameter.name().substr(0, parameter.name().find('.'));
     if (layers_.empty() || layers_.back() != layer) layers_.push_back(layer);
-    watched_.push_back({&parameter, std::ssize(layers_) - 1, Buffer(backend_), Tensor(backend_)});
+    watched_.push_back({&parameter, std::ssize(layers_) - 1, Tensor(backend_)});
   }
   backend_.zero(squares_.resize(std::ssize(layers_), 2));
 }
@@ -29,10 +26,11 @@ void MotionMeter::copy_rows(const Watched& watched, Tensor& to) {
 
 void MotionMeter::measure_step(Adam& adam) {
   const Zone zone("history");
-  for (Watched& watched : watched_) {
-    Parameter& parameter = *watched.parameter;
-    watched.rows = parameter.rows_to_update(updates_all_rows_, watched.row_list);
-    backend_.add_squares(parameter.gradient().view(), watched.rows,
+  const std::span<const RowList> rows = adam.list_rows();
+  for (std::size_t at = 0; at < watched_.size(); ++at) {
+    Watched& watched = watched_[at];
+    watched.rows = rows[at];
+    backend_.add_squares(watched.parameter->gradient().view(), watched.rows,
                          squares_.view().row(watched.layer));
     copy_rows(watched, watched.change);
   }

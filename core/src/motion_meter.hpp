@@ -8,7 +8,7 @@ namespace gatework {
 
 class MotionMeter {
  public:
-  MotionMeter(Parameters& parameters, bool updates_all_rows);
+  explicit MotionMeter(Parameters& parameters);
 
   void measure_step(Adam& adam);
   // Of the steps since the last call.
@@ -18,7 +18,6 @@ class MotionMeter {
   struct Watched {
     Parameter* parameter;
     Index layer;
-    Buffer row_list;
     Tensor change;
     RowList rows;
   };
@@ -26,7 +25,6 @@ class MotionMeter {
   void copy_rows(const Watched& watched, Tensor& to);
 
   Backend& backend_;
-  bool updates_all_rows_;
   std::vector<std::string> layers_;
   std::vector<Watched> watched_;
   Tensor squares_;  // for each layer, the gradient's and the update's

@@ -37,15 +37,21 @@ void Network::load_all(Dataset examples) {
   load(examples, all);
 }
 
+Index Network::length_of(Dataset examples, Index example) const {
+  check_inputs(examples);
+  Index length = 0;
+  for (std::size_t input = 0; input < batches_.size(); ++input) {
+    if (!batches_[input].input().bag) length += examples.inputs()[input].length(example);
+  }
+  return length;
+}
+
 std::span<const std::int32_t> Network::first_that_fit(Dataset examples,
                                                       std::span<const std::int32_t> chosen,
                                                       Index budget) const {
-  check_inputs(examples);
   std::size_t count = 0;
   for (; count < chosen.size(); ++count) {
-    for (std::size_t input = 0; input < batches_.size(); ++input) {
-      if (!batches_[input].input().bag) budget -= examples.inputs()[input].length(chosen[count]);
-    }
+    budget -= length_of(examples, chosen[count]);
     if (budget < 0 && count > 0) break;
   }
   return chosen.first(count);
@@ -65,14 +71,17 @@ ConstMatrix Network::forward(Pass pass, const Tap& tap) {
     const Batch& batch = batches_[stage.sources.front().input];
     const Matrix y = stage.y.resize(batch.count(stage.shape.rows), stage.shape.width);
     Index column = 0;
+    copies_.clear();
     for (const Source source : stage.sources) {
       const ConstMatrix x = values_of(source);
       if (stage.layer) {
         stage.layer->forward({.batch = batch, .pass = pass, .x = x, .y = y});
       } else {
-        backend().copy(x, y.column_range(std::exchange(column, column + x.columns), x.columns));
+        copies_.push_back({x, y.column_range(column, x.columns)});
       }
+      column += x.columns;
     }
+    backend().copy_all(copies_);
     if (tap) tap(&stage - stages_.data(), y);
   }
   pass_ = pass;
@@ -99,16 +108,18 @@ ConstMatrix Network::backward(ConstMatrix d_output) {
     const Zone zone("backward", 0, stage.name);
     const ConstMatrix dy = at + 1 == std::ssize(stages_) ? d_output : stage.dy.view();
     Index column = 0;
+    copies_.clear();
     for (const Source source : stage.sources) {
       const ConstMatrix x = values_of(source);
       const Matrix dx = gradient_of(source, pass);
       if (stage.layer) {
         stage.layer->backward({batches_[source.input], pass, x, stage.y.view(), dy, dx});
       } else if (dx.data != nullptr) {
-        backend().copy(dy.column_range(column, x.columns), dx);
+        copies_.push_back({dy.column_range(column, x.columns), dx});
       }
       column += x.columns;
     }
+    backend().copy_all(copies_);
   }
   return stages_.empty() ? d_output : d_features_.view();
 }

@@ -39,11 +39,6 @@ void Parameter::touch(std::span<const std::int32_t> rows) {
   }
 }
 
-RowList Parameter::rows_to_update(bool all, Buffer& room) const {
-  if (all || !settings_.sparse) return {settings_.rows};
-  return {std::ssize(touched_rows_), upload(backend_, touched_rows_, room)};
-}
-
 void Parameter::forget_touched_rows() {
   for (const std::int32_t row : touched_rows_) is_touched_[row] = false;
   touched_rows_.clear();

@@ -53,11 +53,7 @@ std::span<const std::int32_t> Teamwork::share_of(Dataset examples,
   if (is_alone()) return batch;
   std::vector<std::pair<Index, std::int32_t>> by_length;
   for (const std::int32_t example : batch) {
-    Index length = 1;
-    for (Index input = 0; input < std::ssize(examples.inputs()); ++input) {
-      if (!network_.batch(input).input().bag) length += examples.inputs()[input].length(example);
-    }
-    by_length.emplace_back(length, example);
+    by_length.emplace_back(1 + network_.length_of(examples, example), example);
   }
   std::ranges::sort(by_length, std::greater());
   std::vector<Index> loads(place_.count);

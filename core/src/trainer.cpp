@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <numeric>
 
 #include <fmt/core.h>
 
 #include "checkpoint.hpp"
 #include "finite.hpp"
+#include "gatework/core/batch_order.hpp"
 #include "gatework/core/inference.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/kernels/profiler.hpp"
@@ -38,12 +38,10 @@ class Trainer {
         loss_(loss_for(network, examples, settings.class_weights)),
         adam_(network.parameters(), settings.adam),
         average_(network.parameters(), settings.averaging > 0),
-        motion_(network.parameters(), settings.adam.update_all_rows),
-        order_(examples.size()) {}
+        motion_(network.parameters()) {}
 
   EpochReport run_epoch(int epoch, const TrainingObserver& observer) {
-    std::iota(order_.begin(), order_.end(), 0);
-    Random(settings_.seed, Random::Use::batches, epoch).shuffle(order_);
+    const std::vector<std::int32_t> order = draw_batches(network_, examples_, settings_, epoch);
     loss_->reset();
     steps_ = (epoch - 1) * steps_per_epoch_;
     adam_.set_steps_taken(steps_);
@@ -54,7 +52,7 @@ class Trainer {
     const auto elapsed = [start] {
       return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     };
-    for (std::span<const std::int32_t> left = order_; !left.empty();) {
+    for (std::span<const std::int32_t> left = order; !left.empty();) {
       const auto chosen = left.first(std::min<std::size_t>(settings_.batch_size, left.size()));
       left = left.subspan(chosen.size());
       report.positions += step(chosen);
@@ -63,7 +61,7 @@ class Trainer {
       if (left.empty() || elapsed() > report.seconds + 0.1) {
         report.training = left.empty() ? team_.combine(loss_->score()) : loss_->score();
         if (left.empty()) report.positions = team_.sum(report.positions);
-        report.done = 1 - 1.0 * left.size() / order_.size();
+        report.done = 1 - 1.0 * left.size() / order.size();
         report.seconds = elapsed();
         require_finite(std::isfinite(report.training.loss), "the loss", epoch);
         if (observer.on_progress) observer.on_progress(report);
@@ -133,7 +131,6 @@ class Trainer {
   Adam adam_;
   WeightCopy average_;
   MotionMeter motion_;
-  std::vector<std::int32_t> order_;
   Index steps_ = 0;
 };
 

@@ -106,6 +106,7 @@ std::vector<Key> keys_of(LearnerSettings& learner) {
 std::vector<Key> adam_keys(Recipe& recipe) {
   TrainingSettings& training = recipe.training;
   return {{"batch_size", &training.batch_size, 1, max_int},
+          {"length_pool", &training.length_pool, 0, max_int},
           {"learning_rate", &training.adam.learning_rate, 1e-30, 1e30},
           {"beta1", &training.adam.beta1, 0, 0.999999},
           {"beta2", &training.adam.beta2, 0, 0.999999},

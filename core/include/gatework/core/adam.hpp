@@ -33,6 +33,9 @@ class Adam {
   void step();
   // The same without that check, which waits for the device: for a loop that watches its loss.
   void step_unchecked();
+  // The rows that the next step will move, for each trainable parameter. The lists are on the
+  // device, and stay as they are until more rows are touched.
+  std::span<const RowList> list_rows();
   void set_learning_rate(double rate) { settings_.learning_rate = rate; }
 
   // All that it remembers, for a checkpoint to save or to put back.
@@ -45,12 +48,9 @@ class Adam {
     Parameter* parameter;
     Tensor mean;
     Tensor square;
-    Buffer touched_rows;
-    RowList rows;  // to update in this step
   };
 
   [[nodiscard]] AdamCoefficients coefficients(const Parameter& parameter) const;
-  void choose_rows();
   void find_squared_norm();
   void update();
 
@@ -59,6 +59,12 @@ class Adam {
   AdamSettings settings_;
   std::vector<Moments> moments_;
   Tensor squared_norm_;
+  // These are kept from step to step, so that one allocates nothing.
+  std::vector<RowList> rows_;
+  std::vector<std::int32_t> touched_rows_;  // of all the sparse parameters, for one transfer
+  Buffer device_rows_;
+  std::vector<SomeRows> gradients_;
+  std::vector<AdamUpdate> updates_;
   Index steps_ = 0;
 };
 

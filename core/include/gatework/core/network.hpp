@@ -60,6 +60,8 @@ class Network {
   // Makes the `chosen` examples the current batch, and sends it to the device.
   void load(Dataset examples, std::span<const std::int32_t> chosen);
   void load_all(Dataset examples);
+  // The positions of an example, over all inputs. Bags have none.
+  [[nodiscard]] Index length_of(Dataset examples, Index example) const;
   // The first of the `chosen` examples, and as many more as fit in `budget` positions.
   [[nodiscard]] std::span<const std::int32_t> first_that_fit(Dataset examples,
                                                              std::span<const std::int32_t> chosen,
@@ -130,6 +132,7 @@ class Network {
   std::vector<Stage> stages_;
   std::vector<Source> branches_;  // where each has got to
   std::vector<float> vote_weights_ = {1};
+  std::vector<Copy> copies_;  // that a join makes, kept so that a step allocates nothing
   Tensor d_features_;
   Pass pass_;
   std::uint64_t version_at_pass_ = 0;  // of the parameters

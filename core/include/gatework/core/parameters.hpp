@@ -56,8 +56,6 @@ class Parameter {
   Tensor& gradient();
   void touch(std::span<const std::int32_t> rows);
   [[nodiscard]] std::span<const std::int32_t> touched_rows() const { return touched_rows_; }
-  // Those rows, listed in `room`; or all, if it is dense or if `all` are asked for.
-  RowList rows_to_update(bool all, Buffer& room) const;
   void forget_touched_rows();
 
  private:

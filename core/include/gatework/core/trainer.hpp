@@ -36,6 +36,11 @@ struct TrainingSettings {
   bool calibrate = true;  // fits the network's vote weights, starting from those that it has
   // An epoch that lowers the validation loss by no more than this does not renew `patience`.
   double min_gain = 0;
+
+  // If above 1, this many batches' examples are drawn at a time, and those of similar length go
+  // together. A GPU gains from that, since it takes as long over a batch as over its longest
+  // example.
+  int length_pool = 0;
 };
 
 // Euclidean norms over a layer's parameters, as root mean squares over up to 8 steps of an epoch.

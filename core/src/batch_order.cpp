@@ -1,0 +1,44 @@
+#include "gatework/core/batch_order.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "gatework/core/random.hpp"
+
+namespace gatework {
+namespace {
+
+std::vector<std::int32_t> shuffled_numbers(Index count, Random& random) {
+  std::vector<std::int32_t> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  random.shuffle(numbers);
+  return numbers;
+}
+
+}  // namespace
+
+std::vector<std::int32_t> draw_batches(const Network& network, Dataset examples,
+                                       const TrainingSettings& settings, int epoch) {
+  Random random(settings.seed, Random::Use::batches, epoch);
+  std::vector<std::int32_t> order = shuffled_numbers(examples.size(), random);
+  if (settings.length_pool <= 1) return order;
+
+  // A smaller last batch stays as it was drawn, or every epoch would end on the longest examples.
+  const Index size = settings.batch_size;
+  const Index batches = examples.size() / size;
+  std::vector<std::int32_t> sorted = order;
+  const auto length = [&](std::int32_t example) { return network.length_of(examples, example); };
+  for (Index first = 0; first < batches; first += settings.length_pool) {
+    const Index count = std::min<Index>(settings.length_pool, batches - first);
+    std::ranges::stable_sort(std::span(sorted).subspan(first * size, count * size), {}, length);
+  }
+
+  // The batches are shuffled in turn, so that the lengths do not rise through each pool.
+  auto next = order.begin();
+  for (const Index batch : shuffled_numbers(batches, random)) {
+    next = std::copy_n(sorted.begin() + batch * size, size, next);
+  }
+  return order;
+}
+
+}  // namespace gatework
