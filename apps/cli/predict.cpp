@@ -93,10 +93,10 @@ void run(const Predict& command) {
     return;
   }
   ReadOptions options = command.read;
-  options.table.on_wait = [] { std::fflush(stdout); };
+  options.table.on_wait = flush_results;
   const ReadReport report = command.explain ? explain_rows(classifier, command, options)
                                             : classifier.predict(command.data, options, show);
-  std::fflush(stdout);
+  flush_results();
   console.report(report);
 }
 
