@@ -20,6 +20,7 @@ gatework_library(nlp
   src/classifier/model_file.cpp
   src/classifier/predicting.cpp
   src/classifier/training_data.cpp
+  src/classifier/workload.cpp
   src/corpus/corpus.cpp
   src/corpus/row_facts.cpp
   src/corpus/split.cpp

@@ -1,0 +1,86 @@
+#include "gatework/nlp/workload.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "examples/source.hpp"
+
+namespace gatework {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double bytes_a_token = 5;
+constexpr double encoder_operations = 2e7;  // for each token, in one as small as MiniLM
+
+// What cannot be read counts for nothing here. Its reader will say what is wrong.
+double bytes_at(const std::string& path) {
+  std::error_code unreadable;
+  if (path == "-" || fs::is_other(path, unreadable)) return endless_bytes;
+  const auto size_of = [](const fs::path& file) {
+    std::error_code not_a_file;
+    const std::uintmax_t size = fs::file_size(file, not_a_file);
+    return not_a_file ? 0 : static_cast<double>(size);
+  };
+  double bytes = size_of(path);
+  for (fs::recursive_directory_iterator entry(path, unreadable); !unreadable && entry != end(entry);
+       entry.increment(unreadable)) {
+    bytes += size_of(entry->path());
+  }
+  return bytes;
+}
+
+// Of a forward pass, for each token: the products of the layers that come before any pooling.
+double layer_operations(const Recipe& recipe) {
+  double operations = 0;
+  double width = 0;  // of a token's vector, while it has one
+  for (const LayerRecipe& layer : recipe.layers) {
+    if (const auto* embedding = std::get_if<Use<Embedding>>(&layer)) {
+      width = embedding->settings.width;
+    } else if (const auto* lstm = std::get_if<Use<Lstm>>(&layer)) {
+      const double hidden = lstm->settings.hidden;
+      const double outputs = lstm->settings.bidirectional ? 2 * hidden : hidden;
+      operations += 2 * (width + hidden) * 4 * outputs;
+      width = lstm->settings.all_steps ? outputs : 0;
+    } else if (const auto* dense = std::get_if<Use<Dense>>(&layer); dense != nullptr && width > 0) {
+      operations += 2 * width * dense->settings.units;
+      width = dense->settings.units;
+    } else if (std::holds_alternative<Use<Mean>>(layer) ||
+               std::holds_alternative<Use<Maximum>>(layer)) {
+      width = 0;
+    }
+  }
+  return operations;
+}
+
+// A frozen encoder reads each text once, however many passes the layers make.
+double operations_of(const Recipe& recipe, double passes, double bytes) {
+  const double each = (recipe.encoder ? encoder_operations : 0) + passes * layer_operations(recipe);
+  return each * bytes / bytes_a_token;
+}
+
+}  // namespace
+
+double bytes_in(std::span<const std::string> sources) {
+  double bytes = 0;
+  for (const std::string& source : sources) bytes += bytes_at(path_of_source(source));
+  return bytes;
+}
+
+// A backward pass is twice the work of a forward one. With patience, most runs end early.
+double training_operations(const Recipe& recipe, double bytes) {
+  const TrainingSettings& training = recipe.training;
+  const double epochs = training.epochs;
+  return operations_of(
+      recipe, 3 * (training.patience > 0 ? std::min(epochs, training.patience + 3.0) : epochs),
+      bytes);
+}
+
+double prediction_operations(const std::string& model_path, double bytes) {
+  double operations = 0;
+  for (const Recipe& recipe : read_recipes(model_path))
+    operations += operations_of(recipe, 1, bytes);
+  return operations;
+}
+
+}  // namespace gatework
