@@ -86,6 +86,13 @@ std::vector<float> widen(std::span<const char> bytes) {
   return values;
 }
 
+bool is_lfs_pointer(const std::string& path) {
+  constexpr std::string_view signature = "version https://git-lfs";
+  std::string start(signature.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == signature;
+}
+
 }  // namespace
 
 void SafetensorsWriter::add(const Parameters& parameters) {
@@ -178,6 +185,10 @@ void SafetensorsFile::map_file() {
   };
   if (stat(path_.c_str(), &status) != 0 || access(path_.c_str(), R_OK) != 0) throw cannot_read();
   if (!S_ISREG(status.st_mode) || !starts_like_one(path_)) {
+    if (S_ISREG(status.st_mode) && is_lfs_pointer(path_)) {
+      throw Error(fmt::format(
+          "{} is a Git LFS pointer, not the model; fetch the model with `git lfs pull`", path_));
+    }
     throw Error(fmt::format("{} is not a model: it is not a safetensors file", path_));
   }
   const std::size_t size = status.st_size;
