@@ -149,6 +149,12 @@ std::vector<std::size_t> choose_text_columns(const TableReader& table, const Rea
   }
   if (!usual.empty() || !models.empty()) return usual.size() > models.size() ? usual : models;
   if (!options.table.header && table.columns().size() == 1) return {0};
+  const auto has_zero = [](const std::string& name) {
+    return name.find('\0') != std::string::npos;
+  };
+  if (std::ranges::any_of(table.columns(), has_zero)) {
+    refuse(table, "there is no text column", "their zero bytes suggest --encoding utf-16");
+  }
   refuse(table, "there is no text column",
          "name one with --text; pass --no-header if the first row is data, or --lines if each "
          "line is a text");
@@ -161,6 +167,12 @@ std::size_t choose_label_column(const TableReader& table, const ReadOptions& opt
   }
   if (const auto column = find_first_of(table, label_names)) return *column;
   if (const auto column = find_column(table, last_label_name)) return *column;
+  if (table.naming() == TableReader::Naming::none) {
+    throw Error(fmt::format(
+        "{0}: this is read as one text a line, with no labels; label the whole file, as in "
+        "fake={0}, or, if it is a table, name its columns with --text and --label",
+        table.name()));
+  }
   refuse(table, "there is no label column",
          "name one with --label, or label whole files, as in fake=Fake.csv real=True.csv");
 }

@@ -27,6 +27,17 @@ std::string describe_invalid(std::string_view source) {
       excerpt(source));
 }
 
+// For an object that may be long, with an error at this offset.
+std::string describe_error(const JsonRow& object, std::size_t offset) {
+  const std::string_view source = object.source;
+  if (offset == source.size()) {
+    return "this is not a valid JSON object, as it is never closed; the file may be cut short";
+  }
+  return fmt::format("this is not a valid JSON object; it goes wrong on line {}, at {}",
+                     object.line + std::ranges::count(source.substr(0, offset), '\n'),
+                     excerpt(source.substr(offset)));
+}
+
 // Gives the text of one row after another.
 class RowCutter {
  public:
@@ -151,16 +162,11 @@ class JsonTable final : public KeyedTable {
     first.source = to_standard_json(unicode::trim(first.source));
     if (!first.source.starts_with('{')) return;
     if (const auto error = find_json_error(first.source)) {
-      const std::string_view before = std::string_view(first.source).substr(0, *error);
-      const std::int64_t lines = std::ranges::count(before, '\n');
-      first.fault = fmt::format(
-          "{}; {}", describe_invalid(first.source),
-          *error == first.source.size()
-              ? "this one is never closed, so the file may be cut short"
-              : fmt::format("this one goes wrong on line {}, before {}", first.line + lines,
-                            excerpt(std::string_view(first.source).substr(*error))));
-      if (first.source.find('\n') != std::string::npos && cutter_.find_row())
+      first.fault = describe_error(first, *error);
+      // Other lines of JSON Lines can be told from a bad one, but not from a bad object of many.
+      if (first.source.find('\n') != std::string::npos && cutter_.find_row()) {
         text_->fail(first.line, first.fault);
+      }
       return;
     }
     std::optional<JsonDocument> document = find_table(first.source, first.line, expected);

@@ -3,6 +3,8 @@
 #include "table/json_document.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -27,7 +29,7 @@ struct Part {
     return is_array() && unicode::trim(value.substr(1)).starts_with('{');
   }
   [[nodiscard]] bool has_number_for_key() const {
-    return key.find_first_not_of("\"0123456789") == std::string_view::npos;
+    return !key.empty() && key.find_first_not_of("\"0123456789") == std::string_view::npos;
   }
 };
 
@@ -53,6 +55,18 @@ Parts parts_of(std::string_view container, std::size_t most = SIZE_MAX) {
   return parts;
 }
 
+bool are_numbered(const Parts& parts) {
+  return !parts.empty() && std::ranges::all_of(parts, &Part::has_number_for_key);
+}
+
+// The cell for each key of the index, or null.
+Parts align(const Parts& cells, Parts index) {
+  std::map<std::string_view, std::string_view> values;
+  for (const Part& cell : cells) values[cell.key] = cell.value;
+  for (Part& row : index) row.value = values.try_emplace(row.key, "null").first->second;
+  return index;
+}
+
 class TableFinder {
  public:
   TableFinder(std::string_view object, std::int64_t line, const ExpectedColumns& expected)
@@ -74,9 +88,6 @@ class TableFinder {
     if (auto wrapped = from_wrapped_array(true)) return wrapped;
     if (names_text(members_)) return all_arrays ? std::optional(from_columns()) : std::nullopt;
     // No name is known, so the shape must do. The table's columns will be listed for the user.
-    const auto are_numbered = [](const Parts& parts) {
-      return !parts.empty() && std::ranges::all_of(parts, &Part::has_number_for_key);
-    };
     if (are_numbered(inner)) return from_columns();
     if (all_objects && are_numbered(members_)) return from_rows(members_);
     if (auto wrapped = from_wrapped_array(false)) return wrapped;
@@ -106,17 +117,16 @@ class TableFinder {
   // {"text": {"0": ..., "1": ...}, "label": {"0": ..., "1": ...}}, or the same with arrays.
   [[nodiscard]] JsonDocument from_columns() const {
     if (members_.size() > max_columns) return {.problem = std::string(too_many_columns)};
-    const Parts first = parts_of(members_.front().value);
+    const Parts index = find_index();
+    if (index.size() * members_.size() > object_.size()) return differing_columns();
     JsonDocument document;
-    for (std::size_t row = 0; row < first.size(); ++row)
-      document.rows.push_back({static_cast<std::int64_t>(row + 1), "["});
+    for (std::int64_t row = 1; row <= std::ssize(index); ++row) document.rows.push_back({row, "["});
     for (const Part& column : members_) {
-      const Parts cells = parts_of(column.value);
-      if (!std::ranges::equal(cells, first, {}, &Part::key, &Part::key)) {
-        return {
-            .problem = fmt::format(
-                "{} and {} look like columns, but their rows differ; write one object for each row",
-                excerpt(members_.front().name()), excerpt(column.name()))};
+      Parts cells = parts_of(column.value);
+      if (!std::ranges::equal(cells, index, {}, &Part::key, &Part::key)) {
+        if (!are_numbered(index) || !(cells.empty() || are_numbered(cells)))
+          return differing_columns();
+        cells = align(cells, index);
       }
       document.columns.push_back(column.name());
       for (std::size_t row = 0; row < cells.size(); ++row) {
@@ -125,6 +135,29 @@ class TableFinder {
     }
     for (JsonRow& row : document.rows) row.source.back() = ']';
     return document;
+  }
+
+  // The first column's cells; or if they are numbered, a cell for each number in any column.
+  [[nodiscard]] Parts find_index() const {
+    Parts index = parts_of(members_.front().value);
+    const auto is_as_first = [&](const Part& column) {
+      return std::ranges::equal(parts_of(column.value), index, {}, &Part::key, &Part::key);
+    };
+    if (!are_numbered(index) || std::ranges::all_of(members_, is_as_first)) return index;
+    std::set<std::pair<std::size_t, std::string_view>> numbers;  // the shorter is the less
+    for (const Part& column : members_) {
+      for (const Part& cell : parts_of(column.value)) numbers.emplace(cell.key.size(), cell.key);
+      if (numbers.size() > max_document_rows) throw Error(std::string(document_too_large));
+    }
+    index.clear();
+    for (const auto& [size, key] : numbers) index.push_back({key});
+    return index;
+  }
+
+  [[nodiscard]] JsonDocument differing_columns() const {
+    return {.problem = fmt::format("its keys, such as {}, look like columns, but their rows "
+                                   "differ; write one object for each row",
+                                   excerpt(members_.front().name()))};
   }
 
   // {"columns": ["text", "label"], "data": [[..., ...], [..., ...]]}

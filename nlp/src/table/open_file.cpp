@@ -53,34 +53,42 @@ bool looks_like_json(TextStream& text, bool among_prose) {
 bool is_web_page(std::string_view head) {
   const std::string start =
       unicode::lower(head.substr(0, unicode::ascii_prefix(head.substr(0, 256))));
-  const std::string_view first_line = std::string_view(start).substr(0, start.find('\n'));
   if (start.starts_with("<!--") || start.starts_with("<?xml")) return start.find("<html") != npos;
-  return first_line.starts_with("<!doctype html") || first_line.starts_with("<html");
+  return start.starts_with("<!doctype html") || start.starts_with("<html");
+}
+
+// How many known names a line has between its delimiters. None if it has no name of a text column,
+// or if it has a piece that is too long for a name.
+std::size_t count_known_names(std::string_view line, char delimiter,
+                              const ExpectedColumns& expected) {
+  const std::size_t longest_name = delimiter == '\t' ? 256 : 48;
+  std::size_t texts = 0;
+  std::size_t labels = 0;
+  for (std::size_t start = 0; start < line.size();) {
+    const std::size_t end = std::min(line.find(delimiter, start), line.size());
+    if (end - start > longest_name) return 0;
+    std::string_view name = unicode::trim(line.substr(start, end - start));
+    if (name.size() > 2 && name.front() == '"' && name.back() == '"')
+      name = name.substr(1, name.size() - 2);
+    texts += expected.is_text(name) ? 1 : 0;
+    labels += expected.is_label(name) ? 1 : 0;
+    start = end + 1;
+  }
+  return texts > 0 ? texts + labels : 0;
 }
 
 // Prose can start with a word such as "Article" too. So a header must have two known names, or one
 // among names that are single words or have tabs between them.
 bool is_header(std::string_view line, bool needs_two, Place place,
                const ExpectedColumns& expected) {
-  constexpr std::size_t longest_name = 128;
+  if (line.ends_with('.')) return false;
   const bool has_spaces = line.find(' ') != npos;
-  for (const char delimiter : std::string_view("\t|;,")) {
-    std::size_t known = 0;
-    std::size_t fields = 0;
-    for (std::size_t start = 0; start <= line.size() && fields < max_columns; ++fields) {
-      const std::size_t end = std::min(line.find(delimiter, start), line.size());
-      std::string_view name = unicode::trim(line.substr(start, end - start));
-      if (name.size() > 2 && name.front() == '"') name = name.substr(1, name.size() - 2);
-      if (name.size() < longest_name && (expected.is_text(name) || expected.is_label(name)))
-        ++known;
-      start = end + 1;
-    }
-    const bool is_unlike_prose = place == Place::alone
-                                     ? !has_spaces || delimiter == '\t'
-                                     : !has_spaces && fields > 1 && !line.ends_with(',');
-    if (known >= (is_unlike_prose && !needs_two ? 1 : 2)) return true;
-  }
-  return false;
+  return std::ranges::any_of(std::string_view("\t|;,"), [&](char delimiter) {
+    const bool is_split = line.substr(0, line.size() - 1).find(delimiter) != npos;
+    const bool is_unlike_prose =
+        place == Place::alone ? !has_spaces || delimiter == '\t' : !has_spaces && is_split;
+    return count_known_names(line, delimiter, expected) >= (is_unlike_prose && !needs_two ? 1 : 2);
+  });
 }
 
 // A file that stands alone may have title rows above its header.

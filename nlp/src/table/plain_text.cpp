@@ -14,12 +14,20 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 constexpr std::string_view label_prefix = "__label__";
-constexpr std::string_view spaces = " \t";
+
+bool has_space_at(std::string_view line, std::size_t at) {
+  return unicode::is_space(unicode::first_character(line.substr(at)).code);
+}
+
+std::size_t end_of_word(std::string_view line, std::size_t at) {
+  while (at < line.size() && (unicode::is_continuation(line[at]) || !has_space_at(line, at))) ++at;
+  return at;
+}
 
 // Where the first word that is a fastText label starts, from `from` on.
 std::size_t find_label(std::string_view line, std::size_t from) {
   std::size_t at = line.find(label_prefix, from);
-  while (at != npos && at > 0 && spaces.find(line[at - 1]) == npos) {
+  while (at != npos && at > 0 && !has_space_at(line, unicode::start_before(line, at))) {
     at = line.find(label_prefix, at + 1);
   }
   return at;
@@ -36,6 +44,8 @@ class PlainTable : public TableReader {
   [[nodiscard]] const std::string& name() const final { return text_->name(); }
 
  protected:
+  bool at_end() { return text_->at_end(); }
+
   // Returns false at the end of the text.
   bool read_line() {
     text_->skip_byte_order_mark();
@@ -68,7 +78,9 @@ class PlainTable : public TableReader {
 class LineTable final : public PlainTable {
  public:
   LineTable(std::unique_ptr<TextStream> text, bool to_the_end)
-      : PlainTable(std::move(text)), to_the_end_(to_the_end) {}
+      : PlainTable(std::move(text)), to_the_end_(to_the_end) {
+    if (at_end()) columns_.clear();
+  }
 
  private:
   const TableRow* read() override {
@@ -114,7 +126,7 @@ class FastTextTable final : public PlainTable {
     for (std::size_t at = find_label(line, 0); at != npos; at = find_label(line, done)) {
       words += line.substr(done, at - done);
       at += label_prefix.size();
-      done = std::min(line.find_first_of(spaces, at), line.size());
+      done = end_of_word(line, at);
       labels.push_back(line.substr(at, done - at));
     }
     words += line.substr(done);

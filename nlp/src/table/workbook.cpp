@@ -1,4 +1,4 @@
-// Reads a workbook's first sheet as the table that it would be if it were saved as CSV.
+// Reads a sheet of a workbook as the table that it would be if it were saved as CSV.
 #include <algorithm>
 #include <utility>
 
@@ -37,13 +37,11 @@ class WorkbookTable final : public TableReader {
         keep_blank_rows_(options.keep_blank_rows) {
     const std::vector<WorkbookParts::Sheet>& sheets = parts_.sheets();
     if (sheets.empty()) return;
-    if (sheets.size() > 1) {
-      warnings_.push_back(fmt::format(
-          "{}: only the first of {} sheets, {}, is read; save any other as a file of its own",
-          name_, sheets.size(), excerpt(sheets.front().name)));
-    }
-    next_.row = child_of(parts_.parse(sheets.front().part, sheet_), "sheetData").first_child();
-    find_columns(expected);
+    const std::string& chosen = sheets[open_sheet(expected)].name;
+    if (sheets.size() == 1) return;
+    warnings_.push_back(
+        fmt::format("{}: of its {} sheets, only {} is read; save any other as a file of its own",
+                    name_, sheets.size(), excerpt(chosen)));
   }
 
   [[nodiscard]] const std::string& name() const override { return name_; }
@@ -71,7 +69,22 @@ class WorkbookTable final : public TableReader {
     return &row_;
   }
 
-  void find_columns(const ExpectedColumns& expected) {
+  // The first that has a text column, since a cover or notes may come before it; or else the first.
+  std::size_t open_sheet(const ExpectedColumns& expected) {
+    const std::vector<WorkbookParts::Sheet>& sheets = parts_.sheets();
+    const auto is_text = [&](const std::string& name) { return expected.is_text(name); };
+    for (std::size_t at = 0; at < sheets.size(); ++at) {
+      find_columns(parts_.parse(sheets[at].part, at == 0 ? first_sheet_ : later_sheet_), expected);
+      if (!header_ || std::ranges::any_of(columns_, is_text)) return at;
+    }
+    find_columns(first_sheet_.document_element(), expected);
+    return 0;
+  }
+
+  void find_columns(pugi::xml_node sheet, const ExpectedColumns& expected) {
+    next_ = {child_of(sheet, "sheetData").first_child()};
+    columns_.clear();
+    warnings_.clear();
     std::vector<std::vector<std::string>> sample;
     std::vector<Cursor> starts = {next_};
     std::size_t width = 0;
@@ -139,7 +152,8 @@ class WorkbookTable final : public TableReader {
   std::string name_;
   WorkbookParts parts_;
   WorkbookCells cells_;
-  pugi::xml_document sheet_;
+  pugi::xml_document first_sheet_;
+  pugi::xml_document later_sheet_;
   bool header_;
   bool keep_blank_rows_;
   std::vector<std::string> header_cells_;
