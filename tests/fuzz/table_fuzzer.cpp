@@ -4,9 +4,10 @@
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace gatework;
-  ReadOptions options = {
-      .skip_bad_rows = size % 2 == 0,
-      .table = {.quoting = size % 7 != 0, .encoding = size % 11 == 0 ? "utf-16" : ""}};
+  ReadOptions options = {.skip_bad_rows = size % 2 == 0,
+                         .table = {.quoting = size % 7 != 0,
+                                   .encoding = size % 11 == 0 ? "utf-16" : "",
+                                   .escape = size % 13 == 0}};
   if (size % 5 == 0) options = {.text = {"1"}, .label = "2", .table = {.header = false}};
   const Recipe recipe = {
       .text = {.tokens = static_cast<TokenKind>(size / 3 % token_kind_names.size())}};
