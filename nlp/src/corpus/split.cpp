@@ -58,22 +58,76 @@ std::vector<Ticket> shuffle(const Corpus& corpus, std::span<const std::uint64_t>
   return tickets;
 }
 
-// Takes a whole group if that brings the part nearer to what it `lacks`, by the sum of squares, and
-// no class runs out of `spare` rows.
-bool take(std::span<const Ticket> group, Quota& lacks, Quota& spare) {
-  std::int64_t gain = 0;
-  bool fits = true;
-  for (const Ticket& ticket : group) {
-    gain += 2 * lacks[ticket.label]-- - 1;
-    if (--spare[ticket.label] < 0) fits = false;
+// Rows that must stay together.
+using Group = std::span<const Ticket>;
+
+std::vector<std::int64_t> rows_of(std::span<const Group> groups) {
+  std::vector<std::int64_t> rows;
+  for (const Group group : groups) {
+    for (const Ticket& ticket : group) rows.push_back(ticket.row);
   }
-  if (fits && gain > 0) return true;
-  for (const Ticket& ticket : group) {
-    ++lacks[ticket.label];
-    ++spare[ticket.label];
-  }
-  return false;
+  std::ranges::sort(rows);
+  return rows;
 }
+
+// The validation rows or the test rows. `spare` is what each class has left beyond one row.
+class Part {
+ public:
+  Part(double fraction, const Quota& class_sizes) : has_class_(class_sizes.size()) {
+    for (const std::int64_t size : class_sizes) {
+      lacks_.push_back(std::llround(fraction * size));
+      if (fraction > 0) intended_rows_ += std::max<std::int64_t>(lacks_.back(), 1);
+    }
+  }
+
+  // Takes the group if that brings the part nearer to what it lacks, by the sum of squares.
+  bool take_if_nearer(Group group, Quota& spare) {
+    std::int64_t gain = 0;
+    for (const Ticket& ticket : group) gain += 2 * lacks_[ticket.label]-- - 1;
+    if (gain > 0 && take(group, spare, 0)) return true;
+    for (const Ticket& ticket : group) ++lacks_[ticket.label];
+    return false;
+  }
+
+  // For each class that it has no row of, takes the smallest group of `train` that has one, unless
+  // that is larger than the whole part should be.
+  void take_absent_classes(std::vector<Group>& train, Quota& spare) {
+    const auto is_absent = [this](const Ticket& ticket) { return !has_class_[ticket.label]; };
+    std::vector<Group*> offers;
+    for (Group& group : train) {
+      if (std::ssize(group) <= intended_rows_ && std::ranges::any_of(group, is_absent)) {
+        offers.push_back(&group);
+      }
+    }
+    std::ranges::stable_sort(offers, {}, [](const Group* group) { return group->size(); });
+    for (Group* group : offers) {
+      if (std::ranges::any_of(*group, is_absent) && take(*group, spare, 1)) *group = {};
+    }
+  }
+
+  [[nodiscard]] const std::vector<Group>& groups() const { return groups_; }
+
+ private:
+  // Refuses if a class of the group would have fewer spare rows than `least_spare`.
+  bool take(Group group, Quota& spare, std::int64_t least_spare) {
+    bool fits = true;
+    for (const Ticket& ticket : group) {
+      if (--spare[ticket.label] < least_spare) fits = false;
+    }
+    if (!fits) {
+      for (const Ticket& ticket : group) ++spare[ticket.label];
+      return false;
+    }
+    for (const Ticket& ticket : group) has_class_[ticket.label] = true;
+    groups_.push_back(group);
+    return true;
+  }
+
+  Quota lacks_;
+  std::int64_t intended_rows_ = 0;
+  std::vector<bool> has_class_;
+  std::vector<Group> groups_;
+};
 
 }  // namespace
 
@@ -89,28 +143,24 @@ CorpusSplit split_corpus(const Corpus& corpus, const SplitOptions& options) {
 
   Quota spare(corpus.classes.size());
   for (const std::int32_t label : corpus.labels) ++spare[label];
-  Quota test;
-  Quota valid;
-  for (std::int64_t& size : spare) {
-    test.push_back(std::llround(test_fraction * size));
-    valid.push_back(std::llround(valid_fraction * size));
-    --size;
-  }
+  Part test(test_fraction, spare);
+  Part valid(valid_fraction, spare);
+  for (std::int64_t& size : spare) --size;
 
-  CorpusSplit split;
   const std::vector<Ticket> tickets =
       shuffle(corpus, by_groups ? find_ties(corpus) : corpus.hashes, seed);
+  std::vector<Group> train;
   for (auto first = tickets.begin(); first != tickets.end();) {
     const auto end = std::ranges::upper_bound(first, tickets.end(), first->draw, {}, &Ticket::draw);
-    const std::span<const Ticket> group(first, end);
-    auto& part = take(group, test, spare)    ? split.test
-                 : take(group, valid, spare) ? split.valid
-                                             : split.train;
-    for (const Ticket& ticket : group) part.push_back(ticket.row);
+    const Group group(first, end);
+    if (!test.take_if_nearer(group, spare) && !valid.take_if_nearer(group, spare)) {
+      train.push_back(group);
+    }
     first = end;
   }
-  for (auto* part : {&split.train, &split.valid, &split.test}) std::ranges::sort(*part);
-  return split;
+  test.take_absent_classes(train, spare);
+  valid.take_absent_classes(train, spare);
+  return {rows_of(train), rows_of(valid.groups()), rows_of(test.groups())};
 }
 
 }  // namespace gatework

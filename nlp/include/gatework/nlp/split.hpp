@@ -22,10 +22,11 @@ struct CorpusSplit {
   std::vector<std::int64_t> test;
 };
 
-// Holds out each fraction of each class, rounded to the nearest row, so a tiny corpus may get no
-// validation or test rows. Every class keeps a training row. Equal texts stay together, and so do
-// the rows of a group; a part is then as near to its fraction as whole groups allow.
-// The result depends on the seed, texts and labels, and not on the platform or the order of rows.
+// Holds out each fraction of each class, rounded to the nearest row. A class that this leaves out
+// of a part still gives it a row, the test part first, if two remain to train on. Every class keeps
+// a training row. Equal texts stay together, and so do the rows of a group; a part is then as near
+// to its fraction as whole groups allow. The result depends on the seed, texts and labels, and not
+// on the platform or the order of rows.
 CorpusSplit split_corpus(const Corpus& corpus, const SplitOptions& options);
 
 }  // namespace gatework
