@@ -42,8 +42,7 @@ Score score_of(const Evaluation& evaluation) {
 
 Entry majority_entry(const TrainingData& data) {
   const std::vector<std::int64_t>& counts = data.model.class_rows;
-  Prediction floor;
-  for (const double rows : counts) floor.probabilities.push_back(rows / data.train.size());
+  Prediction floor = {data.model.class_shares()};
   floor.label = std::ranges::max_element(counts) - counts.begin();
   const auto evaluate = [&](const EncodedRows& rows) {
     Evaluation evaluation(data.model.schema.classes);

@@ -1,12 +1,20 @@
 // A Classifier's predictions.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "gatework/kernels/error.hpp"
 #include "gatework/nlp/classifier.hpp"
 
 namespace gatework {
+namespace {
+
+Evaluation empty_evaluation(const ModelDescription& model) {
+  const bool is_weighted = model.recipe.class_weights != "none";
+  return Evaluation(model.schema.classes,
+                    is_weighted ? std::vector<std::int64_t>() : model.class_rows);
+}
+
+}  // namespace
 
 Votes Classifier::votes(Rows rows) {
   if (rows.size() != models_.size()) throw Error("a blend needs rows for each of its models");
@@ -28,7 +36,7 @@ std::vector<Prediction> Classifier::predict(Rows rows) {
     throw Error("the model's scores are not numbers; train it again with a lower learning rate");
   }
   const std::size_t count = classes().size();
-  const double training_rows = std::accumulate(class_rows().begin(), class_rows().end(), 0.0);
+  const std::vector<float> shares = models_[0].description().class_shares();
   std::vector<Prediction> predictions(rows[0]->size(), {.uninformed = true, .cut = true});
   for (std::size_t row = 0; row < predictions.size(); ++row) {
     Prediction& prediction = predictions[row];
@@ -41,8 +49,7 @@ std::vector<Prediction> Classifier::predict(Rows rows) {
     std::vector<float>& probabilities = prediction.probabilities;
     probabilities.resize(count);
     for (std::size_t k = 0; k < count; ++k) {
-      probabilities[k] =
-          prediction.uninformed ? class_rows()[k] / training_rows : all[row * count + k];
+      probabilities[k] = prediction.uninformed ? shares[k] : all[row * count + k];
     }
     prediction.label = std::ranges::max_element(probabilities) - probabilities.begin();
   }
@@ -123,7 +130,7 @@ ReadReport Classifier::predict(const std::vector<std::string>& sources, const Re
 
 Evaluation Classifier::evaluate(const std::vector<std::string>& sources,
                                 const ReadOptions& options) {
-  Evaluation evaluation(classes());
+  Evaluation evaluation = empty_evaluation(models_[0].description());
   std::vector<std::pair<std::int32_t, Passage>> waiting;
   const auto keep = [&](const Example& example) {
     waiting.emplace_back(example.label, passage_of(example));
@@ -139,7 +146,7 @@ Evaluation Classifier::evaluate(const std::vector<std::string>& sources,
 }
 
 Evaluation Classifier::evaluate(std::span<const EncodedRows* const> rows) {
-  Evaluation evaluation(classes());
+  Evaluation evaluation = empty_evaluation(models_[0].description());
   const std::vector<Prediction> predictions = predict(rows);
   const EncodedRows& first = *rows[0];
   for (Index row = 0; row < first.size(); ++row) {

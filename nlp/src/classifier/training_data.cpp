@@ -66,8 +66,9 @@ CorpusSplit split_as_asked(const Corpus& corpus, const DataSources& sources, con
                                 recipe.training.seed};
   CorpusSplit split = split_corpus(corpus, options);
   const auto check = [&](std::span<const std::int64_t> rows, double fraction, const char* part) {
-    if (sources.options.split_by.empty() || fraction == 0) return;
-    if (rows.empty()) {
+    if (fraction == 0) return;
+    const bool is_grouped = !sources.options.split_by.empty();
+    if (is_grouped && rows.empty()) {
       throw Error(fmt::format(
           "--split-by {}: its groups are too few or too large to give any {} rows while every "
           "class "
@@ -78,8 +79,10 @@ CorpusSplit split_as_asked(const Corpus& corpus, const DataSources& sources, con
     for (const std::int64_t row : rows) absent[corpus.labels[row]].clear();
     std::erase(absent, "");
     if (absent.empty()) return;
-    report.warnings.push_back(fmt::format(
-        "with whole groups on one side, no {} row has the label {}", part, excerpts(absent)));
+    report.warnings.push_back(
+        fmt::format("with {}, no {} row has the label {}",
+                    is_grouped ? "whole groups on one side" : "too few distinct texts to spare one",
+                    part, excerpts(absent)));
   };
   check(split.test, options.test_fraction, "test");
   check(split.valid, options.valid_fraction, "validation");
@@ -128,6 +131,17 @@ void adopt_encoder(ModelDescription& model, Backend& backend, const TaskProgress
 }
 
 }  // namespace
+
+LabelValue ModelDescription::label(std::size_t k) const {
+  return label_value(schema.classes[k], schema.label_type).value_or(schema.classes[k]);
+}
+
+std::vector<float> ModelDescription::class_shares() const {
+  const double all = std::accumulate(class_rows.begin(), class_rows.end(), 0.0);
+  std::vector<float> shares(class_rows.size());
+  std::ranges::transform(class_rows, shares.begin(), [all](double own) { return own / all; });
+  return shares;
+}
 
 void TrainingData::fit_pca() {
   const std::optional<EncoderRules>& rules = model.recipe.encoder;

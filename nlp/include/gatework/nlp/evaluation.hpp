@@ -1,7 +1,9 @@
 // A classifier's predictions, and how they compare with labels.
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "gatework/core/metrics.hpp"
@@ -25,9 +27,20 @@ struct Mistake {
   float confidence = 0;
 };
 
+// The classes that a high accuracy can hide.
+struct ClassGaps {
+  std::vector<std::string> without_rows;
+  std::vector<std::string> never_predicted;  // though they have rows
+
+  // `row` is what to call one of the rows, such as "test row".
+  [[nodiscard]] std::vector<std::string> warnings(std::string_view row) const;
+};
+
 class Evaluation {
  public:
-  explicit Evaluation(std::vector<std::string> classes);
+  // `training_rows` of each class, if they were weighted equally, may explain lopsided answers.
+  explicit Evaluation(std::vector<std::string> classes,
+                      std::vector<std::int64_t> training_rows = {});
 
   // Without a passage, a mistake is counted but not kept.
   void add(const Prediction& prediction, std::int32_t label, const Passage* passage);
@@ -37,13 +50,18 @@ class Evaluation {
   [[nodiscard]] const ConfusionMatrix& confusion() const { return outcomes_.confusion(); }
   // The twenty most confident, in order.
   [[nodiscard]] const std::vector<Mistake>& mistakes() const { return mistakes_; }
-  // Signs that the scores are not what they seem: unknown words, lopsided answers, reversed labels.
+  [[nodiscard]] ClassGaps gaps() const;
+  // Signs that the scores are not what they seem: unknown words, reversed labels, lopsided answers,
+  // and the gaps.
   [[nodiscard]] std::vector<std::string> warnings() const;
 
   ReadReport report;  // of the files, if it read any
 
  private:
+  [[nodiscard]] std::optional<std::string> lopsided_warning(Index k) const;
+
   std::vector<std::string> classes_;
+  std::vector<std::int64_t> training_rows_;
   Outcomes outcomes_;
   std::vector<Mistake> mistakes_;
   std::int64_t uninformed_ = 0;

@@ -33,6 +33,11 @@ struct ModelDescription {
   DataSchema schema;
   std::vector<std::int64_t> class_rows;  // how many training rows each class had
   Dictionary dictionary;
+
+  // Class k's label, in its own type.
+  [[nodiscard]] LabelValue label(std::size_t k) const;
+  // Of the training rows, which is the answer for a text with no known word.
+  [[nodiscard]] std::vector<float> class_shares() const;
 };
 
 struct Pretrained {
