@@ -73,6 +73,12 @@ void run(const Compare& command) {
     print(report::comparison_table(found));
     fmt::print("{}\n", report::comparison_legend);
   }
+  if (found.best) {
+    for (const std::string& warning :
+         found.entries[found.winner].test.gaps().warnings("test row")) {
+      console.warn(fmt::format("{}: {}", printable(found.best->name()), warning));
+    }
+  }
   if (console.wants_page())
     console.write(report::comparison_page(found, command.output.command_line));
   if (saves && !found.best) throw Error(no_winner);

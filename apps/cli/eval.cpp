@@ -17,6 +17,7 @@ void run(const Eval& command) {
   if (command.output.json) {
     Json json = describe_backend(classifier);
     json["rows"] = to_json(result.report);
+    json["label_map"] = result.report.model_map;
     json.update(to_json(result));
     print_json(json);
   } else {

@@ -31,9 +31,11 @@ void print_model_json(const Classifier& classifier) {
   for (std::size_t k = 0; k < classifier.classes().size(); ++k) {
     json["labels"][classifier.classes()[k]] = classifier.class_rows()[k];
   }
+  json["label_type"] = name_of(classifier.schema().label_type);
+  json["label_map"] = classifier.schema().label_map;
   if (const auto& card = classifier.scorecard()) {
-    json[card->on_test_rows ? "test" : "validation"] = {{"rows", card->rows},
-                                                        {"accuracy", card->accuracy}};
+    json[card->on_test_rows ? "test" : "validation"] = {
+        {"rows", card->rows}, {"accuracy", card->accuracy}, {"warnings", card->warnings()}};
   }
   if (classifier.models().size() == 1) {
     json.update(describe(classifier.models().front()));
@@ -87,11 +89,13 @@ void print_model(const Classifier& classifier) {
   TextTable facts = {{{"reads", excerpts(classifier.schema().text)},
                       {"classes", fmt::to_string(fmt::join(classes, ", "))}},
                      2};
+  if (const LabelMap& map = classifier.schema().label_map; !map.empty()) {
+    facts.rows.push_back({"label map", format_label_map(map)});
+  }
   if (const auto& card = classifier.scorecard()) {
-    facts.rows.push_back(
-        {"accuracy",
-         fmt::format("{} on {}", percent(card->accuracy),
-                     counted(card->rows, card->on_test_rows ? "test row" : "validation row"))});
+    facts.rows.push_back({"accuracy", fmt::format("{} on {}", percent(card->accuracy),
+                                                  counted(card->rows, card->kind_of_row()))});
+    for (const std::string& warning : card->warnings()) facts.rows.push_back({"warning", warning});
   }
   if (classifier.models().size() > 1) {
     facts.rows.push_back({"blend", fmt::format("the logits of these, times {:.3g}",

@@ -95,11 +95,8 @@ ComputeFlags as_one_of(Ranks& ranks, ComputeFlags compute, const Recipe& recipe,
 void show_results(const Train& command, const report::TrainingRun& run, Console& console) {
   const auto& [data, classifier, result] = run;
   std::string saved = fmt::format("saved {}", printable(command.model));
-  if (!result.history.empty()) {
-    const int kept = kept_epoch(result.history, data.model.recipe.training).epoch;
-    if (kept != result.history.back().epoch)
-      saved += fmt::format(", as it was at its best, after epoch {}", kept);
-  }
+  const std::string kept = report::describe_kept_epoch(result.history, data.model.recipe.training);
+  if (!kept.empty()) saved += ", as it was " + kept;
   console.note(saved);
   if (command.output.json) {
     print_json(describe(run));
@@ -111,7 +108,7 @@ void show_results(const Train& command, const report::TrainingRun& run, Console&
     }
     if (data.test.size() > 0) print_metrics("test accuracy", result.test);
   }
-  for (const std::string& warning : result.test.warnings()) console.warn(warning);
+  for (const std::string& warning : result.warnings) console.warn(warning);
   if (data.train.size() < 500) {
     console.warn(fmt::format("with only {} to learn from, this model's accuracy means nothing",
                              counted(data.train.size(), "row")));

@@ -4,6 +4,13 @@
 #include "report/text_table.hpp"
 
 namespace gatework::report {
+namespace {
+
+Json label_json(const Classifier& classifier, std::size_t k) {
+  return std::visit([](const auto& value) { return Json(value); }, classifier.label(k));
+}
+
+}  // namespace
 
 std::string dump(const Json& json) {
   return json.dump(-1, ' ', true, Json::error_handler_t::replace);
@@ -83,7 +90,7 @@ Json to_json(const Learning& learning) {
 
 Json to_json(const Prediction& prediction, const Classifier& classifier) {
   const std::vector<std::string>& classes = classifier.classes();
-  Json json = {{"label", classes[prediction.label]}};
+  Json json = {{"label", label_json(classifier, prediction.label)}};
   // Appended, since `[]` would search all the earlier names.
   auto& probabilities = (json["probabilities"] = Json::object()).get_ref<Json::object_t&>();
   probabilities.reserve(classes.size());
@@ -114,7 +121,7 @@ Json to_json(const Explanation& explanation, const Texts& by_column, const Class
                      {"weight", weight}});
   }
   Json json = to_json(explanation.prediction, classifier);
-  json["explanation"] = {{"against", classifier.classes()[explanation.rival]},
+  json["explanation"] = {{"against", label_json(classifier, explanation.rival)},
                          {"baseline", explanation.baseline},
                          {"unknown_share", explanation.unknown_share},
                          {"words", std::move(words)}};

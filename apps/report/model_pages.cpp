@@ -205,7 +205,7 @@ Page training_page(const TrainingRun& run, const std::string& command) {
             describe_split(data.train.size(), data.valid.size(), data.test.size()));
   if (data.test.size() > 0) page.add(score_facts(run.result.test));
   add_warnings(data.reports, data.audit, page);
-  page.add(warnings(run.result.test.warnings()));
+  page.add(warnings(run.result.warnings));
   if (!run.result.history.empty()) add_learning(run, page);
   if (!run.result.leaderboard.empty()) {
     page.section("Leaderboard", "By cross-validation on the training rows. The first was kept.");

@@ -1,5 +1,6 @@
 #include "report/sentences.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -52,6 +53,22 @@ std::string describe(const EpochReport& epoch) {
   return fmt::format("{}{}  ({:.1f} s, {} tokens/s)", scores(epoch.training),
                      epoch.validation ? "  validation " + scores(*epoch.validation) : "",
                      epoch.seconds, grouped(std::llround(epoch.positions / epoch.seconds)));
+}
+
+std::string describe_kept_epoch(std::span<const EpochReport> history,
+                                const TrainingSettings& settings) {
+  if (history.empty() || !history.back().validation || settings.patience == 0) return "";
+  const EpochReport& kept = kept_epoch(history, settings);
+  const EpochReport& lowest = *std::ranges::min_element(
+      history, {}, [](const EpochReport& any) { return any.validation.value_or(Score{}).loss; });
+  if (&kept != &lowest) {
+    return fmt::format(
+        "after epoch {}; epoch {} had a lower validation loss, but ended before training.min_steps "
+        "= {}",
+        kept.epoch, lowest.epoch, settings.min_steps);
+  }
+  if (&kept == &history.back()) return "";
+  return fmt::format("at its best, after epoch {}", kept.epoch);
 }
 
 std::string describe_split(Index train, Index valid, Index test) {

@@ -16,6 +16,9 @@ std::string describe(const ChosenColumns& columns);
 std::string describe(const Duplicates& duplicates);
 // Its scores and its speed, as in "loss 0.6931  accuracy 50.00%  (1.2 s, 90,000 tokens/s)".
 std::string describe(const EpochReport& epoch);
+// As in "at its best, after epoch 3". Empty if the last epoch was kept and there is no more to say.
+std::string describe_kept_epoch(std::span<const EpochReport> history,
+                                const TrainingSettings& settings);
 std::string describe_split(Index train, Index valid, Index test);
 // Null if there is none.
 const char* warning_of(const Prediction& prediction);

@@ -60,16 +60,20 @@ Evaluation Classifier::fill_scorecard(std::span<const TrainingData* const> data)
   Evaluation test = evaluate(part_of(data, &TrainingData::test));
   const bool has_test = data[0]->test.size() > 0;
   if (!has_test && data[0]->valid.size() == 0) return test;
-  const ConfusionMatrix confusion =
-      has_test ? test.confusion() : evaluate(part_of(data, &TrainingData::valid)).confusion();
-  scorecard_ = {confusion.total(), confusion.accuracy(), confusion.majority_rate(), has_test};
+  const Evaluation scored = has_test ? test : evaluate(part_of(data, &TrainingData::valid));
+  const ConfusionMatrix& confusion = scored.confusion();
+  scorecard_ = {confusion.total(), confusion.accuracy(), confusion.majority_rate(), has_test,
+                scored.gaps()};
   return test;
 }
 
 TrainingResult Classifier::train(const TrainingData& data, const TrainingOptions& options) {
   if (models_.size() > 1) throw Error("a blend is made of models that are trained already");
   Learning learning = models_[0].train(data, options);
-  return {std::move(learning), fill_scorecard(std::array{&data})};
+  TrainingResult result = {std::move(learning), fill_scorecard(std::array{&data})};
+  const bool is_only_validated = scorecard_ && !scorecard_->on_test_rows;
+  result.warnings = is_only_validated ? scorecard_->warnings() : result.test.warnings();
+  return result;
 }
 
 TrainingResult Classifier::train_and_save(const TrainingData& data, const std::string& path,

@@ -18,7 +18,9 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr const char* format_name = "gatework";
-constexpr const char* format_version = "1";
+constexpr const char* format_version = "2";
+// It has no type of label and no gaps in its scorecard.
+constexpr const char* first_format_version = "1";
 
 template <class Visit>
 void for_each_line(std::string_view text, Visit visit) {
@@ -45,13 +47,20 @@ void check_format(const SafetensorsFile& file) {
   if (file.metadata("format") != format_name) {
     throw Error(fmt::format("{} is a safetensors file, but not a gatework model", file.path()));
   }
-  if (file.metadata("format_version") != format_version) {
+  const std::string version(file.metadata("format_version"));
+  if (version != format_version && version != first_format_version) {
     throw Error(
-        fmt::format("{} has format version {} and this gatework reads version {}; use a "
+        fmt::format("{} has format version {} and this gatework reads up to version {}; use a "
                     "newer gatework",
-                    file.path(), excerpt(file.metadata("format_version")), format_version));
+                    file.path(), excerpt(version), format_version));
   }
   if (!file.has_checksum()) file.fail("it has no checksum");
+}
+
+LabelType label_type_named(const SafetensorsFile& file, const std::string& name) {
+  const auto* found = std::ranges::find(label_type_names, name);
+  if (found == label_type_names.end()) file.fail("its labels are of no known type");
+  return static_cast<LabelType>(found - label_type_names.begin());
 }
 
 void read_data_entry(const SafetensorsFile& file, ModelDescription& model) {
@@ -61,6 +70,7 @@ void read_data_entry(const SafetensorsFile& file, ModelDescription& model) {
     data.at("label_column").get_to(model.schema.label);
     data.at("label_map").get_to(model.schema.label_map);
     data.at("classes").get_to(model.schema.classes);
+    model.schema.label_type = label_type_named(file, data.value("label_type", "text"));
     data.at("class_rows").get_to(model.class_rows);
   } catch (const Json::exception&) {
     file.fail("its description of the training data cannot be read");
@@ -130,8 +140,12 @@ void read_dictionary(const SafetensorsFile& file, ModelDescription& model) {
 std::optional<Scorecard> read_scorecard(const SafetensorsFile& file) try {
   if (file.metadata("scorecard").empty()) return std::nullopt;
   const Json card = Json::parse(file.metadata("scorecard"));
-  return Scorecard{card.at("rows"), card.at("accuracy"), card.at("majority_rate"),
-                   card.at("on_test_rows")};
+  const std::vector<std::string> none;
+  return Scorecard{card.at("rows"),
+                   card.at("accuracy"),
+                   card.at("majority_rate"),
+                   card.at("on_test_rows"),
+                   {card.value("without_rows", none), card.value("never_predicted", none)}};
 } catch (const Json::exception&) {
   file.fail("its scorecard cannot be read");
 }
@@ -163,6 +177,7 @@ SafetensorsWriter Model::contents() const {
                      {"label_column", model.schema.label},
                      {"label_map", model.schema.label_map},
                      {"classes", model.schema.classes},
+                     {"label_type", name_of(model.schema.label_type)},
                      {"class_rows", model.class_rows}};
   SafetensorsWriter writer;
   writer.set_metadata("recipe", format_recipe(recipe()));
@@ -220,7 +235,9 @@ SafetensorsWriter Classifier::contents() const {
   const Json card = {{"rows", scorecard_->rows},
                      {"accuracy", scorecard_->accuracy},
                      {"majority_rate", scorecard_->majority_rate},
-                     {"on_test_rows", scorecard_->on_test_rows}};
+                     {"on_test_rows", scorecard_->on_test_rows},
+                     {"without_rows", scorecard_->gaps.without_rows},
+                     {"never_predicted", scorecard_->gaps.never_predicted}};
   writer.set_metadata("scorecard", card.dump());
   return writer;
 }

@@ -19,6 +19,8 @@ using Texts = std::vector<std::string_view>;
 
 struct TrainingResult : Learning {
   Evaluation test;  // which may be of no rows
+  // Those of `test`; or without such rows, those of the scorecard.
+  std::vector<std::string> warnings;
 };
 
 // How a classifier did on rows that it had not learnt from.
@@ -27,6 +29,12 @@ struct Scorecard {
   double accuracy = 0;
   double majority_rate = 0;
   bool on_test_rows = true;  // or else on those for validation
+  ClassGaps gaps;
+
+  [[nodiscard]] const char* kind_of_row() const {
+    return on_test_rows ? "test row" : "validation row";
+  }
+  [[nodiscard]] std::vector<std::string> warnings() const { return gaps.warnings(kind_of_row()); }
 };
 
 // One thread may use it at a time. The Backend must outlive it.
@@ -89,6 +97,8 @@ class Classifier {
   [[nodiscard]] std::string name() const;
   [[nodiscard]] const DataSchema& schema() const { return models_[0].description().schema; }
   [[nodiscard]] const std::vector<std::string>& classes() const { return schema().classes; }
+  // Class k's label as a number or a truth value, if the labels were such.
+  [[nodiscard]] LabelValue label(std::size_t k) const { return models_[0].description().label(k); }
   [[nodiscard]] const std::vector<std::int64_t>& class_rows() const {
     return models_[0].description().class_rows;
   }

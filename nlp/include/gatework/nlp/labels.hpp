@@ -25,6 +25,7 @@ std::optional<std::int32_t> find_class(std::span<const std::string> classes,
 
 enum class LabelType : std::uint8_t { text, integer, real, boolean };
 inline constexpr std::array label_type_names = {"text", "integer", "real", "boolean"};
+inline const char* name_of(LabelType type) { return label_type_names[static_cast<int>(type)]; }
 
 // Values of one type compare in the order that a model has its classes in.
 using LabelValue = std::variant<std::string, std::int64_t, double, bool>;
