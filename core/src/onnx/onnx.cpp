@@ -28,7 +28,7 @@ class Translator {
  public:
   Translator(Network& network, Index pieces) : network_(network), pieces_(pieces) {}
 
-  std::string run() {
+  std::string run(const OnnxFallback& fallback) {
     const std::vector<LayerSummary> layers = network_.summary();
     std::vector<Name> outputs;
     for (const LayerSummary& layer : layers) {
@@ -39,8 +39,12 @@ class Translator {
                                   : translate(layer, network_.layer(std::ssize(outputs)), x));
     }
     const Index classes = class_count(network_);
-    return graph_.finish(graph_.node("Softmax", {weigh_votes(outputs.back(), classes)}),
-                         "probabilities", {"texts", classes});
+    Name answers = graph_.node("Softmax", {weigh_votes(outputs.back(), classes)});
+    if (!fallback.probabilities.empty()) {
+      answers = graph_.node("Where", {has_evidence(fallback.evidence), answers,
+                                      graph_.floats({classes}, fallback.probabilities)});
+    }
+    return graph_.finish(answers, "probabilities", {"texts", classes});
   }
 
  private:
@@ -88,7 +92,7 @@ class Translator {
     }
     std::vector<onnx::Extent> shape = {"texts", numbered("steps", layer.input)};
     if (pieces_ > 0) shape.emplace_back(pieces_);
-    const Name tokens = graph_.input(numbered("tokens", layer.input), Type::int64, shape);
+    const Name tokens = graph_.input(onnx_tokens_name(layer.input), Type::int64, shape);
     graph_.input(numbered("lengths", layer.input), Type::int32, {"texts"});
     const Integers order = pieces_ > 0 ? Integers{1, 0, 2} : Integers{1, 0};
     const Name x =
@@ -174,6 +178,20 @@ class Translator {
     return graph_.node("MatMul", {logits, graph_.floats({width, classes}, matrix)});
   }
 
+  // [texts x 1]
+  Name has_evidence(const std::vector<std::vector<float>>& evidence) {
+    std::vector<Name> totals;
+    for (Index input = 0; input < std::ssize(evidence); ++input) {
+      std::vector<float> table = evidence[input];
+      table.push_back(0);  // for -1
+      Name of_token = graph_.node(
+          "Gather", {graph_.floats({std::ssize(table)}, table), onnx_tokens_name(input)});
+      if (pieces_ > 0) of_token = sum(of_token, 2);
+      totals.push_back(graph_.node("ReduceSum", {graph_.node("Relu", {of_token}), axis(1)}));
+    }
+    return graph_.node("Less", {graph_.scalar(0), graph_.node("Sum", totals)});
+  }
+
   Network& network_;
   Index pieces_;
   onnx::Graph graph_;
@@ -181,7 +199,11 @@ class Translator {
 
 }  // namespace
 
-std::string to_onnx(Network& network, Index pieces) { return Translator(network, pieces).run(); }
+std::string to_onnx(Network& network, Index pieces, const OnnxFallback& fallback) {
+  return Translator(network, pieces).run(fallback);
+}
+
+std::string onnx_tokens_name(Index input) { return numbered("tokens", input); }
 
 std::map<std::string, OnnxInput> to_onnx_inputs(const Network& network, Dataset examples,
                                                 Index pieces) {
@@ -205,7 +227,7 @@ std::map<std::string, OnnxInput> to_onnx_inputs(const Network& network, Dataset 
         if (is_bag) weights.floats[text * steps + step] = own.features[at];
       }
     }
-    all[is_bag ? "bag_rows" : numbered("tokens", input)] = std::move(tokens);
+    all[is_bag ? "bag_rows" : onnx_tokens_name(input)] = std::move(tokens);
     all[is_bag ? "bag_weights" : numbered("lengths", input)] = is_bag ? weights : lengths;
   }
   return all;

@@ -1,8 +1,11 @@
 #include "gatework/nlp/exporting.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "encoding/pieces.hpp"
 #include "gatework/core/lstm_stack.hpp"
 #include "gatework/core/replacement_file.hpp"
 #include "gatework/nlp/printable.hpp"
@@ -24,10 +27,66 @@ Index pieces_in(const Model& model) {
   return model.description().recipe.vocabulary.token_features ? 4 : 0;
 }
 
+OnnxFallback fallback_of(const ModelDescription& model) {
+  OnnxFallback fallback = {model.class_shares()};
+  for (const Vocabulary& vocabulary : model.dictionary.vocabularies) {
+    std::vector<float>& evidence = fallback.evidence.emplace_back(std::max(vocabulary.size(), 1));
+    for (std::int32_t id = 0; id < vocabulary.size(); ++id) {
+      evidence[id] = evidence_of(vocabulary.word(id));
+    }
+  }
+  return fallback;
+}
+
+// Whether a row has a known word among the tokens that the network reads.
+bool shows_evidence(const ModelDescription& model, std::span<const Examples> inputs, Index row) {
+  for (std::size_t column = 0; column < model.dictionary.vocabularies.size(); ++column) {
+    const Vocabulary& entries = model.dictionary.vocabularies[column];
+    const Examples& input = inputs[column];
+    for (Index at = input.offsets[row]; at < input.offsets[row + 1]; ++at) {
+      int evidence = 0;
+      for (const std::int32_t piece : input.pieces_at(at))
+        evidence += evidence_of(entries.word(piece));
+      if (evidence > 0) return true;
+    }
+  }
+  return false;
+}
+
+// N-grams read past the token limit, so a text's only known word may not be among its tokens. These
+// rows get some known word in one more step, which is past their length and so is not read.
+void add_known_word(const Model& model, std::span<const Index> rows,
+                    std::map<std::string, OnnxInput>& inputs) {
+  const std::vector<Vocabulary>& vocabularies = model.description().dictionary.vocabularies;
+  for (Index column = 0; column < std::ssize(vocabularies); ++column) {
+    const Vocabulary& entries = vocabularies[column];
+    std::int32_t known = 0;
+    while (known < entries.size() && evidence_of(entries.word(known)) <= 0) ++known;
+    if (known == entries.size()) continue;
+
+    OnnxInput& tokens = inputs.at(onnx_tokens_name(column));
+    const Index texts = tokens.shape[0];
+    const Index width = std::ssize(tokens.integers) / texts;
+    const Index wider = width + std::max<Index>(pieces_in(model), 1);
+    std::vector<std::int64_t> widened(texts * wider, -1);
+    for (Index row = 0; row < texts; ++row) {
+      std::copy_n(&tokens.integers[row * width], width, &widened[row * wider]);
+    }
+    for (const Index row : rows) widened[row * wider + width] = known;
+    tokens.integers = std::move(widened);
+    ++tokens.shape[1];
+    return;
+  }
+}
+
 std::string describe(const ModelDescription& model) {
+  nlohmann::ordered_json labels;
+  for (std::size_t k = 0; k < model.schema.classes.size(); ++k) {
+    std::visit([&](const auto& value) { labels.push_back(value); }, model.label(k));
+  }
   const TextRules& rules = model.recipe.text;
   nlohmann::ordered_json json = {{"exported_by", "gatework " GATEWORK_VERSION},
-                                 {"labels", model.schema.classes},
+                                 {"labels", labels},
                                  {"text_columns", model.schema.text},
                                  {"recipe", format_recipe(model.recipe)},
                                  {"stop_words", rules.stop_words}};
@@ -55,7 +114,7 @@ std::vector<std::string> export_model(const Classifier& classifier, const std::s
   const std::string beside = path + ".json";
   check_replaceable(path, "\x08\x08\x12\x08gatework", "an export");
   check_replaceable(beside, R"({"exported_by":"gatework)", "an export");
-  replace_file(path, to_onnx(*model.network(), pieces_in(model)));
+  replace_file(path, to_onnx(*model.network(), pieces_in(model), fallback_of(model.description())));
   replace_file(beside, describe(model.description()));
   return {path, beside};
 }
@@ -67,7 +126,15 @@ std::map<std::string, OnnxInput> onnx_inputs(Classifier& classifier,
   model.drop_waiting();
   for (const Texts& texts : examples) model.add(CleanTexts(classifier.by_column(texts)).example());
   const EncodedRows rows = model.take();
-  return to_onnx_inputs(*model.network(), rows.view(), pieces_in(model));
+  const std::vector<Examples> view = rows.view();
+  auto inputs = to_onnx_inputs(*model.network(), view, pieces_in(model));
+  std::vector<Index> known_late;
+  for (Index row = 0; row < rows.size(); ++row) {
+    if (rows.is_informed[row] && !shows_evidence(model.description(), view, row))
+      known_late.push_back(row);
+  }
+  if (!known_late.empty()) add_known_word(model, known_late, inputs);
+  return inputs;
 }
 
 }  // namespace gatework

@@ -38,4 +38,12 @@ std::vector<std::string> pieces_of(std::string_view form, const Recipe& recipe) 
           "shape " + shape_of(form)};
 }
 
+int evidence_of(std::string_view entry) {
+  constexpr std::string_view first = "first ";
+  if (entry.starts_with("last ")) return 1;
+  if (entry.starts_with(first)) entry.remove_prefix(first.size());
+  if (entry.empty() || !is_plain_word(entry)) return 0;
+  return unicode::is_punctuation(entry) ? -1 : 1;
+}
+
 }  // namespace gatework

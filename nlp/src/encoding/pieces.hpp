@@ -17,4 +17,8 @@ inline bool is_plain_word(std::string_view entry) { return entry.find(' ') == st
 // The word. With token features, then also as in "first hel", "last llo" and "shape Xxxxx".
 std::vector<std::string> pieces_of(std::string_view form, const Recipe& recipe);
 
+// A token tells a model something if these add up to more than 0 over its entries. Words and their
+// parts count, but not shapes, nor anything of a token that starts with a punctuation mark.
+int evidence_of(std::string_view entry);
+
 }  // namespace gatework

@@ -5,7 +5,6 @@
 #include "encoding/encoders.hpp"
 #include "encoding/pieces.hpp"
 #include "encoding/terms.hpp"
-#include "unicode.hpp"
 
 namespace gatework {
 namespace {
@@ -60,16 +59,15 @@ class ColumnEncoder {
   Meaning work_out(std::string_view form) {
     const std::vector<std::string> pieces = pieces_of(form, recipe_);
     std::vector<std::int32_t> known;
-    bool informs = false;
+    int evidence = 0;
     for (const std::string& piece : pieces) {
       std::int32_t id = vocabulary_.find(piece);
-      informs = informs || (id != Vocabulary::unknown && !piece.starts_with("shape "));
+      if (id != Vocabulary::unknown) evidence += evidence_of(piece);
       if (id == Vocabulary::unknown && is_plain_word(piece)) id = vocabulary_.find(unknown_entry);
       if (id != Vocabulary::unknown) known.push_back(id);
     }
     if (known.empty()) return {.is_worked_out = true};
-    return {lexicon_ ? lexicon_->add(known) : known.front(),
-            informs && !unicode::is_punctuation(form), true};
+    return {lexicon_ ? lexicon_->add(known) : known.front(), evidence > 0, true};
   }
 
   const Recipe& recipe_;

@@ -15,15 +15,26 @@
 
 namespace gatework {
 
+// The answer for a text none of whose tokens has any evidence, in place of the network's.
+struct OnnxFallback {
+  std::vector<float> probabilities;  // of each class; none if the network answers every text
+  // For each input of tokens, a value for each row of its embedding. A token has evidence if those
+  // of its pieces add up to more than 0. Tokens past a text's length count too.
+  std::vector<std::vector<float>> evidence;
+};
+
 // `pieces` is the most that a token has, or 0 if the examples have no Lexicon. Throws for a layer
 // that is not one of gatework's own.
-std::string to_onnx(Network& network, Index pieces);
+std::string to_onnx(Network& network, Index pieces, const OnnxFallback& fallback = {});
 
 struct OnnxInput {
   std::vector<Index> shape;
   std::vector<std::int64_t> integers;
   std::vector<float> floats;  // for the weights
 };
+
+// The name of the tokens of an input, counted from 0.
+std::string onnx_tokens_name(Index input);
 
 // Examples as that model takes them, by name.
 std::map<std::string, OnnxInput> to_onnx_inputs(const Network& network, Dataset examples,
