@@ -1,12 +1,16 @@
 // Texts come as one flat list, with the same number of them for each example.
 #include "gatework/nlp/classifier.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 #include <nanobind/stl/function.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/unique_ptr.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include "bindings.hpp"
@@ -55,17 +59,15 @@ ReadOptions options_for(const MemoryTable& table) {
           .table = {.memory = &table}};
 }
 
-std::unique_ptr<Held> train(const std::string& name, const Strings& changes, const Strings& columns,
-                            const nb::list& fields, const std::string& vectors,
-                            const std::string& device, int threads,
-                            const std::function<void(std::string)>& say) {
+std::unique_ptr<Held> train(const Recipe& recipe, const Strings& columns, const nb::list& fields,
+                            bool text_labels, const std::string& vectors, const std::string& device,
+                            int threads, const std::function<void(std::string)>& say) {
   const MemoryTable table = {columns, texts_of(fields)};
   const nb::gil_scoped_release release;
   auto held = std::make_unique<Held>();
   held->backend = open_device(device, threads);
-  // By default a program holds out its own test rows.
-  Strings all_changes = {"training.test_fraction=0"};
-  all_changes.insert(all_changes.end(), changes.begin(), changes.end());
+  ReadOptions options = options_for(table);
+  options.text_labels = text_labels;
   const TrainingObserver observer = {
       .on_progress = [](const EpochReport& /*so_far*/) { heed_signals(); },
       .on_epoch =
@@ -74,8 +76,8 @@ std::unique_ptr<Held> train(const std::string& name, const Strings& changes, con
           },
       .on_task = [](std::string_view /*task*/, double /*done*/) { heed_signals(); }};
   const TrainingData data =
-      read_training_data({.train = {"X"}, .options = options_for(table), .vectors = vectors},
-                         load_recipe(name, all_changes), held->backend.get(), observer.on_task);
+      read_training_data({.train = {"X"}, .options = options, .vectors = vectors}, recipe,
+                         held->backend.get(), observer.on_task);
   heed_signals();
   const TrainingResult result =
       held->classifier.emplace(Classifier::create(data, *held->backend)).train(data, {observer});
@@ -83,6 +85,7 @@ std::unique_ptr<Held> train(const std::string& name, const Strings& changes, con
   json["rows"] = report::to_json(data.reports[0]);
   json["shortcuts"] = report::to_json(data.audit);
   json["warnings"] = data.reports[0].warnings;
+  for (const std::string& warning : result.warnings) json["warnings"].push_back(warning);
   if (data.test.size() > 0) json["test"] = report::to_json(result.test);
   held->training = report::dump(json);
   return held;
@@ -112,23 +115,31 @@ nb::object probabilities(Held& held, const nb::list& flat, std::size_t each) {
   return to_array(std::move(all), {std::ssize(examples), std::ssize(held.classifier->classes())});
 }
 
-// As a file's labels are matched to the classes, whatever their case or the form of a number.
-// One that is none of them gives -1.
-std::vector<std::int32_t> classes_of(const Held& held, const Texts& labels) {
+std::vector<LabelValue> labels_of(const Held& held) {
+  std::vector<LabelValue> labels(held.classifier->classes().size());
+  for (std::size_t k = 0; k < labels.size(); ++k) labels[k] = held.classifier->label(k);
+  return labels;
+}
+
+// Each label's class, as `eval` finds it, or -1 for a blank one; and any warnings.
+std::pair<std::vector<std::int32_t>, Strings> classes_of(const Held& held, const Texts& labels) {
   MemoryTable table = {{"text", "label"}};
   for (const std::string_view label : labels)
     table.fields.insert(table.fields.end(), {"text", label});
   ReadOptions options = options_for(table);
-  options.model = {.label_map = held.classifier->schema().label_map};
+  const DataSchema& schema = held.classifier->schema();
+  options.model = {
+      .label_map = schema.label_map, .classes = schema.classes, .label_type = schema.label_type};
   ExampleReader reader({"y"}, options, ReadPurpose::eval);
-  const Strings& known = held.classifier->classes();
   std::vector<std::int32_t> classes(labels.size(), -1);
-  while (const Example* example = reader.next()) {
-    const auto found = std::ranges::find(known, reader.classes()[example->label]);
-    if (found == known.end()) continue;
-    classes[example->line - 1] = static_cast<std::int32_t>(found - known.begin());
-  }
-  return classes;
+  while (const Example* example = reader.next()) classes[example->line - 1] = example->label;
+  return {classes, reader.report().warnings};
+}
+
+// A blend has none.
+std::optional<Recipe> recipe_of(const Held& held) {
+  const std::span<const Model> models = std::as_const(*held.classifier).models();
+  return models.size() == 1 ? std::optional(models.front().recipe()) : std::nullopt;
 }
 
 std::string explanation(Held& held, const nb::list& strings) {
@@ -169,15 +180,35 @@ nb::dict inputs_for_onnx(Held& held, const nb::list& flat, std::size_t each) {
   return result;
 }
 
+void bind_recipe(nb::module_& module) {
+  const auto parse = [](const std::string& toml, const Strings& stop_words,
+                        const Strings& changes) {
+    Recipe recipe = parse_recipe(toml, "the model's recipe");
+    recipe.text.stop_words = stop_words;
+    return change_recipe(std::move(recipe), changes);
+  };
+  nb::class_<Recipe>(module, "Recipe")
+      .def_static("load", [](const std::string& name,
+                             const Strings& changes) { return load_recipe(name, changes); })
+      .def_static("parse", parse)
+      .def_prop_ro("toml", [](const Recipe& recipe) { return format_recipe(recipe); })
+      .def_prop_ro("stop_words", [](const Recipe& recipe) { return recipe.text.stop_words; });
+  Strings names;
+  for (const BuiltInRecipe& recipe : built_in_recipes()) names.emplace_back(recipe.name);
+  module.attr("built_in_recipes") = names;
+}
+
 }  // namespace
 
 void bind_classifier(nb::module_& module) {
+  bind_recipe(module);
   nb::class_<Held>(module, "Classifier")
       .def_static("train", train)
       .def_static("load", load)
       .def_ro("training", &Held::training)
       .def_prop_ro("name", [](const Held& held) { return held.classifier->name(); })
-      .def_prop_ro("classes", [](const Held& held) { return held.classifier->classes(); })
+      .def_prop_ro("labels", labels_of)
+      .def_prop_ro("recipe", recipe_of)
       .def_prop_ro("columns", [](const Held& held) { return held.classifier->schema().text; })
       .def("find_columns", [](const Held& held,
                               const Texts& names) { return held.classifier->find_columns(names); })

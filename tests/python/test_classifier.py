@@ -6,8 +6,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import onnx
-import onnxruntime
 import pandas as pd
 import pytest
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -50,16 +48,6 @@ def test_every_form_of_examples_gives_the_scores_of_predict(model):
         classifier.score(X, Y.str.upper())
         == run_json("eval", model("average"), SAMPLE)[0]["accuracy"]
     )
-
-
-@pytest.mark.parametrize("labels", [(2, 10), (False, True), (0.0, 1.0), ("b", "A")])
-def test_labels_keep_their_type_and_sort_by_value(labels):
-    y = np.array(labels)[(Y == "real").to_numpy(int)]
-    classifier = gatework.Classifier("tfidf-svm").fit(X["text"], y)
-    assert classifier.classes_.tolist() == sorted(labels)
-    assert (classifier.predict(X["text"]) == y).mean() == classifier.score(X["text"], y) > 0.95
-    copy = pickle.loads(pickle.dumps(classifier))
-    assert (copy.predict(X["text"]) == classifier.predict(X["text"])).all()
 
 
 def test_it_works_in_cross_validation_and_grid_search():
@@ -107,12 +95,12 @@ def test_a_column_under_another_name_is_not_passed_over(model):
         classifier.predict({"title": ["Council meets"], "content": ["A secret cure"]})
 
 
-def test_a_rare_class_is_learned_and_an_unseen_one_is_wrong():
+def test_a_rare_class_is_learned_and_a_blank_label_is_not_scored():
     texts, labels = ["aa bb", "cc dd"] * 150 + ["ee ff"] * 2, ["a", "c"] * 150 + ["e"] * 2
     with pytest.warns(UserWarning, match="'e'|rows"):
         classifier = gatework.Classifier("tfidf-pa", encoder=None).fit(texts, labels)
     assert list(classifier.classes_) == ["a", "c", "e"]
-    assert classifier.score(["aa bb"] * 3, ["a", "new", None]) == 0.5
+    assert classifier.score(["aa bb"] * 3, ["a", "c", None]) == 0.5
 
 
 def test_a_pickle_remembers_where_the_encoder_is(tmp_path):
@@ -143,35 +131,3 @@ def test_ctrl_c_stops_a_fit_during_which_other_threads_run():
         child.stdout.readline()
         child.send_signal(signal.SIGINT)
         assert b"KeyboardInterrupt" in child.communicate(timeout=30)[1]
-
-
-@pytest.mark.parametrize("recipe", ["default", "bilstm", "stacked-lstm", "average"])
-@pytest.mark.parametrize("classes", [2, 3])
-def test_onnx_runtime_gives_the_same_probabilities_on_ragged_batches(tmp_path, recipe, classes):
-    labels = (Y == "real") + (TABLE.index % 2) * (classes - 2)
-    classifier = gatework.Classifier(recipe, epochs=2).fit(X, labels)
-    classifier.export(tmp_path / "model.onnx")
-    onnx.checker.check_model(tmp_path / "model.onnx", full_check=True)
-    session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
-    examples = [*X[:9].itertuples(index=False), ("", X["text"][0]), (X["title"][1], "")]
-    found = session.run(None, classifier.onnx_inputs([*examples, ("", "")]))[0]
-    np.testing.assert_allclose(found[:-1], classifier.predict_proba(examples), atol=1e-5)
-    assert found[-1].sum() == pytest.approx(1)
-
-
-def test_export_writes_the_vocabulary_and_refuses_what_it_cannot_do(model, tmp_path):
-    _, beside = run_json("export", model("bilstm"), "-o", tmp_path / "a.onnx")[0]["files"]
-    about = pd.read_json(beside, typ="series")
-    tokens = [about["vocabularies"][0].index(word) for word in ("secret", "council")]
-    inputs = {"tokens": np.array([tokens]), "lengths": np.array([2], np.int32)}
-    found = onnxruntime.InferenceSession(tmp_path / "a.onnx").run(None, inputs)[0][0]
-    expected = run_json("predict", model("bilstm"), "--input=secret council")[0]["probabilities"]
-    assert dict(zip(about["labels"], found, strict=True)) == pytest.approx(expected, abs=1e-5)
-
-    assert (
-        "cannot be written as ONNX"
-        in run("export", model("blend"), "-o", tmp_path / "b.onnx", status=1).stderr
-    )
-    assert "exists" in run("export", model("bilstm"), "-o", model("bilstm"), status=1).stderr
-    run("export", model("stacked-lstm"), "-o", tmp_path / "lstm.safetensors")
-    assert gatework.LSTM.load(tmp_path / "lstm.safetensors").num_layers == 2

@@ -11,26 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gatework import _native
-from gatework._texts import as_columns, as_labels, flatten, texts_for
+from gatework._errors import not_fitted
+from gatework._labels import as_labels, refuse_measurements, spell
+from gatework._settings import StoredRecipe, native_recipe, settings_of
+from gatework._texts import as_columns, flatten, texts_for
 
 Path = str | os.PathLike[str]
 _OWN_PARAMETERS = ("recipe", "vectors", "device", "threads", "verbose")
-
-
-class NotFittedError(ValueError, AttributeError):
-    """The classifier was used before `fit`."""
-
-
-def _changes(settings: dict[str, Any]) -> list[str]:
-    changes = []
-    for name, value in settings.items():
-        if value is None:
-            continue
-        key = "encoder.name" if name == "encoder" else name.replace("__", ".")
-        for one in value if isinstance(value, list | tuple) else [value]:
-            text = str(one).lower() if isinstance(one, bool | np.bool_) else one
-            changes.append(f"{key if '.' in key else 'training.' + key}={text}")
-    return changes
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -51,11 +38,12 @@ class Classifier:
     """
 
     classes_: NDArray[Any]
+    n_features_in_: int  # the texts of an example
     training_: dict[str, Any]  # as `gatework train --json` gives it
 
     def __init__(
         self,
-        recipe: Path = "default",
+        recipe: Path | StoredRecipe = "default",
         *,
         vectors: Path | None = None,
         device: str = "auto",
@@ -68,7 +56,7 @@ class Classifier:
         self.device = device
         self.threads = threads
         self.verbose = verbose
-        self.settings = settings
+        self._settings = settings
         self._fitted: _native.Classifier | None = None
 
     def fit(self, X: Any, y: Any) -> Classifier:
@@ -76,20 +64,19 @@ class Classifier:
         names, columns = as_columns(X)
         if names is None:
             names = ["text"] if len(columns) == 1 else [f"text{n + 1}" for n in range(len(columns))]
-        labels, spellings = as_labels(y)
+        labels = as_labels(y)
+        refuse_measurements(labels)
         model = _native.Classifier.train(
-            os.fspath(self.recipe),
-            _changes(self.settings),
+            native_recipe(self.recipe, self._settings),
             [*names, "label"],
-            flatten([*columns, spellings]),
+            flatten([*columns, spell(labels)]),
+            any(isinstance(label, str) for label in labels),
             os.fspath(self.vectors or ""),
             self.device,
             self.threads or 0,
             lambda line: print(line, file=sys.stderr) if self.verbose else None,
         )
-        distinct = dict(zip(spellings, labels, strict=True))
-        by_class = dict(zip(model.classes_of([*distinct]), distinct.values(), strict=True))
-        self._adopt(model, np.array([by_class[k] for k in range(len(model.classes))]))
+        self._adopt(model)
         self.training_ = _parse(model.training)
         for warning in self.training_["warnings"]:
             warnings.warn(warning, stacklevel=2)
@@ -97,21 +84,29 @@ class Classifier:
 
     def predict_proba(self, X: Any) -> NDArray[np.float32]:
         """[examples x classes], in the order of `classes_`."""
-        return self._model.probabilities(*self._texts(X)).take(self._order, axis=1)
+        return self._model.probabilities(*self._texts(X))
 
     def predict(self, X: Any) -> NDArray[Any]:
         likeliest: NDArray[np.intp] = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The accuracy, over the examples that have a label."""
-        spellings = as_labels(y)[1]
-        truth = np.array(self._model.classes_of(spellings))
-        predicted = self._order.take(self.predict_proba(X).argmax(axis=1))
-        if len(truth) != len(predicted):
-            raise ValueError(f"there are {len(predicted)} examples and {len(truth)} labels")
-        has_label = np.array([spelling.strip() != "" for spelling in spellings])
-        weights = has_label * (1.0 if sample_weight is None else np.asarray(sample_weight))
+        """The accuracy, over the examples that have a label. An unseen label is an error."""
+        predicted = self.predict_proba(X).argmax(axis=1)
+        labels = as_labels(y)
+        if len(labels) != len(predicted):
+            raise ValueError(f"there are {len(predicted)} examples and {len(labels)} labels")
+        try:
+            classes, remarks = self._model.classes_of(spell(labels))
+        except _native.Error:  # but True is 1 in Python, however it is spelled
+            own = {label: label for label in self.classes_.tolist()}
+            classes, remarks = self._model.classes_of(spell([own.get(one, one) for one in labels]))
+        for remark in remarks:
+            warnings.warn(remark, stacklevel=2)
+        truth = np.array(classes)
+        weights = (truth >= 0) * (1.0 if sample_weight is None else np.asarray(sample_weight))
+        if not weights.any():
+            raise ValueError("there is no example with a label and a weight to score")
         return float(np.average(predicted == truth, weights=weights))
 
     def explain(self, example: Any) -> dict[str, Any]:
@@ -142,21 +137,28 @@ class Classifier:
         device: str = "auto",
         threads: int | None = None,
     ) -> Classifier:
-        """A file holds its labels as text, so `classes_` are strings."""
+        """It has the labels, the recipe and the settings that it was trained with."""
         model = _native.Classifier.load(
             os.fspath(path), os.fspath(encoder or ""), device, threads or 0
         )
-        settings: dict[str, Any] = {"encoder": encoder} if encoder else {}
-        classifier = cls(model.name, device=device, threads=threads, **settings)
-        classifier._adopt(model, np.array(model.classes))
+        recipe, settings = settings_of(model)
+        if encoder:
+            settings.pop("encoder__revision", None)
+            settings["encoder"] = encoder
+        elif "encoder" in settings and not os.path.isdir(settings["encoder"]):
+            beside = os.path.join(os.path.dirname(path), settings["encoder"])
+            if os.path.isdir(beside):
+                settings["encoder"] = beside
+        classifier = cls(recipe, device=device, threads=threads, **settings)
+        classifier._adopt(model)
         return classifier
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _OWN_PARAMETERS} | self.settings
+        return {name: getattr(self, name) for name in _OWN_PARAMETERS} | self._settings
 
     def set_params(self, **parameters: Any) -> Classifier:
         for name, value in parameters.items():
-            (vars(self) if name in _OWN_PARAMETERS else self.settings)[name] = value
+            (vars(self) if name in _OWN_PARAMETERS else self._settings)[name] = value
         return self
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -175,14 +177,20 @@ class Classifier:
     _estimator_type = "classifier"  # for scikit-learn before 1.6
 
     def __repr__(self) -> str:
-        settings = "".join(f", {name}={value!r}" for name, value in self.settings.items())
+        settings = "".join(f", {name}={value!r}" for name, value in self._settings.items())
         return f"Classifier({self.recipe!r}{settings})"
+
+    def __copy__(self) -> Classifier:
+        """It shares the trained model, which no call changes."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), _settings=dict(self._settings))
+        return other
 
     def __getstate__(self) -> dict[str, Any]:
         import tempfile
 
         if self._fitted is None:
-            return vars(self)
+            return dict(vars(self))
         with tempfile.TemporaryDirectory() as folder:
             self.save(f"{folder}/model")
             with open(f"{folder}/model", "rb") as file:
@@ -192,12 +200,16 @@ class Classifier:
         import tempfile
 
         vars(self).update(state)
+        if "settings" in state:  # as release 0.1 pickled it, with classes in an order of its own
+            self._settings = vars(self).pop("settings")
+            if "_order" in state:
+                self.classes_ = self.classes_[vars(self).pop("_order").argsort()]
         if state["_fitted"] is None:
             return
         with tempfile.NamedTemporaryFile() as file:
             file.write(state["_fitted"])
             file.flush()
-            encoder = os.fspath(self.settings.get("encoder") or "")
+            encoder = os.fspath(self._settings.get("encoder") or "")
             self._fitted = _native.Classifier.load(
                 file.name, encoder, self.device, self.threads or 0
             )
@@ -205,14 +217,13 @@ class Classifier:
     @property
     def _model(self) -> _native.Classifier:
         if self._fitted is None:
-            raise NotFittedError("this Classifier has not been fitted; call fit or load first")
+            raise not_fitted("this Classifier has not been fitted; call fit or load first")
         return self._fitted
 
-    def _adopt(self, model: _native.Classifier, labels: NDArray[Any]) -> None:
-        """scikit-learn wants the classes sorted by value; the model has them by spelling."""
+    def _adopt(self, model: _native.Classifier) -> None:
         self._fitted = model
-        self._order = np.argsort(labels)
-        self.classes_ = labels.take(self._order)
+        self.classes_ = np.array(model.labels)
+        self.n_features_in_ = len(model.columns)
 
     def _texts(self, X: Any) -> tuple[list[str], int]:
         model = self._model

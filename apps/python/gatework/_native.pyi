@@ -10,17 +10,28 @@ version: str
 
 class Error(ValueError): ...
 
+built_in_recipes: list[str]
+
+class Recipe:
+    toml: str
+    stop_words: list[str]
+    @staticmethod
+    def load(name_or_path: str, changes: list[str], /) -> Recipe: ...
+    @staticmethod
+    def parse(toml: str, stop_words: list[str], changes: list[str], /) -> Recipe: ...
+
 class Classifier:
     training: str
     name: str
-    classes: list[str]
+    labels: list[str | int | float | bool]
+    recipe: Recipe | None
     columns: list[str]
     @staticmethod
     def train(
-        recipe: str,
-        changes: list[str],
+        recipe: Recipe,
         columns: list[str],
         fields: list[str],
+        text_labels: bool,
         vectors: str,
         device: str,
         threads: int,
@@ -30,7 +41,7 @@ class Classifier:
     @staticmethod
     def load(path: str, encoder: str, device: str, threads: int, /) -> Classifier: ...
     def find_columns(self, names: list[str], /) -> list[int]: ...
-    def classes_of(self, labels: list[str], /) -> list[int]: ...
+    def classes_of(self, labels: list[str], /) -> tuple[list[int], list[str]]: ...
     def probabilities(self, texts: list[str], each: int, /) -> _Floats: ...
     def explain(self, texts: list[str], /) -> str: ...
     def inspect(self, texts: list[str], page: str, /) -> dict[str, Any]: ...

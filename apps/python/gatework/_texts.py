@@ -22,19 +22,15 @@ def as_text(value: object) -> str:
 def as_list(values: Any) -> list[Any]:
     if isinstance(values, str | bytes):
         raise TypeError("expected a list of examples, not one string; put it in a list")
+    if hasattr(values, "__array__") and not hasattr(values, "tolist"):
+        values = np.asarray(values)
     return values.tolist() if hasattr(values, "tolist") else list(values)
-
-
-def as_labels(values: Any) -> tuple[list[Any], list[str]]:
-    """The labels as they are, and as text."""
-    if np.ndim(values) != 1:
-        raise ValueError("y must be one label for each example")
-    labels = as_list(values)
-    return labels, ["" if is_missing(label) else str(label) for label in labels]
 
 
 def as_columns(examples: Any) -> tuple[list[str] | None, list[list[Any]]]:
     """The columns' names, if they have any, and their values."""
+    if hasattr(type(examples), "toarray"):
+        raise TypeError("expected texts, not a sparse matrix; leave the vectorizer out")
     if hasattr(examples, "columns") or isinstance(examples, Mapping):
         names = list(getattr(examples, "columns", examples))
         return [str(name) for name in names], [as_list(examples[name]) for name in names]

@@ -142,7 +142,7 @@ Corpus read_corpus(ExampleReader& examples, Tokenizer& tokenizer, bool keep_pass
   sort_classes(rare, examples.has_text_labels(), corpus);
   if (corpus.classes.size() < 2 && examples.purpose() == ReadPurpose::train) {
     throw Error(fmt::format(
-        "{}: every row has the label {}, and training needs at least two classes; check "
+        "{}: every row is of the one class {}, and training needs at least two classes; check "
         "--label, or add rows of another class",
         examples.file_names(), excerpt(corpus.classes.front())));
   }

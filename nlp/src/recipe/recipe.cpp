@@ -34,6 +34,25 @@ Recipe read_recipe_file(const std::filesystem::path& path) {
   return recipe;
 }
 
+void apply_changes(std::span<const std::string> changes, Recipe& recipe) {
+  for (const std::string& change : changes) apply_change(change, recipe);
+  if (recipe.precision == Precision::int8 && !recipe.encoder) {
+    throw Error(
+        "the precision int8 is for prediction and frozen encoders; train in mixed or fp32, and "
+        "ask for int8 when you predict");
+  }
+}
+
+void read_stop_list(Recipe& recipe) {
+  if (recipe.stop_list == "none") recipe.text.stop_words.clear();
+  if (recipe.stop_list == "english") recipe.text.stop_words = english_stop_words();
+  if (names_a_file(recipe)) {
+    recipe.text.stop_words = read_stop_words(recipe.stop_list);
+    // A model holds the words themselves, and should not give away its maker's folders.
+    recipe.stop_list = printable(std::filesystem::path(recipe.stop_list).filename().string());
+  }
+}
+
 }  // namespace
 
 std::span<const BuiltInRecipe> built_in_recipes() { return built_in; }
@@ -55,19 +74,17 @@ Recipe load_recipe(const std::string& name_or_path, std::span<const std::string>
                       : parse_recipe(built_in_recipe(name_or_path).toml, name_or_path);
   if (recipe.name.empty())
     recipe.name = printable(std::filesystem::path(name_or_path).stem().string());
-  for (const std::string& change : changes) apply_change(change, recipe);
-  if (recipe.precision == Precision::int8 && !recipe.encoder) {
-    throw Error(
-        "the precision int8 is for prediction and frozen encoders; train in mixed or fp32, and "
-        "ask for int8 when you predict");
-  }
+  apply_changes(changes, recipe);
+  read_stop_list(recipe);
+  return recipe;
+}
 
-  if (recipe.stop_list == "english") recipe.text.stop_words = english_stop_words();
-  if (names_a_file(recipe)) {
-    recipe.text.stop_words = read_stop_words(recipe.stop_list);
-    // A model holds the words themselves, and should not give away its maker's folders.
-    recipe.stop_list = printable(std::filesystem::path(recipe.stop_list).filename().string());
-  }
+Recipe change_recipe(Recipe recipe, std::span<const std::string> changes) {
+  apply_changes(changes, recipe);
+  const auto sets_stop_list = [](const std::string& any) {
+    return any.starts_with("text.stop_words=");
+  };
+  if (std::ranges::any_of(changes, sets_stop_list)) read_stop_list(recipe);
   return recipe;
 }
 

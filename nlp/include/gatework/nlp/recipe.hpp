@@ -129,6 +129,9 @@ const BuiltInRecipe& built_in_recipe(std::string_view name);
 // as in "training.epochs=5" or "lstm1.hidden=64". One that names a list adds an entry to it.
 Recipe load_recipe(const std::string& name_or_path, std::span<const std::string> changes = {});
 
+// The same for a recipe that has its stop words already, as a model's has.
+Recipe change_recipe(Recipe recipe, std::span<const std::string> changes);
+
 // Whether that key is one of this recipe's.
 bool can_change(Recipe recipe, std::string_view change);
 
