@@ -18,6 +18,20 @@ TEST_CASE("Philox gives the known answers that its authors publish") {
         Words{0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1});
 }
 
+TEST_CASE("the coarse fits are within 7e-5 of tanh and sigmoid, stay in range and keep NaN") {
+  int wrong = 0;
+  for (int step = -200'000; step <= 200'000; ++step) {
+    const float x = step * 1e-4F;
+    const float t = maths::tanh<Fit::coarse>(x);
+    const float s = sigmoid<Fit::coarse>(x);
+    if (!(std::abs(t - std::tanh(double{x})) < 7e-5 && std::abs(t) <= 1)) ++wrong;
+    if (!(std::abs(s - 1 / (1 + std::exp(-double{x}))) < 7e-5 && s >= 0 && s <= 1)) ++wrong;
+  }
+  CHECK_EQ(wrong, 0);
+  CHECK(std::isnan(maths::tanh<Fit::coarse>(NAN)));
+  CHECK(std::isnan(sigmoid<Fit::coarse>(NAN)));
+}
+
 TEST_CASE("the cell's backward step matches finite differences in double precision") {
   using Inputs = std::array<double, 5>;  // a_i, a_f, a_g, a_o, c_prev
   constexpr double dh = 0.7;

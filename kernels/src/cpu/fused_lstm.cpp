@@ -133,7 +133,11 @@ class Forward {
     // Two passes, because the processor overlaps short chains of arithmetic better than long. They
     // take turns by row, so that one row's record drains to memory while the next one's gates open.
     for (Index r = 0; r < block.rows; ++r) {
-      open_gates(rows[r].projected, units, desk.sums[r]);
+      if (panels_.format.is_float()) {
+        open_gates<maths::Fit::close>(rows[r].projected, units, desk.sums[r]);
+      } else {
+        open_gates<maths::Fit::coarse>(rows[r].projected, units, desk.sums[r]);
+      }
       const NarrowRows* narrow_row = tape_.narrow ? &narrow[r] : nullptr;
       if (streams_) {
         update_cells(block, block.runners[r], rows[r], narrow_row, units, desk.sums[r],
@@ -152,12 +156,13 @@ class Forward {
   }
 
   // A panel's sums are its units' four gates, one after another. They are opened in place.
+  template <maths::Fit fit>
   void open_gates(const float* projected, Range units, float* sums) const {
     for_each_lanes(units, [=, hidden = job_.hidden](Lanes lanes) mutable {
       const Lanes in_panel(0, lanes.count());
       const Gates<Vector> gate =
-          maths::open_gates(maths::load_gates(lanes, projected, hidden) +
-                            maths::load_gates(in_panel, sums, lanes.count()));
+          maths::open_gates<fit>(maths::load_gates(lanes, projected, hidden) +
+                                 maths::load_gates(in_panel, sums, lanes.count()));
       maths::store_gates(Lanes(0, vector_size), sums, vector_size, gate);
       sums += panel_width;
     });

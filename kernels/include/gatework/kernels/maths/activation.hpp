@@ -58,11 +58,28 @@ GATEWORK_INLINE V times_power_of_two(V x, V holder) {
   return x;
 }
 
+// How near tanh and sigmoid come. A coarse fit is enough beside products of 16-bit integers.
+enum class Fit { close, coarse };
+
+// tanh(x / Width) / Width, from a minimax fit of tanh on [-5.2, 5.2] that is within 7e-5 of it
+// everywhere and never reaches 1.
+template <int Width, class V>
+GATEWORK_INLINE V coarse_tanh(V unbounded) {
+  constexpr float k = Width * Width;
+  const V x = maths::clamp(unbounded, -5.2F * Width, 5.2F * Width);
+  const V s = x * x;
+  const V p = multiply_add(s, s + V(160.325585F * k), V(1590.84717F * k * k));
+  const V q = multiply_add(s, V(19.6668831F * k), V(689.593554F * k * k));
+  return quotient(x * p, multiply_add(s, q, V(1591.26065F * k * k * k)));
+}
+
 // In fp32 it is x P(x^2) / Q(x^2), a minimax fit on [-7.9, 7.9] that is within 4e-7 everywhere.
-template <class V>
+template <Fit fit = Fit::close, class V>
 GATEWORK_INLINE V tanh(V unbounded) {
   if constexpr (std::is_same_v<V, double>) {
     return std::tanh(unbounded);
+  } else if constexpr (fit == Fit::coarse) {
+    return coarse_tanh<1>(unbounded);
   } else {
     const V x = maths::clamp(unbounded, -7.9F, 7.9F);
     const V s = x * x;
@@ -80,10 +97,12 @@ GATEWORK_INLINE V tanh(V unbounded) {
 
 // 1 / (1 + exp(-x)). In fp32, exp(-x) is 2^n 2^f for a whole n and |f| <= 1/2, and 2^f is the
 // minimax fit (even + k f) / (even - k f), so one division serves for both. It is within 2e-7.
-template <class V>
+template <Fit fit = Fit::close, class V>
 GATEWORK_INLINE V sigmoid(V unbounded) {
   if constexpr (std::is_same_v<V, double>) {
     return 1 / (1 + std::exp(-unbounded));
+  } else if constexpr (fit == Fit::coarse) {
+    return V(0.5F) + coarse_tanh<2>(unbounded);
   } else {
     const V x = maths::clamp(unbounded, -30.0F, 30.0F);
     const V to_base_two(-1.44269504F);

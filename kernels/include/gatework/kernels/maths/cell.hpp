@@ -27,9 +27,12 @@ GATEWORK_INLINE Gates<V> operator+(const Gates<V>& left, const Gates<V>& right) 
   return {left.i + right.i, left.f + right.f, left.g + right.g, left.o + right.o};
 }
 
-template <class V>
+template <Fit fit = Fit::close, class V>
 GATEWORK_INLINE Gates<V> open_gates(const Gates<V>& a) {
-  return {.i = sigmoid(a.i), .f = sigmoid(a.f), .g = maths::tanh(a.g), .o = sigmoid(a.o)};
+  return {.i = sigmoid<fit>(a.i),
+          .f = sigmoid<fit>(a.f),
+          .g = maths::tanh<fit>(a.g),
+          .o = sigmoid<fit>(a.o)};
 }
 
 template <class V>
