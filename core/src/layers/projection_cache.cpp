@@ -13,7 +13,8 @@ ProjectionCache::ProjectionCache(const Parameters& parameters, Index vocabulary)
       missing_x_(parameters.backend()) {}
 
 Projection ProjectionCache::project(const Affine& affine, const Batch& batch, ConstMatrix x) {
-  constexpr Index budget = 64 << 20;  // bytes
+  // In bytes. Where products are cheap, a rarer token is projected as soon as it is fetched.
+  const Index budget = affine.backend.precision() == Precision::fp32 ? 64 << 20 : 32 << 20;
   const std::span<const std::int32_t> tokens = batch.tokens().host;
   const Index capacity = std::min<Index>(vocabulary_, budget / (affine.outputs() * sizeof(float)));
   const Index rare = std::ranges::count_if(tokens, [=](Index token) { return token >= capacity; });

@@ -37,17 +37,20 @@ struct Grid {
 };
 
 // Calls work(first row, prefetches) for blocks of rows of two matrices, and has the next block on
-// its way.
+// its way. The first is asked for at once, unless the work begins by rounding it.
 template <class A, class B, class Work>
-GATEWORK_INLINE void for_each_block(MatrixView<A> a, MatrixView<B> b, Index rows, Work work) {
+GATEWORK_INLINE void for_each_block(MatrixView<A> a, MatrixView<B> b, Index rows, Format format,
+                                    Work work) {
   Prefetches prefetches;
   const auto list_block = [&](Index first) {
     prefetches.clear();
     prefetches.add(rows_from(a, first, rows));
     prefetches.add(rows_from(b, first, rows));
   };
-  list_block(0);
-  prefetches.request_all();
+  if (format.is_float()) {
+    list_block(0);
+    prefetches.request_all();
+  }
   for (Index first = 0; first < a.rows; first += rows) {
     list_block(first + rows);
     work(first, prefetches);
@@ -59,7 +62,7 @@ constexpr Index block_rows = 48;
 // y = x * some of the panels + bias
 void multiply_strip(ConstMatrix x, const Panels& panels, Range chosen, const float* bias,
                     Matrix y) {
-  for_each_block(x, y, block_rows, [&](Index first, Prefetches& prefetches) {
+  for_each_block(x, y, block_rows, panels.format, [&](Index first, Prefetches& prefetches) {
     const Matrix result = rows_from(y, first, block_rows);
     const float* left[block_rows];
     for (Index r = 0; r < result.rows; ++r) left[r] = x.row(first + r);
@@ -139,7 +142,7 @@ void multiply_transposed(Format format, MatrixView<const T> x, MatrixView<const 
   alignas(64) float dy_words[most_words + 1][panel_width];
   const float* columns[gradient_height];
 
-  for_each_block(x, dy, depth, [&](Index first, Prefetches& prefetches) {
+  for_each_block(x, dy, depth, format, [&](Index first, Prefetches& prefetches) {
     // Of one block of positions, in `room` if they are integers.
     const auto words_of = [&](MatrixView<const T> block, auto& room) -> ConstMatrix {
       if constexpr (has_floats) {
