@@ -128,7 +128,10 @@ TEST_CASE("whole numbers up to 127 lose nothing in int8, however large the weigh
       for (float& value : table->values) value = std::round(value);
     }
     for (Index k = 0; k < terms; k += 512) {  // which makes each block's scales 1
-      for (Index r = 0; r < left.rows; ++r) left.at(r, k) = 127;
+      for (Index r = 0; r < left.rows; ++r) {
+        left.at(r, k) = 127;
+        left.at(r, k + 1) = -127;
+      }
       for (Index n = 0; n < columns; ++n) right.at(k, n) = -127;
     }
     const std::vector<float> exact = multiply(*make_backend(), Product::project, left, right);

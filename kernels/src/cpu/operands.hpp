@@ -35,7 +35,7 @@ struct Format {
     return is_float() ? block_depth : integer_block_terms;
   }
   // That a right operand of so many terms takes. Each block of integers is followed by its
-  // columns' scales, and then by the numbers that their sums start from.
+  // columns' scales, and then, for bytes, by minus their totals.
   [[nodiscard]] GATEWORK_INLINE Index rows(Index terms) const {
     return is_float() ? terms : words(terms) + 2 * divide_up(terms, integer_block_terms);
   }
@@ -50,10 +50,17 @@ GATEWORK_INLINE void with_integer_terms(Format format, Work work) {
   }
 }
 
-// Rounds one block of terms of each of `rows`, into a row of `words` and one of `scales`. The
-// words' rows need room for whole registers.
-void quantise_rows(Format format, const float* const* rows, Range terms, Matrix words,
-                   float* scales);
+// One block of terms of a left operand.
+struct RoundedRows {
+  Matrix words;  // with room for whole registers in each row
+  float* scales = nullptr;
+  // The instruction for bytes takes this operand unsigned, so each row has a number added to all
+  // its terms. Its sums start from minus that number times their columns' totals, which takes it
+  // out.
+  std::uint32_t* zeros = nullptr;
+};
+
+void quantise_rows(Format format, const float* const* rows, Range terms, RoundedRows to);
 
 // Writes one block of a right operand, whose rows are the terms, into format.rows(..) of `to`.
 void pack_block(Format format, ConstMatrix from, Matrix to);

@@ -28,6 +28,7 @@ template <Index Rows>
 struct IntegerRows {
   alignas(64) float words[Rows * (most_block_words + line_size)];
   float scales[Rows];
+  std::uint32_t zeros[Rows];
 
   Matrix view(Index rows, Index width) {
     return {words, rows, width, divide_up(width, line_size) * line_size | line_size};
@@ -108,7 +109,7 @@ Panels pack_transposed(Team team, Format format, const Weights& weights, Index m
     for (Index r = 0; r < some.rows; ++r) starts[r] = some.row(r);
     IntegerRows<panel_width> room;
     const Matrix words = room.view(some.rows, block.rows);
-    quantise_rows(format, starts, terms, words, block.row(block.rows));
+    quantise_rows(format, starts, terms, {words, block.row(block.rows)});
     transpose(words, block);
   };
   return refresh(team, *weights.for_backward, {format, matrices, w.columns, rows}, fill);
@@ -141,9 +142,10 @@ void multiply_terms(const Panels& panels, const RowsTimesPanels& product, Range 
     PanelProduct tiles = {.format = format, .left = product.left, .left_offset = terms.begin};
     if (!format.is_float()) {
       const Matrix words = room.view(product.result.rows, format.words(terms.size()));
-      quantise_rows(format, product.left, terms, words, room.scales);
+      quantise_rows(format, product.left, terms, {words, room.scales, room.zeros});
       for (Index r = 0; r < words.rows; ++r) left[r] = words.row(r);
-      tiles = {.format = format, .left = left, .left_scales = room.scales};
+      tiles = {
+          .format = format, .left = left, .left_scales = room.scales, .left_zeros = room.zeros};
     }
     multiply_block(panels, product, terms, all_terms, tiles, prefetches);
   }

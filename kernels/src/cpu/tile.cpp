@@ -10,9 +10,12 @@ template <int Terms>
 struct Sums {
   Integers values;
 
-  GATEWORK_INLINE void start(const PanelProduct& product, Index column) {
-    const float* starts = product.right.row(product.right.rows + 1);
-    values = Terms == 4 ? bits_of(Vector::load_unaligned(starts + column)) : Integers{};
+  GATEWORK_INLINE void start(const PanelProduct& product, Index row, Index column) {
+    values = Integers{};
+    if constexpr (Terms == 4) {
+      const float* totals = product.right.row(product.right.rows + 1) + column;
+      values = Integers(Words(bits_of(Vector::load_unaligned(totals))) * product.left_zeros[row]);
+    }
   }
   GATEWORK_INLINE void add(Vector word, Vector weights) {
     values = dot<Terms>(values, bits_of(word), bits_of(weights));
@@ -27,7 +30,9 @@ template <>
 struct Sums<1> {
   Vector values;
 
-  GATEWORK_INLINE void start(const PanelProduct& /*product*/, Index /*column*/) { values = 0.0F; }
+  GATEWORK_INLINE void start(const PanelProduct& /*product*/, Index /*row*/, Index /*column*/) {
+    values = 0.0F;
+  }
   GATEWORK_INLINE void add(Vector word, Vector weights) {
     values = maths::multiply_add(word, weights, values);
   }
@@ -41,7 +46,7 @@ template <int Terms, int Rows, int Vectors, bool Fetches>
   Sums<Terms> sums[Rows * Vectors];
 #pragma GCC unroll 32
   for (int index = 0; index < Rows * Vectors; ++index) {
-    sums[index].start(product, index % Vectors * vector_size);
+    sums[index].start(product, first + index / Vectors, index % Vectors * vector_size);
   }
 
   const float* left[Rows];

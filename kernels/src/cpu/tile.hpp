@@ -16,7 +16,8 @@ struct PanelProduct {
   const float* const* left;  // word k of row r is left[r][left_offset + k * left_step]
   Index left_offset = 0;
   Index left_step = 1;
-  const float* left_scales = nullptr;  // for each row of integers
+  const float* left_scales = nullptr;  // these two as in RoundedRows
+  const std::uint32_t* left_zeros = nullptr;
   ConstMatrix right;  // [words x at most panel_width], as one block; read in whole registers
   ConstMatrix start;  // none for zero; `result` to accumulate; a stride of 0 repeats a bias
   Matrix result;
