@@ -92,10 +92,11 @@ std::unique_ptr<Held> train(const Recipe& recipe, const Strings& columns, const 
 }
 
 std::unique_ptr<Held> load(const std::string& path, const std::string& encoder,
-                           const std::string& device, int threads) {
+                           const std::string& device, int threads, const std::string& precision) {
   const nb::gil_scoped_release release;
   auto held = std::make_unique<Held>();
   held->backend = open_device(device, threads);
+  if (!precision.empty()) held->backend->set_precision(precision_named(precision));
   held->classifier = Classifier::load(
       path, *held->backend,
       {encoder, [](std::string_view /*task*/, double /*done*/) { heed_signals(); }});
@@ -207,6 +208,9 @@ void bind_classifier(nb::module_& module) {
       .def_static("load", load)
       .def_ro("training", &Held::training)
       .def_prop_ro("name", [](const Held& held) { return held.classifier->name(); })
+      .def_prop_ro(
+          "precision",
+          [](const Held& held) { return std::string(name_of(held.classifier->precision())); })
       .def_prop_ro("labels", labels_of)
       .def_prop_ro("recipe", recipe_of)
       .def_prop_ro("columns", [](const Held& held) { return held.classifier->schema().text; })

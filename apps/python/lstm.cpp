@@ -38,11 +38,16 @@ nb::dict to_dict(StateDict&& state) {
 class Stack {
  public:
   Stack(int inputs, int hidden, int layers, bool bidirectional, std::uint32_t seed,
-        const std::string& device, int threads)
+        const std::string& device, int threads, const std::string& precision)
       : backend_(open_device(device, threads)),
         network_(build_lstm_stack(*backend_, {inputs, hidden, layers, bidirectional})),
         d_output_(*backend_) {
+    network_->prefer(precision_named(precision));
     network_->parameters().initialise(seed);
+  }
+
+  [[nodiscard]] std::string precision() const {
+    return std::string(name_of(network_->precision()));
   }
 
   // `call` is a number above 0 that no other call has, by which `backward` says which it follows.
@@ -175,7 +180,9 @@ class Stack {
 
 void bind_lstm(nb::module_& module) {
   nb::class_<Stack>(module, "Stack")
-      .def(nb::init<int, int, int, bool, std::uint32_t, const std::string&, int>())
+      .def(nb::init<int, int, int, bool, std::uint32_t, const std::string&, int,
+                    const std::string&>())
+      .def_prop_ro("precision", &Stack::precision)
       .def("forward", &Stack::forward)
       .def("backward", &Stack::backward)
       .def("step", &Stack::step)

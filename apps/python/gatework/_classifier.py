@@ -39,6 +39,7 @@ class Classifier:
 
     classes_: NDArray[Any]
     n_features_in_: int  # the texts of an example
+    precision_: str  # that it predicts in
     training_: dict[str, Any]  # as `gatework train --json` gives it
 
     def __init__(
@@ -136,10 +137,14 @@ class Classifier:
         encoder: Path | None = None,
         device: str = "auto",
         threads: int | None = None,
+        precision: str | None = None,
     ) -> Classifier:
-        """It has the labels, the recipe and the settings that it was trained with."""
+        """It has the labels, the recipe and the settings that it was trained with.
+
+        It predicts in `precision`, if that is given, until it is fitted again.
+        """
         model = _native.Classifier.load(
-            os.fspath(path), os.fspath(encoder or ""), device, threads or 0
+            os.fspath(path), os.fspath(encoder or ""), device, threads or 0, precision or ""
         )
         recipe, settings = settings_of(model)
         if encoder:
@@ -211,7 +216,7 @@ class Classifier:
             file.flush()
             encoder = os.fspath(self._settings.get("encoder") or "")
             self._fitted = _native.Classifier.load(
-                file.name, encoder, self.device, self.threads or 0
+                file.name, encoder, self.device, self.threads or 0, state.get("precision_", "")
             )
 
     @property
@@ -223,6 +228,7 @@ class Classifier:
     def _adopt(self, model: _native.Classifier) -> None:
         self._fitted = model
         self.classes_ = np.array(model.labels)
+        self.precision_ = model.precision
         self.n_features_in_ = len(model.columns)
 
     def _texts(self, X: Any) -> tuple[list[str], int]:

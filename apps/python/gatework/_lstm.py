@@ -61,20 +61,37 @@ class LSTM:
         seed: int = 1,
         device: str = "auto",
         threads: int | None = None,
+        precision: str = "fp32",
     ) -> None:
         self.input_size = input_size
         self.hidden_size = hidden_size
         self.num_layers = num_layers
         self.bidirectional = bidirectional
-        self._options: dict[str, Any] = {"device": device, "threads": threads}
+        self._options: dict[str, Any] = {
+            "device": device,
+            "threads": threads,
+            "precision": precision,
+        }
         self._stack = _native.Stack(
-            input_size, hidden_size, num_layers, bidirectional, seed, device, threads or 0
+            input_size,
+            hidden_size,
+            num_layers,
+            bidirectional,
+            seed,
+            device,
+            threads or 0,
+            precision,
         )
         self._last_call: _Call | None = None
         self._this_thread = threading.local()  # has its `call`, until `backward` has followed it
         if not bias:
             state = self.state_dict()
             self.load_state_dict({name: state[name] for name in state if "bias" not in name})
+
+    @property
+    def precision(self) -> str:
+        """That of its predictions on this device. A pass for training runs "int8" as "mixed"."""
+        return self._stack.precision
 
     def forward(
         self, x: ArrayLike, lengths: ArrayLike | None = None, *, training: bool = True
@@ -147,11 +164,19 @@ class LSTM:
 
     @classmethod
     def load(
-        cls, path: Path, prefix: str = "", *, device: str = "auto", threads: int | None = None
+        cls,
+        path: Path,
+        prefix: str = "",
+        *,
+        device: str = "auto",
+        threads: int | None = None,
+        precision: str = "fp32",
     ) -> LSTM:
         """From a safetensors file with an nn.LSTM in it. `prefix` picks one of several."""
         state = _native.read_state_dict(os.fspath(path), prefix)
-        return cls._from_state(state, {"device": device, "threads": threads})
+        return cls._from_state(
+            state, {"device": device, "threads": threads, "precision": precision}
+        )
 
     @classmethod
     def _from_state(cls, state: dict[str, Floats], options: dict[str, Any]) -> LSTM:

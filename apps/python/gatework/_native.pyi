@@ -23,6 +23,7 @@ class Recipe:
 class Classifier:
     training: str
     name: str
+    precision: str
     labels: list[str | int | float | bool]
     recipe: Recipe | None
     columns: list[str]
@@ -39,7 +40,9 @@ class Classifier:
         /,
     ) -> Classifier: ...
     @staticmethod
-    def load(path: str, encoder: str, device: str, threads: int, /) -> Classifier: ...
+    def load(
+        path: str, encoder: str, device: str, threads: int, precision: str, /
+    ) -> Classifier: ...
     def find_columns(self, names: list[str], /) -> list[int]: ...
     def classes_of(self, labels: list[str], /) -> tuple[list[int], list[str]]: ...
     def probabilities(self, texts: list[str], each: int, /) -> _Floats: ...
@@ -50,6 +53,7 @@ class Classifier:
     def save(self, path: str, /) -> None: ...
 
 class Stack:
+    precision: str
     def __init__(
         self,
         inputs: int,
@@ -59,6 +63,7 @@ class Stack:
         seed: int,
         device: str,
         threads: int,
+        precision: str,
         /,
     ) -> None: ...
     def forward(
