@@ -118,6 +118,7 @@ void check(const DataSources& sources, const Recipe& recipe, const Backend* back
 // Before the long work of encoding, all that could be wrong with the settings is tried.
 void adopt_encoder(ModelDescription& model, Backend& backend, const TaskProgress& on_progress) {
   Recipe& recipe = model.recipe;
+  const PrecisionScope scope(backend, backend.precision_for(recipe.precision));
   const auto sentences =
       std::make_shared<SentenceModel>(load_sentence_model(*recipe.encoder, backend, on_progress));
   model.dictionary.sentences = sentences;
