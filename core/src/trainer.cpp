@@ -152,8 +152,14 @@ void check_last_step(Network& network, Dataset examples, Index epoch) {
   const Zone zone("last check");
   const auto is_finite = [](float value) { return std::isfinite(value); };
   for (const Parameter& parameter : network.parameters()) {
-    require_finite(std::ranges::all_of(parameter.values().download(), is_finite),
-                   "one of " + parameter.name(), epoch);
+    // A part at a time, since this comes when training holds the most memory.
+    const ConstMatrix all = parameter.values().view();
+    const Index rows = divide_up(1 << 16, all.columns);
+    for (Index first = 0; first < all.rows; first += rows) {
+      const ConstMatrix part = all.row_range(first, std::min(rows, all.rows - first));
+      require_finite(std::ranges::all_of(download(network.backend(), part), is_finite),
+                     "one of " + parameter.name(), epoch);
+    }
   }
   std::vector<Examples> first(examples.inputs().begin(), examples.inputs().end());
   for (Examples& input : first) {
