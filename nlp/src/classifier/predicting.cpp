@@ -122,10 +122,31 @@ ReadReport Classifier::stream(const std::vector<std::string>& sources, ReadOptio
 }
 
 ReadReport Classifier::predict(const std::vector<std::string>& sources, const ReadOptions& options,
-                               const std::function<void(const Prediction&)>& use) {
-  return stream(
-      sources, options, ReadPurpose::predict, [](const Example& /*example*/) {},
-      [&](std::span<const Prediction> batch) { std::ranges::for_each(batch, use); });
+                               const std::function<void(const Answer&)>& use) {
+  struct Row {
+    std::size_t file;
+    std::int64_t line;
+    std::string fault;
+  };
+  std::vector<std::string> files;
+  std::vector<Row> waiting;
+  const auto keep = [&](const Example& example) {
+    if (files.empty() || files.back() != example.file) files.emplace_back(example.file);
+    waiting.push_back({files.size() - 1, example.line, std::string(example.fault)});
+  };
+  const auto give = [&](std::span<const Prediction> batch) {
+    Answer answer;
+    for (std::size_t at = 0; at < batch.size(); ++at) {
+      static_cast<Prediction&>(answer) = batch[at];
+      answer.file = files[waiting[at].file];
+      answer.line = waiting[at].line;
+      answer.fault = waiting[at].fault;
+      use(answer);
+    }
+    waiting.clear();
+    files.clear();
+  };
+  return stream(sources, options, ReadPurpose::predict, keep, give);
 }
 
 Evaluation Classifier::evaluate(const std::vector<std::string>& sources,

@@ -17,6 +17,13 @@ namespace gatework {
 // alone.
 using Texts = std::vector<std::string_view>;
 
+// The prediction for a row of a file. The views are valid during the call that is given it.
+struct Answer : Prediction {
+  std::string_view file;
+  std::int64_t line = 0;
+  std::string_view fault;  // why the row was skipped; the prediction is then that of an empty text
+};
+
 struct TrainingResult : Learning {
   Evaluation test;  // which may be of no rows
   // Those of `test`; or without such rows, those of the scorecard.
@@ -70,10 +77,10 @@ class Classifier {
   // The same, a batch at a time.
   void predict_all(std::span<const Texts> examples,
                    const std::function<void(std::span<const Prediction>)>& on_batch);
-  // Calls `use` for each row of the sources in order, and before it waits for a pipe, for all that
-  // it has read. Memory does not grow with their size.
+  // Calls `use` for each row of the sources in order, blank and skipped ones too, and before it
+  // waits for a pipe, for all that it has read. Memory does not grow with their size.
   ReadReport predict(const std::vector<std::string>& sources, const ReadOptions& options,
-                     const std::function<void(const Prediction&)>& use);
+                     const std::function<void(const Answer&)>& use);
   Evaluation evaluate(const std::vector<std::string>& sources, const ReadOptions& options);
   // Of the same rows for each model.
   Evaluation evaluate(std::span<const EncodedRows* const> rows);
