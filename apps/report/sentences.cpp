@@ -24,7 +24,8 @@ std::string describe(const RowCounts& rows) {
   for (const auto& [count, reason] : {std::pair{rows.blank_text, "with a blank text"},
                                       {rows.blank_label, "with a blank label"},
                                       {rows.broken, "broken"},
-                                      {rows.rare_label, "with a rare label"}}) {
+                                      {rows.rare_label, "with a rare label"},
+                                      {rows.dropped_label, "with a dropped label"}}) {
     if (count > 0) reasons.push_back(fmt::format("{} {}", grouped(count), reason));
   }
   return fmt::format("{}, {} used; skipped {}", text, grouped(rows.used()),
