@@ -202,6 +202,10 @@ Model Model::read(const SafetensorsFile& file, Backend& backend, const LoadOptio
   const auto description = std::make_shared<ModelDescription>(
       ModelDescription{.recipe = parse_recipe(file.metadata("recipe"), file.path() + "'s recipe")});
   Recipe& recipe = description->recipe;
+  // A stored recipe has every key, so one without this was trained when joiners were not skipped.
+  if (file.metadata("recipe").find("\nskip_joiners = ") == std::string::npos) {
+    recipe.text.skip_joiners = false;
+  }
   read_data_entry(file, *description);
   for_each_line(file.text("stop_words"),
                 [&](std::string_view word) { recipe.text.stop_words.emplace_back(word); });

@@ -53,6 +53,7 @@ std::vector<Key> text_keys(Recipe& recipe) {
   }
   return {{"tokens", &recipe.text.tokens},
           {"lowercase", &recipe.text.lowercase},
+          {"skip_joiners", &recipe.text.skip_joiners},
           {"min_length", &recipe.text.min_length, 1, max_int},
           {"max_length", &recipe.text.max_length, 1, max_int},
           {"stop_words", &recipe.stop_list},

@@ -26,6 +26,8 @@ bool is_written_without_spaces(std::int32_t code) {
          });
 }
 
+bool is_joiner(std::int32_t code) { return code == 0x200C || code == 0x200D; }
+
 enum class Role { part, alone, space, deleted };
 
 Role verbatim_role(std::int32_t code) {
@@ -81,6 +83,7 @@ std::uint64_t nonzero_bytes(const char* block) {
 WordFinder::WordFinder(const TextRules& rules)
     : kind_(rules.tokens),
       lowercase_(rules.lowercase),
+      skip_joiners_(rules.skip_joiners),
       min_length_(rules.min_length),
       max_length_(rules.max_length) {
   for (std::int32_t code = 0; code < 128; ++code) {
@@ -155,6 +158,10 @@ void WordFinder::keep_letters(std::string_view text, Note note) {
 
     const auto [code, size] = unicode::first_character(text);
     text.remove_prefix(size);
+    if (skip_joiners_ && is_joiner(code)) {
+      note(text.data(), out);
+      continue;
+    }
     const char category = *utf8proc_category_string(code);
     if (category != 'M' || kind_ == TokenKind::verbatim) {
       out = rewrite(code, out);

@@ -41,6 +41,7 @@ class WordFinder {
 
   TokenKind kind_;
   bool lowercase_;
+  bool skip_joiners_;
   int min_length_;
   int max_length_;
   std::array<Rewrite, 128> ascii_ = {};

@@ -46,6 +46,9 @@ struct TextRules {
   // Counts the tokens that the rules above keep, whether or not a vocabulary knows them. Where a
   // text is cut therefore depends on the rules alone, and is the same in training and prediction.
   int max_tokens = unlimited;
+  // The zero-width joiner and non-joiner only shape the letters beside them, so by default they
+  // neither end a word nor part a mark from its letter.
+  bool skip_joiners = true;
 };
 
 // Texts must be valid UTF-8. One thread may use a tokenizer at a time.
