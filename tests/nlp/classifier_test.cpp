@@ -138,6 +138,33 @@ TEST_CASE("an evaluation keeps its surest mistakes, and warns of reversed or lop
   CHECK_EQ(lopsided.mistakes().back().passage.place, "60");
 }
 
+TEST_CASE(
+    "lopsided answers are blamed on imbalance if the ranking is good and training was uneven") {
+  const auto warning = [](float separation, const std::vector<std::int64_t>& training_rows) {
+    Evaluation evaluation({"fake", "real"}, training_rows);
+    for (int row = 0; row < 100; ++row) {
+      const float p = 0.6F + separation * (row % 2) + row / 1000.0F;
+      evaluation.add({{1 - p, p}, 1}, row % 2, nullptr);
+    }
+    return evaluation.warnings().at(0);
+  };
+  check_mentions(warning(0.2F, {5, 95}), {"AUC of 1.00", "95% of the training", "class_weights"});
+  check_mentions(warning(0.2F, {50, 50}), {"AUC of 1.00", "wrong place"});
+  check_mentions(warning(0, {50, 50}), {"learnt little"});
+  CHECK_EQ(warning(0.2F, {5, 95}).find("learnt little"), std::string::npos);
+  CHECK_EQ(warning(0, {50, 50}).find("class_weights"), std::string::npos);
+}
+
+TEST_CASE("an evaluation names the classes that have no rows, and those never predicted") {
+  Evaluation evaluation({"fake", "real", "satire"});
+  CHECK(evaluation.warnings().empty());
+  for (const std::int32_t label : {0, 1, 1})
+    evaluation.add({{0.1F, 0.8F, 0.1F}, 1}, label, nullptr);
+  REQUIRE_EQ(evaluation.warnings().size(), 2);
+  check_mentions(evaluation.warnings()[0], {"no scored row has the label 'satire'"});
+  check_mentions(evaluation.warnings()[1], {"never predicts 'fake'"});
+}
+
 TEST_CASE_FIXTURE(Trained, "a text with no known word gets the training rows' class shares") {
   const Prediction prediction = predict(classifier, "entirely novel 123");
   CHECK(prediction.uninformed);

@@ -1,5 +1,6 @@
 #include "gatework/nlp/split.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -95,6 +96,26 @@ TEST_CASE("every class keeps a training row") {
   const Corpus corpus = corpus_of({1, 2, 3});
   const CorpusSplit split = split_corpus(corpus, {.valid_fraction = 0.45, .test_fraction = 0.5});
   CHECK(class_sizes(corpus, split.train) == Numbers{1, 1, 1});
+}
+
+TEST_CASE("a small class gives a test row and then a validation row, while two rows remain") {
+  const Corpus corpus = corpus_of({1000, 4, 3, 2});
+  const CorpusSplit split = split_corpus(corpus, {});
+  CHECK(class_sizes(corpus, split.test) == Numbers{100, 1, 1, 0});
+  CHECK(class_sizes(corpus, split.valid) == Numbers{100, 1, 0, 0});
+  CHECK(class_sizes(corpus, split.train) == Numbers{800, 2, 2, 2});
+  CHECK(class_sizes(corpus, split_corpus(corpus, {.test_fraction = 0}).valid) ==
+        Numbers{100, 1, 1, 0});
+}
+
+TEST_CASE("a small class whose texts are all repeated gives the least repeated ones") {
+  Corpus corpus = corpus_of({11, 100});
+  std::ranges::copy(Numbers{0, 0, 0, 0, 0, 0, 1, 1, 1, 2, 2}, corpus.hashes.begin());
+  for (const std::uint64_t seed : {1, 2, 3, 4, 5}) {
+    const CorpusSplit split = split_corpus(corpus, {.seed = seed});
+    CHECK(class_sizes(corpus, split.test) == Numbers{2, 10});
+    CHECK(class_sizes(corpus, split.valid) == Numbers{3, 10});
+  }
 }
 
 TEST_CASE("impossible fractions are refused") {
