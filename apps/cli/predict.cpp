@@ -13,12 +13,35 @@
 namespace gatework::cli {
 namespace {
 
-void print(const Prediction& prediction, const Classifier& classifier, bool as_json) {
-  if (as_json) return print_json(to_json(prediction, classifier));
+// A text from --input has no file.
+void print_json_from(std::string_view file, std::int64_t line, Json json) {
+  if (!file.empty()) {
+    json["file"] = file;
+    json["line"] = line;
+  }
+  print_json(json);
+}
+
+void print_verdict(const Prediction& prediction, const Classifier& classifier) {
   const char* warning = report::warning_of(prediction);
   fmt::print("{}\t{}{}{}\n", printable(classifier.classes()[prediction.label]),
              percent(prediction.probabilities[prediction.label]), warning == nullptr ? "" : "\t",
              warning == nullptr ? "" : warning);
+}
+
+void print_skipped(std::string_view file, std::int64_t line, std::string_view fault, bool as_json) {
+  if (!as_json) return fmt::print("-\t-\tskipped {}:{}: {}\n", file, line, fault);
+  print_json_from(file, line,
+                  {{"label", nullptr},
+                   {"probabilities", nullptr},
+                   {"skipped", true},
+                   {"warning", fmt::format("skipped: {}", fault)}});
+}
+
+void print(const Answer& answer, const Classifier& classifier, bool as_json) {
+  if (!answer.fault.empty()) return print_skipped(answer.file, answer.line, answer.fault, as_json);
+  if (!as_json) return print_verdict(answer, classifier);
+  print_json_from(answer.file, answer.line, to_json(answer, classifier));
 }
 
 // Blue for the verdict and orange against, on a background if the word is among the strongest.
@@ -32,10 +55,8 @@ std::string coloured(const report::Highlight& piece) {
                      printable(text));
 }
 
-void print(const Explanation& found, const Texts& texts, const Classifier& classifier,
-           bool as_json) {
-  if (as_json) return print_json(to_json(found, texts, classifier));
-  print(found.prediction, classifier, false);
+void print(const Explanation& found, const Texts& texts, const Classifier& classifier) {
+  print_verdict(found.prediction, classifier);
   const char* no_colour = std::getenv("NO_COLOR");
   const bool has_colour = isatty(STDOUT_FILENO) != 0 && (no_colour == nullptr || *no_colour == 0);
   for (const bool for_verdict : {true, false}) {
@@ -59,9 +80,14 @@ void print(const Explanation& found, const Texts& texts, const Classifier& class
 }
 
 // There is a text for each column. Returns whether they were cut short.
-bool print_explanation(Classifier& classifier, const Texts& texts, bool as_json) {
+bool print_explanation(Classifier& classifier, const Texts& texts, bool as_json,
+                       const Example& row = {}) {
   const Explanation found = explain(classifier, texts);
-  print(found, texts, classifier, as_json);
+  if (as_json) {
+    print_json_from(row.file, row.line, to_json(found, texts, classifier));
+  } else {
+    print(found, texts, classifier);
+  }
   return found.prediction.cut;
 }
 
@@ -71,8 +97,12 @@ ReadReport explain_rows(Classifier& classifier, const Predict& command, ReadOpti
   std::string joined;
   std::int64_t cut_rows = 0;
   while (const Example* example = reader.next()) {
+    if (!example->fault.empty()) {
+      print_skipped(example->file, example->line, example->fault, command.output.json);
+      continue;
+    }
     const Texts texts = classifier.by_column(*example, joined);
-    if (print_explanation(classifier, texts, command.output.json)) ++cut_rows;
+    if (print_explanation(classifier, texts, command.output.json, *example)) ++cut_rows;
   }
   ReadReport report = reader.report();
   report.cut_rows = cut_rows;
@@ -85,10 +115,10 @@ void run(const Predict& command) {
   Console console(command.output);
   const auto backend = command.open();
   Classifier classifier = console.load(command.model, command.encoder, *backend);
-  const auto show = [&](const Prediction& one) { print(one, classifier, command.output.json); };
+  const auto show = [&](const Answer& one) { print(one, classifier, command.output.json); };
   if (!command.inputs.empty()) {
     const Texts texts(command.inputs.begin(), command.inputs.end());
-    if (!command.explain) return show(classifier.predict(texts));
+    if (!command.explain) return show({classifier.predict(texts)});
     print_explanation(classifier, classifier.by_column(texts), command.output.json);
     return;
   }
