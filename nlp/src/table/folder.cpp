@@ -97,7 +97,8 @@ class FolderTable final : public KeyedTable {
 
   // Adds a row to those that wait. Returns false if none is left.
   bool fetch() {
-    while (table_ || open_next_file()) {
+    while (table_ || next_file_ < folder_.files.size()) {
+      if (!table_ && !open_next_file()) return true;
       if (const TableRow* row = table_->next()) {
         waiting_.push_back({table_->name(), row->line, row->fault});
         if (row->fault.empty()) take_fields(*row, waiting_.back());
@@ -109,18 +110,30 @@ class FolderTable final : public KeyedTable {
     return false;
   }
 
+  // If it cannot be opened and may be skipped, it waits as one broken row, and this returns false.
   bool open_next_file() {
-    if (next_file_ == folder_.files.size()) return false;
     const fs::path& file = folder_.files[next_file_++];
-    table_ = open_file(folder_.open(file), file, Place::in_folder, options_, expected_);
+    std::unique_ptr<ByteStream> bytes = folder_.open(file);
+    const std::string name = bytes->name();
+    try {
+      table_ = open_file(std::move(bytes), file, Place::in_folder, options_, expected_);
+    } catch (const Error& error) {
+      const std::string_view message = error.what();
+      if (!options_.skip_bad_bytes || !message.starts_with(name)) throw;
+      const std::string_view problem = message.substr(message.find(' ', name.size()) + 1);
+      waiting_.push_back({name, 1, fmt::format("the whole file is unread, as {}", problem)});
+      return false;
+    }
     subfolder_ = file.has_parent_path() ? file.begin()->native() : "";
     places_.clear();
     own_label_.reset();
 
     // A JSON object may lack a key, and what lies beside the class folders has no label anyway.
+    const bool is_loose =
+        subfolder_.empty() && (has_subfolders_ || table_->naming() == Naming::none);
     const std::vector<std::string>& names = table_->columns();
-    const auto is_text = [this](const std::string& name) { return expected_.is_text(name); };
-    if (table_->naming() != Naming::keys && !subfolder_.empty() && options_.header &&
+    const auto is_text = [this](const std::string& any) { return expected_.is_text(any); };
+    if (table_->naming() != Naming::keys && !is_loose && options_.header &&
         !expected_.names.empty() && !names.empty() && std::ranges::none_of(names, is_text)) {
       throw Error(fmt::format(
           "{}: there is no text column among {}; name one with --text, or pass --no-header if the "
