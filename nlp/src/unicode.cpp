@@ -155,6 +155,9 @@ void find_characters(std::string_view text, std::vector<std::size_t>& starts) {
 }
 
 std::string_view trim(std::string_view text) {
+  const auto is_visible_ascii = [](char byte) { return byte > ' ' && byte <= '~'; };
+  if (text.empty() || (is_visible_ascii(text.front()) && is_visible_ascii(text.back())))
+    return text;
   while (!text.empty()) {
     const Character first = first_character(text);
     if (!is_space(first.code)) break;

@@ -34,7 +34,7 @@ class DelimitedTable final : public TableReader {
       report_stray_quotes();
       return nullptr;
     }
-    row_ = {.line = record_.start().line, .is_blank = record_.is_blank()};
+    row_ = {.line = record_.start().line, .is_blank = keep_blank_rows_ && record_.is_blank()};
     if (row_.is_blank) return &row_;
     row_.fault = find_fault();
     if (row_.fault.empty()) {

@@ -16,7 +16,7 @@ constexpr std::string_view text_after_quote =
     "or, if quotes are ordinary characters in this file, pass --no-quoting";
 
 void skip_padding(TextStream& text, char delimiter) {
-  if (delimiter != ' ') text.skip_any_of(" ");
+  if (delimiter != ' ' && text.next_is(' ')) text.skip_any_of(" ");
 }
 
 // As TextStream::copy_until. A backslash stays where what follows it needs no escape.

@@ -64,7 +64,8 @@ void TextStream::skip_any_of(std::string_view characters) {
 
 bool TextStream::take(char expected) {
   if (!next_is(expected)) return false;
-  skip(1);
+  ++at_.offset;
+  if (expected == '\n') ++at_.line;
   return true;
 }
 
@@ -76,7 +77,11 @@ bool TextStream::copy_until(char stop, char other_stop, std::string& field) {
     std::string_view wanted = piece.substr(0, piece.find(stop));
     if (other_stop != stop) wanted = wanted.substr(0, wanted.find(other_stop));
     field += wanted;
-    skip(wanted.size());
+    if (other_stop == '\n') {
+      at_.offset += wanted.size();  // with no line ends to count
+    } else {
+      skip(wanted.size());
+    }
     if (field.size() > max_field_bytes) return false;
     if (wanted.size() < piece.size()) break;
   }
