@@ -35,6 +35,17 @@ TEST_CASE("each built-in recipe follows its published token rules") {
                 "!"});
 }
 
+TEST_CASE("a joiner neither ends a word nor loses the mark after it") {
+  const std::string bangla = "র\u200D্যাব";
+  for (std::size_t kind = 0; kind < token_kind_names.size(); ++kind) {
+    CAPTURE(kind);
+    const TextRules rules = {.tokens = static_cast<TokenKind>(kind)};
+    CHECK(words(bangla + " می\u200Cروم \u200D", rules) == Strings{"র্যাব", "میروم"});
+    CHECK(Tokenizer(rules).locate(bangla).at(0).size() == std::ssize(bangla));
+  }
+  CHECK(words(bangla, {.skip_joiners = false}) == Strings{"র", "যাব"});
+}
+
 TEST_CASE("a script without spaces has a token for each character, with its marks") {
   const TextRules rules = {.tokens = TokenKind::words_and_marks};
   CHECK(words("5G網絡です。ที่นี่ 한국어 हिन्दी", rules) ==
