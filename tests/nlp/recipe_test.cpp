@@ -106,6 +106,14 @@ TEST_CASE("a key of [training] needs no prefix") {
   CHECK_EQ(changed({"learning_rate=0.25"}).training.adam.learning_rate, 0.25);
 }
 
+TEST_CASE("a recipe's file is read whatever its name, unless a built-in one has that name") {
+  ScratchFolder folder;
+  for (const char* name : {"R.TOML", "recipe.txt", "bilstm"}) {
+    CHECK(load_recipe(folder.write(name, built_in_recipe("tfidf-pa").toml)).tfidf.has_value());
+  }
+  check_refusal([] { load_recipe("MISSING.TOML"); }, {"MISSING.TOML", "No such file"});
+}
+
 TEST_CASE("a mistake in --set or a recipe's name is refused with the choices") {
   check_refusal([] { changed({"hidden=3"}); }, {"write lstm1.hidden"});
   check_refusal([] { changed({"lstm.hidden=3"}); }, {"write lstm1.hidden"});

@@ -22,6 +22,14 @@ bool names_a_file(const Recipe& recipe) {
   return recipe.stop_list != "none" && recipe.stop_list != "english";
 }
 
+// A built-in name has no dot or slash, and wins over a file that is named as it is.
+bool is_path(const std::string& name) {
+  if (std::ranges::count(built_in, name, &BuiltInRecipe::name) > 0) return false;
+  std::error_code unreadable;
+  return name.find_first_of("./") != std::string::npos ||
+         std::filesystem::is_regular_file(name, unreadable);
+}
+
 Recipe read_recipe_file(const std::filesystem::path& path) {
   ByteStream file(path);
   std::string text;
@@ -63,13 +71,13 @@ const BuiltInRecipe& built_in_recipe(std::string_view name) {
     if (recipe.name == name) return recipe;
     names.push_back(recipe.name);
   }
-  throw Error(fmt::format(
-      "there is no built-in recipe {}, only {}; the name of a recipe file must end in .toml",
-      excerpt(name), fmt::join(names, ", ")));
+  throw Error(
+      fmt::format("there is no built-in recipe {}, only {}; or give the path of a .toml file",
+                  excerpt(name), fmt::join(names, ", ")));
 }
 
 Recipe load_recipe(const std::string& name_or_path, std::span<const std::string> changes) {
-  Recipe recipe = name_or_path.ends_with(".toml")
+  Recipe recipe = is_path(name_or_path)
                       ? read_recipe_file(name_or_path)
                       : parse_recipe(built_in_recipe(name_or_path).toml, name_or_path);
   if (recipe.name.empty())
