@@ -8,9 +8,9 @@ gatework_library(core
   src/checkpoint.cpp src/device_check.cpp src/digest.cpp src/finite.cpp src/gradient_check.cpp
   src/inference.cpp src/initialisers.cpp src/large_vector.cpp src/layer_timing.cpp src/loss.cpp
   src/lstm_record.cpp src/lstm_stack.cpp src/metrics.cpp src/motion_meter.cpp src/network.cpp
-  src/network_building.cpp src/parameters.cpp src/random.cpp src/ranks.cpp src/replacement_file.cpp
-  src/safetensors.cpp src/state_dict.cpp src/teamwork.cpp src/tensor.cpp src/trainer.cpp
-  src/transformer.cpp src/votes.cpp
+  src/network_building.cpp src/parameters.cpp src/path_lock.cpp src/random.cpp src/ranks.cpp
+  src/replacement_file.cpp src/safetensors.cpp src/state_dict.cpp src/teamwork.cpp src/tensor.cpp
+  src/trainer.cpp src/transformer.cpp src/votes.cpp
   src/layers/dropout.cpp src/layers/embedding.cpp src/layers/lstm.cpp
   src/layers/projection_cache.cpp
   src/learners/gaussians.cpp src/learners/leaderboard.cpp src/learners/learners.cpp

@@ -19,6 +19,7 @@ gatework_library(nlp
   src/classifier/model.cpp
   src/classifier/model_file.cpp
   src/classifier/predicting.cpp
+  src/classifier/training.cpp
   src/classifier/training_data.cpp
   src/classifier/workload.cpp
   src/corpus/corpus.cpp

@@ -45,10 +45,12 @@ void run(const Compare& command) {
   const bool saves = !command.model.empty();
   const char* no_winner =
       "the winner is chosen on validation rows, and there are none, so -o has nothing to save";
+  std::optional<PathLock> lock;
   if (saves) {
     if (command.data.valid_fraction == 0) throw Error(no_winner);
     Classifier::check_destination(command.model);
     console.require_other_than_page(command.model);
+    lock.emplace(command.model);
   }
   const auto backend = command.compute.open();
   const Comparison found = compare(command.data, contest, *backend, [&](const Recipe& recipe) {

@@ -55,16 +55,19 @@ Json describe(const report::TrainingRun& run) {
   return json;
 }
 
-// Every finished epoch is on disk already, so there is nothing to do but say so.
-void explain_interruptions(const std::string& model) {
+// Every finished epoch is on disk already, so there is little to do but say so.
+void explain_interruptions(const std::string& model, const PathLock& lock) {
   static std::string checkpoint;
+  static std::string lock_path;
   checkpoint = Classifier::checkpoint_of(model);
+  lock_path = lock.lock_path();
   const auto explain = [](int signal) {
     const std::string_view line =
         access(checkpoint.c_str(), F_OK) == 0
             ? "\ngatework: interrupted; add --resume to go on from the last finished epoch\n"
             : "\ngatework: interrupted\n";
     [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
+    unlink(lock_path.c_str());
     std::signal(signal, SIG_DFL);
     std::raise(signal);
   };
@@ -97,7 +100,10 @@ void show_results(const Train& command, const report::TrainingRun& run, Console&
   std::string saved = fmt::format("saved {}", printable(command.model));
   const std::string kept = report::describe_kept_epoch(result.history, data.model.recipe.training);
   if (!kept.empty()) saved += ", as it was " + kept;
-  console.note(saved);
+  console.note(result.was_finished ? command.model +
+                                         " is finished already, with this data and these settings; "
+                                         "there is nothing to resume"
+                                   : saved);
   if (command.output.json) {
     print_json(describe(run));
   } else {
@@ -113,7 +119,9 @@ void show_results(const Train& command, const report::TrainingRun& run, Console&
     console.warn(fmt::format("with only {} to learn from, this model's accuracy means nothing",
                              counted(data.train.size(), "row")));
   }
-  if (console.wants_page()) console.write(report::training_page(run, command.output.command_line));
+  if (!console.wants_page()) return;
+  if (result.was_finished) return console.warn("nothing was trained, so no report is written");
+  console.write(report::training_page(run, command.output.command_line));
 }
 
 }  // namespace
@@ -125,6 +133,8 @@ void run(const Train& command) {
   const Recipe recipe = command.recipe.load();
   if (leads) Classifier::check_destination(command.model);
   console.require_other_than_page(command.model);
+  const auto lock = leads ? std::make_unique<PathLock>(command.model) : nullptr;
+  if (leads) explain_interruptions(command.model, *lock);
   const auto backend =
       (ranks ? as_one_of(*ranks, command.compute, recipe, console) : command.compute).open();
   DataSources sources = command.data;
@@ -133,10 +143,10 @@ void run(const Train& command) {
   Classifier classifier = Classifier::create(data, *backend);
   introduce(data, classifier, console);
 
-  if (leads) explain_interruptions(command.model);
   const TrainingResult result = classifier.train_and_save(
       data, command.model,
-      {console.observer(recipe.training.epochs), {.resume = command.resume}, ranks.get()});
+      {console.observer(recipe.training.epochs), {.resume = command.resume}, ranks.get()},
+      lock.get());
   if (leads) show_results(command, {data, classifier, result}, console);
   if (ranks) ranks->finish();
 }

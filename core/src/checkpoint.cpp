@@ -24,19 +24,8 @@ constexpr const char* format_name = "gatework " GATEWORK_VERSION " checkpoint";
 
 std::string digest_of_data(const RunStart& start) {
   Digest digest;
-  for (const Dataset& dataset : {start.training, start.validation}) {
-    for (const Examples& input : dataset.inputs()) {
-      digest.add(input.offsets);
-      digest.add(input.tokens);
-      digest.add(input.features);
-      digest.add(input.labels);
-      digest.add(input.targets);
-      if (input.lexicon == nullptr || input.tokens.empty()) continue;
-      // A lexicon may have grown since, with tokens that these examples do not use.
-      const Index used = std::min<Index>(std::ranges::max(input.tokens) + 1, input.lexicon->size());
-      for (Index token = 0; token < used; ++token) digest.add(input.lexicon->pieces(token));
-    }
-  }
+  digest.add_examples(start.training);
+  digest.add_examples(start.validation);
   return digest.hex();
 }
 

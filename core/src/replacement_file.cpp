@@ -1,5 +1,6 @@
 #include "gatework/core/replacement_file.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -83,11 +84,15 @@ void ReplacementFile::require(bool succeeded) const {
   if (!succeeded) throw Error(fmt::format("cannot write {}: {}", path_, std::strerror(errno)));
 }
 
-void check_replaceable(const std::string& path, std::string_view sign, std::string_view kind) {
+void check_replaceable(const std::string& path, std::string_view sign, std::string_view kind,
+                       std::size_t within) {
   const ReplacementFile trial(path);
-  std::string start(256, 0);
-  if (std::ifstream(path).read(start.data(), std::ssize(start)).gcount() > 0 &&
-      start.find(sign) == std::string::npos) {
+  std::error_code missing;
+  const std::size_t size = std::filesystem::file_size(path, missing);
+  if (missing || size == 0) return;
+  std::string start(std::min(size, within), 0);
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  if (start.find(sign) == std::string::npos) {
     throw Error(fmt::format(
         "{} exists and is not {} of gatework's; choose another name, or remove it first", path,
         kind));

@@ -225,7 +225,13 @@ void SafetensorsFile::read_header(std::string_view header, std::span<const char>
   if (covered != std::ssize(data)) fail("its tensors overlap, or leave bytes unaccounted for");
 }
 
-bool SafetensorsFile::has_checksum() const { return entries_.contains(checksum_name); }
+// Another program's tensor may have that name. Ours is 16 bytes at the very end.
+bool SafetensorsFile::has_checksum() const {
+  const auto found = entries_.find(checksum_name);
+  return found != entries_.end() && found->second.type == "U8" &&
+         found->second.bytes.size() == hash_size &&
+         std::to_address(found->second.bytes.end()) == std::to_address(bytes_.end());
+}
 
 std::string SafetensorsFile::metadata(const std::string& key) const {
   const auto found = metadata_.find(key);

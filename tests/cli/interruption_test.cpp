@@ -44,7 +44,8 @@ TEST_CASE_FIXTURE(Program,
   succeed("train \"$SAMPLE\" -o m --recipe average --epochs 1");
   const std::string old_model = read_file(folder.path("m"));
   for (const int signal : {SIGINT, SIGTERM, SIGKILL}) {
-    const int status = interrupt(*this, long_run + "-o m --resume", "tokens/s)", signal);
+    const char* flags = signal == SIGINT ? "-o m" : "-o m --resume";
+    const int status = interrupt(*this, long_run + flags, "tokens/s)", signal);
     CHECK((WIFSIGNALED(status) && WTERMSIG(status) == signal));
     CHECK((read_file(folder.path("m")) == old_model));
   }

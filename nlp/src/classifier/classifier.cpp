@@ -1,13 +1,11 @@
-// Making and training a Classifier. Its predictions are in predicting.cpp, and its file in
-// model_file.cpp.
+// Making a Classifier. Its training is in training.cpp, its predictions are in predicting.cpp, and
+// its file is in model_file.cpp.
 #include "gatework/nlp/classifier.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include <fmt/format.h>
 
-#include "gatework/core/replacement_file.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/nlp/printable.hpp"
 #include "unicode.hpp"
@@ -65,37 +63,6 @@ Evaluation Classifier::fill_scorecard(std::span<const TrainingData* const> data)
   scorecard_ = {confusion.total(), confusion.accuracy(), confusion.majority_rate(), has_test,
                 scored.gaps()};
   return test;
-}
-
-TrainingResult Classifier::train(const TrainingData& data, const TrainingOptions& options) {
-  if (models_.size() > 1) throw Error("a blend is made of models that are trained already");
-  Learning learning = models_[0].train(data, options);
-  TrainingResult result = {std::move(learning), fill_scorecard(std::array{&data})};
-  const bool is_only_validated = scorecard_ && !scorecard_->on_test_rows;
-  result.warnings = is_only_validated ? scorecard_->warnings() : result.test.warnings();
-  return result;
-}
-
-TrainingResult Classifier::train_and_save(const TrainingData& data, const std::string& path,
-                                          TrainingOptions options) {
-  options.checkpointing.path = checkpoint_of(path);
-  options.checkpointing.settings = fmt::format(
-      "{}classes = {}", format_recipe(models_[0].description().recipe), fmt::join(classes(), ", "));
-  if (options.ranks != nullptr && options.ranks->in_job().rank > 0) return train(data, options);
-  check_destination(path);
-  if (models_[0].network() == nullptr) {
-    TrainingResult result = train(data, options);
-    save(path);
-    return result;
-  }
-  auto room = std::make_unique<ReplacementFile>(path);
-  room->reserve(file_size() + 4096);
-  TrainingResult result = train(data, options);
-  room.reset();
-  save(path);
-  std::error_code harmless;
-  std::filesystem::remove(options.checkpointing.path, harmless);
-  return result;
 }
 
 Texts Classifier::by_column(std::span<const std::string_view> texts) const {

@@ -158,15 +158,6 @@ std::vector<float> read_weights(const SafetensorsFile& file, const char* name, I
   return weights;
 }
 
-// Whole or damaged.
-bool may_be_a_model(const std::string& path) {
-  try {
-    return SafetensorsFile(path).metadata("format") == format_name;
-  } catch (const Error&) {
-    return SafetensorsFile::starts_like_one(path);
-  }
-}
-
 }  // namespace
 
 SafetensorsWriter Model::contents() const {
@@ -234,6 +225,7 @@ SafetensorsWriter Classifier::contents() const {
   }
   if (models_.size() > 1) writer.add_floats("blend_weights", blend_weights_);
   writer.set_metadata("format", format_name);
+  if (!fingerprint_.empty()) writer.set_metadata("fingerprint", fingerprint_);
   writer.set_metadata("format_version", format_version);
   if (!scorecard_) return writer;
   const Json card = {{"rows", scorecard_->rows},
@@ -246,14 +238,14 @@ SafetensorsWriter Classifier::contents() const {
   return writer;
 }
 
+// A model that is cut off or altered still has its format in its header.
 void Classifier::check_destination(const std::string& path) {
-  const ReplacementFile trial(path);
+  constexpr std::size_t longest_header = 16 << 20;
   std::error_code missing;
-  if (std::filesystem::file_size(path, missing) > 0 && !missing && !may_be_a_model(path)) {
-    throw Error(fmt::format(
-        "{} exists and is not a model of gatework's; choose another name, or remove it first",
-        path));
-  }
+  const bool has_header =
+      std::filesystem::is_regular_file(path, missing) && SafetensorsFile::starts_like_one(path);
+  check_replaceable(path, fmt::format(R"("format":"{}")", format_name), "a model",
+                    has_header ? longest_header : 0);
 }
 
 Index Classifier::file_size() const { return contents().size(); }
@@ -268,6 +260,7 @@ Classifier Classifier::load(const std::string& path, Backend& backend, const Loa
   check_format(file);
   Classifier classifier;
   classifier.scorecard_ = read_scorecard(file);
+  classifier.fingerprint_ = file.metadata("fingerprint");
   if (!file.has("blend_weights")) {
     classifier.models_.push_back(Model::read(file, backend, options));
     return classifier;

@@ -10,6 +10,8 @@ struct XXH3_state_s;
 
 namespace gatework {
 
+class Dataset;
+
 class Digest {
  public:
   using Bytes = std::array<unsigned char, 16>;
@@ -20,6 +22,8 @@ class Digest {
   void add(std::span<const T> values) {
     add_bytes(std::as_bytes(values));
   }
+
+  void add_examples(const Dataset& dataset);
 
   [[nodiscard]] Bytes bytes() const;
   [[nodiscard]] std::string hex() const;

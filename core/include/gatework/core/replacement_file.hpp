@@ -33,9 +33,10 @@ class ReplacementFile {
   int descriptor_ = -1;
 };
 
-// Throws unless the path can be written, and is free or holds a file with `sign` in its first 256
-// bytes. `kind` is for the message, as in "a page".
-void check_replaceable(const std::string& path, std::string_view sign, std::string_view kind);
+// Throws unless the path can be written, and is free or holds a file with `sign` in its first
+// `within` bytes. `kind` is for the message, as in "a page".
+void check_replaceable(const std::string& path, std::string_view sign, std::string_view kind,
+                       std::size_t within = 256);
 void replace_file(const std::string& path, std::string_view contents);
 
 }  // namespace gatework

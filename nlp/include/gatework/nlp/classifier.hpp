@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "gatework/core/path_lock.hpp"
 #include "gatework/nlp/evaluation.hpp"
 #include "gatework/nlp/model.hpp"
 
@@ -28,6 +29,7 @@ struct TrainingResult : Learning {
   Evaluation test;  // which may be of no rows
   // Those of `test`; or without such rows, those of the scorecard.
   std::vector<std::string> warnings;
+  bool was_finished = false;  // by an earlier run, so that there was nothing to resume
 };
 
 // How a classifier did on rows that it had not learnt from.
@@ -67,9 +69,13 @@ class Classifier {
 
   TrainingResult train(const TrainingData& data, const TrainingOptions& options = {});
   // For long runs: holds disk space for the model from the start, and keeps a checkpoint beside
-  // `path` until the model is saved there. Of several ranks, only the first writes.
+  // `path` until the model is saved there. Of several ranks, only the first writes. It locks the
+  // path against other runs, unless the caller has done so already.
+  //
+  // If it is to resume, and finds no checkpoint but a model, it becomes that model; or throws, if
+  // that came from other data or settings.
   TrainingResult train_and_save(const TrainingData& data, const std::string& path,
-                                TrainingOptions options = {});
+                                TrainingOptions options = {}, const PathLock* lock = nullptr);
   static std::string checkpoint_of(const std::string& path) { return path + ".checkpoint"; }
 
   Prediction predict(std::span<const std::string_view> texts);
@@ -125,6 +131,9 @@ class Classifier {
   Classifier() = default;
 
   [[nodiscard]] SafetensorsWriter contents() const;
+  TrainingResult conclude(Learning learning, const TrainingData& data);
+  // Returns false if there is no finished model at the path to become.
+  bool adopt_finished(const TrainingData& data, const std::string& path);
   Votes votes(Rows rows);
   std::vector<Prediction> predict(Rows rows);
   void add(const Example& example);
@@ -138,6 +147,7 @@ class Classifier {
   std::vector<Model> models_;
   std::vector<float> blend_weights_ = {1};
   std::optional<Scorecard> scorecard_;
+  std::string fingerprint_;  // a hash of all the data and settings that it was trained with
 };
 
 // An example's texts as a file's reader would give them: trimmed, and in NFC. Throws unless they

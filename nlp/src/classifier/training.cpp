@@ -1,0 +1,108 @@
+// A Classifier's training, and the care of the file that it ends in.
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "gatework/core/digest.hpp"
+#include "gatework/core/replacement_file.hpp"
+#include "gatework/kernels/error.hpp"
+#include "gatework/nlp/classifier.hpp"
+
+namespace gatework {
+namespace {
+
+std::string settings_of(const ModelDescription& model) {
+  return fmt::format("{}classes = {}", format_recipe(model.recipe),
+                     fmt::join(model.schema.classes, ", "));
+}
+
+// `earlier` is the fingerprint of any training that the model has had before.
+std::string fingerprint_of(const TrainingData& data, const std::string& earlier) {
+  const ModelDescription& model = data.model;
+  Digest digest;
+  digest.add<char>(fmt::format("{}\n{}\n{}\n{}", earlier, settings_of(model),
+                               fmt::join(model.schema.text, "\n"),
+                               fmt::join(model.recipe.text.stop_words, "\n")));
+  for (const Vocabulary& vocabulary : model.dictionary.vocabularies) {
+    for (std::int32_t id = 0; id < vocabulary.size(); ++id) {
+      digest.add<char>(vocabulary.word(id));
+      digest.add<char>("\n");
+    }
+  }
+  if (data.pretrained) digest.add<float>(data.pretrained->vectors.values);
+  for (const EncodedRows* rows : {&data.train, &data.valid, &data.test}) {
+    digest.add_examples(rows->view());
+  }
+  return digest.hex();
+}
+
+// Every rank must call it.
+bool as_first_rank_says(Ranks* ranks, bool own) {
+  return ranks == nullptr ? own : ranks->gather<int>(std::array{own ? 1 : 0}).front() == 1;
+}
+
+}  // namespace
+
+TrainingResult Classifier::train(const TrainingData& data, const TrainingOptions& options) {
+  if (models_.size() > 1) throw Error("a blend is made of models that are trained already");
+  Learning learning = models_[0].train(data, options);
+  fingerprint_ = fingerprint_of(data, fingerprint_);
+  return conclude(std::move(learning), data);
+}
+
+TrainingResult Classifier::conclude(Learning learning, const TrainingData& data) {
+  TrainingResult result = {std::move(learning), fill_scorecard(std::array{&data})};
+  const bool is_only_validated = scorecard_ && !scorecard_->on_test_rows;
+  result.warnings = is_only_validated ? scorecard_->warnings() : result.test.warnings();
+  return result;
+}
+
+bool Classifier::adopt_finished(const TrainingData& data, const std::string& path) {
+  std::error_code missing;
+  if (models_[0].network() != nullptr && std::filesystem::exists(checkpoint_of(path), missing)) {
+    return false;
+  }
+  if (std::filesystem::file_size(path, missing) == 0 || missing) return false;
+  const std::string found =
+      SafetensorsFile(path, "leave out --resume to replace it").metadata("fingerprint");
+  if (found != fingerprint_of(data, fingerprint_)) {
+    throw Error(fmt::format(
+        "{} is a finished model {}, and --resume cannot add to one: it only continues an "
+        "interrupted run. To update the model, train on its old rows and the new together; to "
+        "replace it, leave out --resume",
+        path,
+        found.empty() ? "that does not record its data and settings"
+                      : "from other data or settings"));
+  }
+  *this = load(path, models_[0].backend());
+  return true;
+}
+
+TrainingResult Classifier::train_and_save(const TrainingData& data, const std::string& path,
+                                          TrainingOptions options, const PathLock* lock) {
+  options.checkpointing.path = checkpoint_of(path);
+  options.checkpointing.settings = settings_of(models_[0].description());
+  const bool leads = options.ranks == nullptr || options.ranks->in_job().rank == 0;
+  std::optional<PathLock> own_lock;
+  if (leads) check_destination(path);
+  if (leads && lock == nullptr) own_lock.emplace(path);
+  const bool is_finished = leads && options.checkpointing.resume && adopt_finished(data, path);
+  if (as_first_rank_says(options.ranks, is_finished)) {
+    TrainingResult result = leads ? conclude({}, data) : TrainingResult{{}, Evaluation(classes())};
+    result.was_finished = true;
+    return result;
+  }
+  if (!leads) return train(data, options);
+
+  const bool is_network = models_[0].network() != nullptr;
+  std::optional<ReplacementFile> room;
+  if (is_network) room.emplace(path).reserve(file_size() + 4096);
+  TrainingResult result = train(data, options);
+  room.reset();
+  save(path);
+  std::error_code harmless;
+  if (is_network) std::filesystem::remove(options.checkpointing.path, harmless);
+  return result;
+}
+
+}  // namespace gatework
