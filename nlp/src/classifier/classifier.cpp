@@ -51,6 +51,7 @@ Classifier Classifier::sibling(Backend& backend) const {
   for (const Model& model : models_) other.models_.push_back(model.sibling(backend));
   other.blend_weights_ = blend_weights_;
   other.scorecard_ = scorecard_;
+  other.fingerprint_ = fingerprint_;
   return other;
 }
 

@@ -70,7 +70,7 @@ class Referee {
     TrainingData data = read_training_data(own, recipe, &backend_, observer.on_task);
     if (result.entries.empty()) set_the_floor(data);
     Classifier classifier = Classifier::create(data, backend_);
-    classifier.models()[0].train(data, {observer});
+    classifier.train(data, {observer});
     const double seconds = seconds_since(start);
     return {std::move(data), std::move(classifier), seconds};
   }
