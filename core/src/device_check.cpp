@@ -70,7 +70,8 @@ void try_training(Backend& backend, Results& results) {
     results.push_back({"the gradient of " + parameter.name(), parameter.gradient().download()});
   }
   // With so large an epsilon, the step is nearly in proportion to the clipped gradient.
-  Adam(network.parameters(), {.learning_rate = 100, .epsilon = 1, .clip_norm = 0.1}).step();
+  Adam(network.parameters(), {.learning_rate = 100, .epsilon = 1, .clip_norm = 0.1})
+      .step_unchecked();
   for (Parameter& parameter : network.parameters()) {
     results.push_back({parameter.name() + " after a step", parameter.values().download()});
     backend.blend(parameter.values().view(), 0.25F, parameter.gradient().view());
@@ -80,8 +81,8 @@ void try_training(Backend& backend, Results& results) {
 
 // Each of these sizes has fused kernels of its own. There are more sequences than the card can have
 // blocks, so that some must come from the queue.
-void try_fused_sizes(Backend& backend, int blocks, Results& results) {
-  std::vector<int> lengths(blocks + 3, 1);
+void try_fused_sizes(Backend& backend, Results& results) {
+  std::vector<int> lengths(find_cuda().blocks + 3, 1);
   for (std::size_t at = 0; at < lengths.size(); at += 8) lengths[at] = 3;
   for (const int hidden : {20, 50, 70, 97}) {
     for (std::vector<float>& values : LayerTrial(backend, {lengths, hidden}).results()) {
@@ -133,20 +134,16 @@ void try_operations(Backend& backend, Results& results) {
   note("moving rows", y);
 }
 
-Results run_trial(Backend& backend, int blocks) {
-  Results results;
-  try_training(backend, results);
-  try_fused_sizes(backend, blocks, results);
-  try_operations(backend, results);
-  return results;
-}
-
 void check_against_cpu(Backend& backend, const BackendSettings& settings) {
-  const int blocks = find_cuda().blocks;
-  const Results found = run_trial(backend, blocks);
-  const Results expected = run_trial(*make_backend({.threads = 1}), blocks);
-  for (std::size_t at = 0; at < expected.size(); ++at) {
-    require_agreement(found[at].values, expected[at].values, settings, expected[at].name);
+  const std::unique_ptr<Backend> cpu = make_backend({.threads = 1});
+  for (const auto part : {try_training, try_fused_sizes, try_operations}) {
+    Results found;
+    Results expected;
+    part(backend, found);
+    part(*cpu, expected);
+    for (std::size_t at = 0; at < expected.size(); ++at) {
+      require_agreement(found[at].values, expected[at].values, settings, expected[at].name);
+    }
   }
 }
 
@@ -179,7 +176,8 @@ std::unique_ptr<Backend> open_card_if_wise(BackendSettings settings, const Devic
   } catch (const Error& error) {
     const std::string warning =
         fmt::format("using the CPU, since the GPU cannot be used: {}", error.what());
-    choice.on_warning ? choice.on_warning(warning) : fmt::print(stderr, "gatework: {}\n", warning);
+    choice.on_warning ? choice.on_warning(warning)
+                      : fmt::print(stderr, "gatework: warning: {}\n", warning);
     return nullptr;
   }
 }
