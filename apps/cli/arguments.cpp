@@ -131,10 +131,15 @@ void describe(CLI::App& app, Bench& bench) {
   CLI::Option* batch = add_sizes("--batch", bench.batches, "Sequences in the batch (default: 64)");
   CLI::Option* steps =
       add_sizes("--steps", bench.steps, "Their length, and ragged ones' mean (default: 50)");
-  add_sizes("--hidden", bench.hidden, "Hidden sizes (default: 128)");
-  add_sizes("--lengths", bench.lengths, "Or one batch's exact lengths; may be repeated")
-      ->excludes(batch)
-      ->excludes(steps);
+  CLI::Option* hidden = add_sizes("--hidden", bench.hidden, "Hidden sizes (default: 128)");
+  CLI::Option* lengths =
+      add_sizes("--lengths", bench.lengths, "Or one batch's exact lengths; may be repeated")
+          ->excludes(batch)
+          ->excludes(steps);
+  app.add_option("--compare", bench.other_machine,
+                 "Or the sizes of another machine's --json result, to show beside this CPU's")
+      ->excludes(batch, steps, hidden, lengths)
+      ->type_name("FILE.json");
   app.add_option("--seconds", bench.seconds, "For each timing (default: 0.1)")
       ->check(CLI::Range(0.0, 3600.0).description(""))
       ->type_name("S");

@@ -1,9 +1,11 @@
 // gatework bench
+#include <algorithm>
 #include <chrono>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "bench_file.hpp"
 #include "commands.hpp"
 #include "console.hpp"
 #include "gatework/core/benchmark.hpp"
@@ -15,7 +17,10 @@
 namespace gatework::cli {
 namespace {
 
-std::vector<LayerShape> shapes_for(const Bench& command) {
+std::vector<LayerShape> shapes_for(const Bench& command, const OtherMachine& other) {
+  std::vector<LayerShape> shapes;
+  for (const ShapeTimings& result : other.results) shapes.push_back(result.shape);
+  if (!shapes.empty()) return shapes;
   if (command.batches.empty() && command.steps.empty() && command.hidden.empty() &&
       command.lengths.empty()) {
     return standard_shapes();
@@ -23,7 +28,6 @@ std::vector<LayerShape> shapes_for(const Bench& command) {
   const auto or_else = [](const std::vector<int>& given, int usual) {
     return given.empty() ? std::vector{usual} : given;
   };
-  std::vector<LayerShape> shapes;
   for (const int hidden : or_else(command.hidden, 128)) {
     for (const std::vector<int>& lengths : command.lengths) shapes.push_back({lengths, hidden});
     if (!command.lengths.empty()) continue;
@@ -36,6 +40,18 @@ std::vector<LayerShape> shapes_for(const Bench& command) {
     }
   }
   return shapes;
+}
+
+CudaStatus gpu_to_time(const Bench& command) {
+  if (command.compute.device == Device::cpu) return {false, "--device cpu was given"};
+  if (!command.compute.device && !command.other_machine.empty())
+    return {false, "--compare was given"};
+  return find_cuda();
+}
+
+bool has_cpu_and_gpu(const ShapeTimings& result) {
+  return std::ranges::any_of(result.timings, &Timing::is_own_cpu) &&
+         std::ranges::count(result.timings, Device::cuda, &Timing::device) > 0;
 }
 
 std::vector<BackendSettings> backends_for(const ComputeFlags& flags, const CudaStatus& cuda) {
@@ -51,16 +67,19 @@ std::vector<BackendSettings> backends_for(const ComputeFlags& flags, const CudaS
 }
 
 Json to_json(const LayerShape& shape) {
-  return {{"batch", shape.lengths.size()},
-          {"steps", shape.mean_length()},
-          {"ragged", shape.is_ragged()},
-          {"hidden", shape.hidden},
-          {"tokens", shape.tokens()}};
+  Json json = {{"batch", shape.lengths.size()},
+               {"steps", shape.mean_length()},
+               {"ragged", shape.is_ragged()},
+               {"hidden", shape.hidden},
+               {"tokens", shape.tokens()}};
+  if (shape.is_ragged()) json["lengths"] = shape.lengths;
+  return json;
 }
 
 Json to_json(const ShapeTimings& result, const Timing& timing) {
   const double rate = result.shape.operations() / timing.seconds;
-  Json json = {{"device", name_of(timing.device)},
+  Json json = {{"machine", timing.elsewhere ? "other" : "this"},
+               {"device", name_of(timing.device)},
                {"kernels", name_of(timing.schedule)},
                {"precision", name_of(timing.precision)}};
   json.update(to_json(result.shape));
@@ -70,7 +89,7 @@ Json to_json(const ShapeTimings& result, const Timing& timing) {
                {"gflops", rate / 1e9},
                {"peak_gflops", timing.peak / 1e9},
                {"share_of_peak", rate / timing.peak}});
-  if (timing.device == Device::cpu) return json;
+  if (timing.is_own_cpu()) return json;
   if (const auto speedup = result.speedup(timing, false)) json["speedup"] = *speedup;
   if (const auto speedup = result.speedup(timing, true)) json["end_to_end_speedup"] = *speedup;
   return json;
@@ -83,6 +102,7 @@ Json to_json(const report::BenchmarkRun& run, const CudaStatus& cuda) {
   for (const ShapeTimings& result : run.results) {
     for (const Timing& timing : result.timings) json["results"].push_back(to_json(result, timing));
   }
+  if (!run.other_cpu.empty()) json["other"] = {{"cpu", run.other_cpu}, {"gpu", run.other_gpu}};
   if (!run.compares) return json;
   for (const bool end_to_end : {false, true}) {
     const std::optional<LayerShape> shape = gpu_overtakes(run.results, end_to_end);
@@ -95,19 +115,22 @@ Json to_json(const report::BenchmarkRun& run, const CudaStatus& cuda) {
 }  // namespace
 
 void run(const Bench& command) {
-  const CudaStatus cuda = command.compute.device == Device::cpu
-                              ? CudaStatus{false, "--device cpu was given"}
-                              : find_cuda();
-  const std::vector<LayerShape> shapes = shapes_for(command);
+  const OtherMachine other =
+      command.other_machine.empty() ? OtherMachine{} : read_bench_file(command.other_machine);
+  const CudaStatus cuda = gpu_to_time(command);
+  const std::vector<LayerShape> shapes = shapes_for(command, other);
   const std::vector<BackendSettings> backends = backends_for(command.compute, cuda);
   Console console(command.output);
   std::size_t done = 0;
   const auto start = std::chrono::steady_clock::now();
-  const auto results = run_benchmark(shapes, backends, command.seconds, [&](const ShapeTimings&) {
+  auto results = run_benchmark(shapes, backends, command.seconds, [&](const ShapeTimings&) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     ++done;
     console.show({"timing", 1.0 * done / shapes.size(), elapsed.count(), counted(done, "size")});
   });
+  for (std::size_t at = 0; at < other.results.size(); ++at) {
+    std::ranges::copy(other.results[at].timings, std::back_inserter(results[at].timings));
+  }
 
   const int threads = command.compute.threads > 0 ? command.compute.threads : default_threads();
   const report::BenchmarkRun run = {
@@ -115,11 +138,17 @@ void run(const Bench& command) {
       .cpu = fmt::format("{}, {}, {}", processor_name(), default_instruction_set(),
                          counted(threads, "thread")),
       .gpu = (cuda.usable ? "" : "not timed, as ") + cuda.description,
-      .compares = cuda.usable && !command.compute.device};
+      .compares = std::ranges::any_of(results, has_cpu_and_gpu),
+      .other_cpu = other.cpu,
+      .other_gpu = other.gpu};
   if (command.output.json) {
     print_json(to_json(run, cuda));
   } else {
-    fmt::print("CPU: {}\nGPU: {}\n\n", run.cpu, run.gpu);
+    fmt::print("CPU: {}\nGPU: {}\n", run.cpu, run.gpu);
+    if (!other.results.empty()) {
+      fmt::print("Other machine's CPU: {}\nOther machine's GPU: {}\n", other.cpu, other.gpu);
+    }
+    fmt::print("\n");
     print(report::timing_table(results));
     fmt::print("\n{}\n", report::timing_legend);
     if (run.compares) fmt::print("{}\n", report::describe_overtaking(results));

@@ -10,6 +10,7 @@
 #include "gatework/core/device_check.hpp"
 #include "gatework/nlp/stop_words.hpp"
 #include "gatework/nlp/training_data.hpp"
+#include "gatework/nlp/workload.hpp"
 #include "report/text_table.hpp"
 
 namespace gatework::cli {
@@ -42,8 +43,10 @@ struct ComputeFlags {
             .tf32 = tf32,
             .card = card};
   }
-  [[nodiscard]] std::unique_ptr<Backend> open() const {
-    return open_backend(device, settings(Device::cpu, schedule.value_or(Schedule::fused)));
+  // `operations` is as in DeviceChoice.
+  [[nodiscard]] std::unique_ptr<Backend> open(std::function<double()> operations = {}) const {
+    return open_backend(device, settings(Device::cpu, schedule.value_or(Schedule::fused)),
+                        {std::move(operations)});
   }
 };
 
@@ -114,6 +117,13 @@ struct ModelRun {
   std::string encoder;
   ComputeFlags compute;
   OutputFlags output;
+
+  // For a model that is to read these. With none, it has only one text, which the CPU answers long
+  // before a GPU has started.
+  [[nodiscard]] std::unique_ptr<Backend> open_for(std::span<const std::string> sources) const {
+    return compute.open(
+        [&] { return sources.empty() ? 0 : prediction_operations(model, bytes_in(sources)); });
+  }
 };
 
 struct Eval : ModelRun {
@@ -127,12 +137,7 @@ struct TextRun : ModelRun {
   ReadOptions read;
   std::vector<std::string> inputs;
 
-  // The CPU answers one text long before a GPU has started.
-  [[nodiscard]] std::unique_ptr<Backend> open() const {
-    ComputeFlags own = compute;
-    if (!inputs.empty()) own.device = own.device.value_or(Device::cpu);
-    return own.open();
-  }
+  [[nodiscard]] std::unique_ptr<Backend> open() const { return open_for(data); }
 };
 
 struct Predict : TextRun {
@@ -158,6 +163,7 @@ struct Bench {
   std::vector<int> hidden;
   std::vector<std::vector<int>> lengths;
   double seconds = 0.1;
+  std::string other_machine;  // a file of its results, or none
   ComputeFlags compute;
   OutputFlags output;
 };

@@ -18,8 +18,8 @@ Html by_size(std::span<const ShapeTimings> results, Axis y, Measure measure) {
                .style = Plot::Style::dots};
   for (const ShapeTimings& result : results) {
     for (const Timing& timing : result.timings) {
-      const std::string name =
-          fmt::format("{} {}", name_of(timing.device), name_of(timing.schedule));
+      const std::string name = fmt::format("{}{} {}", timing.elsewhere ? "other " : "",
+                                           name_of(timing.device), name_of(timing.schedule));
       auto series = std::ranges::find(plot.series, name, &Series::name);
       if (series == plot.series.end()) series = plot.series.insert(series, {name});
       const double work = result.shape.operations() / 1e9;
@@ -33,6 +33,10 @@ Html by_size(std::span<const ShapeTimings> results, Axis y, Measure measure) {
 
 Page bench_page(const BenchmarkRun& run, const std::string& command) {
   Page page("An LSTM layer, timed", fmt::format("CPU: {}. GPU: {}.", run.cpu, run.gpu));
+  if (!run.other_cpu.empty()) {
+    page.add(paragraph(fmt::format("Other machine's CPU: {}. Other machine's GPU: {}.",
+                                   run.other_cpu, run.other_gpu)));
+  }
   if (run.compares) page.add(paragraph(describe_overtaking(run.results)));
   page.section("By size");
   const Axis milliseconds = {"milliseconds", Axis::Scale::logarithmic};

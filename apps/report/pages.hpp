@@ -33,7 +33,9 @@ struct BenchmarkRun {
   std::span<const ShapeTimings> results;
   std::string cpu;  // as they are to be described
   std::string gpu;
-  bool compares = false;  // both were timed
+  bool compares = false;  // this machine's CPU and a GPU were both timed
+  std::string other_cpu;  // of another machine, if it has timings among the results
+  std::string other_gpu;
 };
 
 Page bench_page(const BenchmarkRun& run, const std::string& command);

@@ -1,5 +1,6 @@
 #include "report/tables.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -85,10 +86,12 @@ TextTable timing_table(std::span<const ShapeTimings> results) {
   TextTable table = {{{"device", "kernels", "precision", "batch", "steps", "hidden", "ms",
                        "end to end", "tokens/s", "GFLOP/s", "of peak"}},
                      3};
+  std::vector<std::string> machines = {"machine"};
   for (const ShapeTimings& result : results) {
     const LayerShape& shape = result.shape;
     for (const Timing& timing : result.timings) {
       const double rate = shape.operations() / timing.seconds;
+      machines.emplace_back(timing.elsewhere ? "other" : "this");
       table.rows.push_back(
           {std::string(name_of(timing.device)), std::string(name_of(timing.schedule)),
            std::string(name_of(timing.precision)), grouped(std::ssize(shape.lengths)),
@@ -98,12 +101,17 @@ TextTable timing_table(std::span<const ShapeTimings> results) {
            grouped(std::llround(shape.tokens() / timing.seconds)),
            fmt::format("{:.1f}", rate / 1e9), percent(rate / timing.peak, 0)});
       const std::optional<double> speedup = result.speedup(timing, false);
-      if (timing.device == Device::cpu || !speedup) continue;
+      if (timing.is_own_cpu() || !speedup) continue;
       table.rows.back().push_back(
           fmt::format("{:.1f}x ({:.1f}x)", *speedup, result.speedup(timing, true).value_or(0)));
       table.rows.front().resize(table.rows.back().size(), "speed-up (end to end)");
     }
   }
+  if (std::ranges::count(machines, "other") == 0) return table;
+  for (std::size_t row = 0; row < machines.size(); ++row) {
+    table.rows[row].insert(table.rows[row].begin(), machines[row]);
+  }
+  ++table.text_columns;
   return table;
 }
 

@@ -22,7 +22,7 @@ std::optional<double> ShapeTimings::speedup(const Timing& timing, bool end_to_en
   std::optional<double> lowest;
   for (const Timing& other : timings) {
     const double ratio = other.*seconds / timing.*seconds;
-    if (other.device == Device::cpu) lowest = std::min(lowest.value_or(ratio), ratio);
+    if (other.is_own_cpu()) lowest = std::min(lowest.value_or(ratio), ratio);
   }
   return lowest;
 }

@@ -4,6 +4,8 @@
 #include <filesystem>
 
 #include "examples/source.hpp"
+#include "gatework/core/safetensors.hpp"
+#include "gatework/kernels/error.hpp"
 
 namespace gatework {
 namespace {
@@ -76,11 +78,19 @@ double training_operations(const Recipe& recipe, double bytes) {
       bytes);
 }
 
-double prediction_operations(const std::string& model_path, double bytes) {
+// Each model in the file has a recipe, and a tensor of vote weights under the same prefix.
+double prediction_operations(const std::string& model_path, double bytes) try {
+  constexpr std::string_view sign = "vote_weights";
+  const SafetensorsFile file(model_path);
   double operations = 0;
-  for (const Recipe& recipe : read_recipes(model_path))
-    operations += operations_of(recipe, 1, bytes);
+  for (const std::string& name : file.names()) {
+    if (!name.ends_with(sign)) continue;
+    const SafetensorsFile model = file.part(name.substr(0, name.size() - sign.size()));
+    operations += operations_of(parse_recipe(model.metadata("recipe"), model_path), 1, bytes);
+  }
   return operations;
+} catch (const Error&) {
+  return 0;  // loading it will say what is wrong
 }
 
 }  // namespace gatework

@@ -18,13 +18,18 @@ struct Timing {
   double end_to_end_seconds = 0;  // with the input sent to it and the output fetched
   double peak = 0;                // the device's, in operations a second
   Precision precision = Precision::fp32;
+  bool elsewhere = false;  // it was taken on another machine
+
+  // Speed-ups are over the best of these.
+  [[nodiscard]] bool is_own_cpu() const { return device == Device::cpu && !elsewhere; }
 };
 
 struct ShapeTimings {
   LayerShape shape;
   std::vector<Timing> timings;
 
-  // How many times as fast as the CPU's best `timing` is. None if the CPU was not timed.
+  // How many times as fast as this machine's CPU at its best `timing` is. None if that was not
+  // timed.
   [[nodiscard]] std::optional<double> speedup(const Timing& timing, bool end_to_end) const;
 };
 

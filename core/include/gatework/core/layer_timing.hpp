@@ -13,6 +13,7 @@ struct LayerShape {
   std::vector<int> lengths;  // of the batch's sequences
   int hidden = 0;
 
+  bool operator==(const LayerShape&) const = default;
   [[nodiscard]] Index tokens() const;
   [[nodiscard]] Index mean_length() const { return std::llround(1.0 * tokens() / lengths.size()); }
   [[nodiscard]] bool is_ragged() const;

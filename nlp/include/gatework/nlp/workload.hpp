@@ -4,7 +4,6 @@
 
 #include <span>
 #include <string>
-#include <vector>
 
 #include "gatework/nlp/recipe.hpp"
 
@@ -20,8 +19,5 @@ double bytes_in(std::span<const std::string> sources);
 // layers that only look up and pool vectors.
 double training_operations(const Recipe& recipe, double bytes);
 double prediction_operations(const std::string& model_path, double bytes);
-
-// Those of the models in a classifier's file, without loading them.
-std::vector<Recipe> read_recipes(const std::string& model_path);
 
 }  // namespace gatework
