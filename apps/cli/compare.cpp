@@ -52,7 +52,13 @@ void run(const Compare& command) {
     console.require_other_than_page(command.model);
     lock.emplace(command.model);
   }
-  const auto backend = command.compute.open();
+  const auto backend = command.compute.open([&] {
+    const double bytes = bytes_in(command.data.train);
+    double operations = 0;
+    for (const Recipe& recipe : contest.recipes) operations += training_operations(recipe, bytes);
+    for (const Recipe& recipe : contest.blended) operations += training_operations(recipe, bytes);
+    return operations;
+  });
   const Comparison found = compare(command.data, contest, *backend, [&](const Recipe& recipe) {
     const std::string name = printable(recipe.name);
     console.note(fmt::format("training {}", name));

@@ -10,7 +10,7 @@ namespace gatework::cli {
 
 void run(const Eval& command) {
   Console console(command.output);
-  const auto backend = command.compute.open();
+  const auto backend = command.open_for(command.data);
   Classifier classifier = console.load(command.model, command.encoder, *backend);
   const Evaluation result = classifier.evaluate(command.data, command.read);
   console.report(result.report);

@@ -77,7 +77,7 @@ inline void add_threads_flag(CLI::App& app, int& threads) {
 inline void add_compute_flags(CLI::App& app, ComputeFlags& compute) {
   const char* group = "Computing";
   add_choice(app, "--device", compute.device, {Device::cpu, Device::cuda}, "auto",
-             "auto uses a GPU if there is one")
+             "auto uses a GPU for a large job, if there is one that works")
       ->group(group);
   add_choice(app, "--kernels", compute.schedule, {Schedule::fused, Schedule::stepwise}, nullptr,
              "The fast schedule, or the textbook one")

@@ -128,13 +128,16 @@ void run(const Profile& command) {
   require_layers(recipe);
   DataSources sources = command.data;
   sources.valid_fraction = sources.test_fraction = 0;
-  const auto first = command.compute.open();
+  // On the device that `train` would take.
+  const auto first =
+      command.compute.open([&] { return training_operations(recipe, bytes_in(sources.train)); });
   const TrainingData data = read_training_data(sources, recipe, first.get(), console.tasks());
   console.report(data.reports.front());
 
   std::vector<TrainingProfile> runs = {profile_training(data, *first, command.tokens)};
   if (!command.compute.schedule && runs.front().schedule == Schedule::fused) {
     ComputeFlags textbook = command.compute;
+    textbook.device = first->device();
     textbook.schedule = Schedule::stepwise;
     runs.push_back(profile_training(data, *textbook.open(), command.tokens));
   }

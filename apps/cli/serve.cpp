@@ -24,7 +24,8 @@ void run(const Serve& command) {
   std::optional<Classifier> classifier;
   // Loading may mean a download, which a signal should end at once.
   std::future<void> loading = std::async(std::launch::async, [&] {
-    backend = command.compute.open();
+    backend =
+        command.compute.open([&] { return prediction_operations(command.model, endless_bytes); });
     classifier = console.load(command.model, command.encoder, *backend);
   });
   pthread_sigmask(SIG_UNBLOCK, &stops, nullptr);

@@ -95,6 +95,22 @@ ComputeFlags as_one_of(Ranks& ranks, ComputeFlags compute, const Recipe& recipe,
   return compute;
 }
 
+// Ranks must all compute alike, so if one of them has no GPU, none uses one.
+std::unique_ptr<Backend> open_for(const Train& command, const Recipe& recipe, Ranks* ranks,
+                                  Console& console) {
+  ComputeFlags compute =
+      ranks == nullptr ? command.compute : as_one_of(*ranks, command.compute, recipe, console);
+  auto backend =
+      compute.open([&] { return training_operations(recipe, bytes_in(command.data.train)); });
+  if (ranks == nullptr) return backend;
+  const Device own = backend->device();
+  if (std::ranges::count(ranks->gather<Device>({&own, 1}), Device::cpu) == 0 || own == Device::cpu)
+    return backend;
+  console.warn("using the CPU, since another rank has no GPU that it can use");
+  compute.device = Device::cpu;
+  return compute.open();
+}
+
 void show_results(const Train& command, const report::TrainingRun& run, Console& console) {
   const auto& [data, classifier, result] = run;
   std::string saved = fmt::format("saved {}", printable(command.model));
@@ -135,8 +151,7 @@ void run(const Train& command) {
   console.require_other_than_page(command.model);
   const auto lock = leads ? std::make_unique<PathLock>(command.model) : nullptr;
   if (leads) explain_interruptions(command.model, *lock);
-  const auto backend =
-      (ranks ? as_one_of(*ranks, command.compute, recipe, console) : command.compute).open();
+  const auto backend = open_for(command, recipe, ranks.get(), console);
   DataSources sources = command.data;
   sources.keep_passages = console.wants_page();
   const TrainingData data = read_training_data(sources, recipe, backend.get(), console.tasks());

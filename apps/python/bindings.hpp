@@ -1,6 +1,7 @@
 // What the parts of the Python module have in common.
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <vector>
 
@@ -49,8 +50,9 @@ auto unlocked(std::mutex& mutex, Work work) {
 // For such work to call now and then. Throws KeyboardInterrupt after Ctrl-C.
 void heed_signals();
 
-// `device` is "auto", "cpu" or "cuda", and 0 threads means all.
-std::unique_ptr<Backend> open_device(const std::string& device, int threads);
+// `device` is "auto", "cpu" or "cuda", and 0 threads means all. `operations` is as in DeviceChoice.
+std::unique_ptr<Backend> open_device(const std::string& device, int threads,
+                                     std::function<double()> operations = {});
 
 nb::list to_python(std::vector<LstmRecord> records);
 

@@ -15,6 +15,7 @@
 
 #include "bindings.hpp"
 #include "gatework/nlp/exporting.hpp"
+#include "gatework/nlp/workload.hpp"
 #include "report/json.hpp"
 #include "report/pages.hpp"
 #include "report/sentences.hpp"
@@ -65,7 +66,11 @@ std::unique_ptr<Held> train(const Recipe& recipe, const Strings& columns, const 
   const MemoryTable table = {columns, texts_of(fields)};
   const nb::gil_scoped_release release;
   auto held = std::make_unique<Held>();
-  held->backend = open_device(device, threads);
+  held->backend = open_device(device, threads, [&] {
+    double bytes = 0;
+    for (const std::string_view field : table.fields) bytes += field.size();
+    return training_operations(recipe, bytes);
+  });
   ReadOptions options = options_for(table);
   options.text_labels = text_labels;
   const TrainingObserver observer = {
@@ -95,7 +100,8 @@ std::unique_ptr<Held> load(const std::string& path, const std::string& encoder,
                            const std::string& device, int threads, const std::string& precision) {
   const nb::gil_scoped_release release;
   auto held = std::make_unique<Held>();
-  held->backend = open_device(device, threads);
+  held->backend =
+      open_device(device, threads, [&] { return prediction_operations(path, endless_bytes); });
   if (!precision.empty()) held->backend->set_precision(precision_named(precision));
   held->classifier = Classifier::load(
       path, *held->backend,

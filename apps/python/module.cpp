@@ -56,12 +56,18 @@ void heed_signals() {
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 
-std::unique_ptr<Backend> open_device(const std::string& device, int threads) {
+std::unique_ptr<Backend> open_device(const std::string& device, int threads,
+                                     std::function<double()> operations) {
   std::optional<Device> chosen;
   for (const Device any : {Device::cpu, Device::cuda}) {
     if (device == name_of(any)) chosen = any;
   }
-  if (chosen || device == "auto") return open_backend(chosen, {.threads = threads});
+  const auto warn = [](const std::string& line) {
+    const nb::gil_scoped_acquire acquire;
+    if (PyErr_WarnEx(PyExc_RuntimeWarning, line.c_str(), 2) != 0) throw nb::python_error();
+  };
+  if (chosen || device == "auto")
+    return open_backend(chosen, {.threads = threads}, {std::move(operations), warn});
   throw Error(fmt::format("device must be auto, cpu or cuda, not {}", excerpt(device)));
 }
 

@@ -12,7 +12,7 @@ target_link_libraries(emulated_cuda PRIVATE gatework::kernels Boost::context Eig
 # would be too slow to test.
 target_compile_options(emulated_cuda PRIVATE -fno-strict-aliasing $<$<CONFIG:Debug>:-O1>)
 
-gatework_tests(cuda cuda_test.cpp)
+gatework_tests(cuda bench_test.cpp cuda_test.cpp device_choice_test.cpp kernel_log_test.cpp)
 add_dependencies(cuda_tests gatework emulated_cuda)
 target_link_libraries(cuda_tests PRIVATE nlohmann_json::nlohmann_json)
 

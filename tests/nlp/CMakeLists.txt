@@ -20,5 +20,6 @@ gatework_tests(nlp
   tfidf_test.cpp
   tokenizer_test.cpp
   training_data_test.cpp
-  word_vectors_test.cpp)
+  word_vectors_test.cpp
+  workload_test.cpp)
 target_link_libraries(nlp_tests PRIVATE gatework::nlp nlohmann_json::nlohmann_json PkgConfig::archive)
