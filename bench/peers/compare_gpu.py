@@ -1,39 +1,101 @@
-"""Times gatework on a GPU beside cuDNN through PyTorch, and prints the ratios."""
+"""Times gatework on a GPU beside cuDNN through PyTorch, and prints the ratios.
+
+Starting CUDA takes longer than most of what is timed, so each of gatework's processes gives all the
+figures that it can. The epoch comes first, in case the time runs out.
+"""
 
 import argparse
 import random
+import statistics
 import tempfile
-from functools import partial
+from collections import defaultdict
 from pathlib import Path
 
 import torch
 
 import with_gatework
 import with_pytorch
-from race import race
-from with_cudnn import HIDDEN, Lengths, sort_into_batches, time_layer
-from workload import check_agreement, isot_sources
+from with_cudnn import HIDDEN, Lengths, sort_into_batches, time_layer, time_layer_each_way
+from workload import Workload, check_agreement, isot_sources
+
+Times = dict[str, list[float]]  # for each set-up, a time from each round
+ORDERS = {"random batches": 0, "batches of similar length": 100}  # and their length_pool
 
 
-def time_our_layer(batches: list[Lengths], device: str, *flags: str) -> float:
-    """`gatework bench` first checks the layer's results against the CPU's."""
-    shapes = [f"--lengths={','.join(map(str, lengths))}" for lengths in batches]
-    command = ["bench", *shapes, f"--hidden={HIDDEN}", f"--device={device}", "--kernels=fused"]
-    results = with_gatework.run(*command, *flags).lines[0]["results"]
-    return sum(float(result["train_ms"]) for result in results)
+def report(title: str, ours: list[float], peers: Times) -> None:
+    """A round's ratio is against the peer's fastest set-up in that round."""
+    best = [min(times) for times in zip(*peers.values(), strict=True)]
+    winner = min(peers, key=lambda name: statistics.median(peers[name]))
+    ratios = [theirs / own for own, theirs in zip(ours, best, strict=True)]
+    print(
+        f"{title}: gatework {statistics.median(ours):.3g}, {winner} {statistics.median(best):.3g}: "
+        f"{statistics.median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
+    )
 
 
-def compare_layer(title: str, batches: list[Lengths], device: str, rounds: int) -> None:
-    peers = {"cuDNN padded": partial(time_layer, batches, device, packed=False)}
-    best_order = batches
-    if len(batches) > 1:
-        best_order = sort_into_batches(batches)
-        peers["cuDNN packed"] = partial(time_layer, batches, device, packed=True)
-        peers["cuDNN sorted"] = partial(time_layer, best_order, device, packed=False)
-    ours = partial(time_our_layer, batches, device)
-    race(f"one layer, {title}, milliseconds", ours, {**peers}, rounds)
-    half = time_layer(best_order, device, packed=False, half=True)
-    print(f"  beside those: gatework with --tf32 {ours('--tf32'):.3g}, cuDNN in fp16 {half:.3g}")
+def start_up_seconds(model: Path, device: str) -> float:
+    """How much longer it takes to answer one word there than on the CPU."""
+    command: list[str | Path] = ["predict", model, "--input=word"]
+    there, here = (with_gatework.run(*command, f"--device={on}").seconds for on in (device, "cpu"))
+    return there - here
+
+
+def compare_epochs(training: with_gatework.Training, workload: Workload, rounds: int) -> None:
+    loops: Times = defaultdict(list)
+    processes: Times = defaultdict(list)
+    peers: Times = defaultdict(list)
+    for _ in range(rounds):
+        for order, pool in ORDERS.items():
+            done = with_gatework.run(*training.arguments, f"--set=training.length_pool={pool}")
+            loops[order].append(done.lines[0]["history"][0]["seconds"])
+            processes[order].append(done.seconds)
+        for name, sparse in [("PyTorch with fused Adam", False), ("PyTorch with SparseAdam", True)]:
+            peers[name].append(with_pytorch.time_epoch(workload, sparse, device=training.device))
+    print("PyTorch has sorted batches, and only its loop is timed")
+    for order in ORDERS:
+        report(f"one epoch, {order}, the loop, seconds", loops[order], peers)
+    for order in ORDERS:
+        report(f"one epoch, {order}, gatework's whole process, seconds", processes[order], peers)
+    start_up = start_up_seconds(training.model, training.device)
+    print(f"  of each process, {start_up:.2f} s start the device and run its trial")
+
+
+def time_our_layer(
+    cases: dict[str, list[Lengths]], device: str, precision: str
+) -> dict[str, float]:
+    """Milliseconds for each case. `gatework bench` first checks its results against the CPU's."""
+    shapes = [f"--lengths={','.join(map(str, batch))}" for case in cases.values() for batch in case]
+    flags = [f"--hidden={HIDDEN}", f"--device={device}", f"--precision={precision}"]
+    results = with_gatework.run("bench", *shapes, *flags, "--kernels=fused").lines[0]["results"]
+    times = (float(result["train_ms"]) for result in results)
+    return {title: sum(next(times) for _ in batches) for title, batches in cases.items()}
+
+
+def compare_layers(cases: dict[str, list[Lengths]], device: str, rounds: int) -> None:
+    ours: Times = defaultdict(list)
+    peers: dict[str, Times] = {title: defaultdict(list) for title in cases}
+    for _ in range(rounds):
+        for title, own in time_our_layer(cases, device, "mixed").items():
+            ours[title].append(own)
+            for name, theirs in time_layer_each_way(cases[title], device).items():
+                peers[title][name].append(theirs)
+    for title in cases:
+        report(f"one layer, {title}, milliseconds", ours[title], peers[title])
+    for title, exact in time_our_layer(cases, device, "fp32").items():
+        half = time_layer(sort_into_batches(cases[title]), device, packed=False, half=True)
+        print(f"  beside those, {title}: gatework in fp32 {exact:.3g}, cuDNN in fp16 {half:.3g}")
+
+
+def layer_cases(shapes: list[str], workload: Workload) -> dict[str, list[Lengths]]:
+    cases = {}
+    for shape in shapes:
+        batch, steps = map(int, shape.split("x"))
+        cases[f"batch {batch}, {steps} steps"] = [[steps] * batch]
+    lengths = random.Random(1).sample([len(t) for t in workload.texts if len(t) > 0], 1024)
+    ragged = [lengths[first : first + 64] for first in range(0, len(lengths), 64)]
+    cases["16 random batches of 64 ISOT lengths"] = ragged
+    cases["the same lengths, sorted into batches"] = sort_into_batches(ragged)
+    return cases
 
 
 def main() -> None:
@@ -55,31 +117,11 @@ def main() -> None:
         model = Path(folder) / "bilstm.safetensors"
         training = with_gatework.Training(isot_sources(options.isot), model, device=device)
         [workload] = training.prepare()
-        ours = training.probabilities()
         articles = workload.single_articles()[:100]
+        ours = training.probabilities()
         check_agreement("PyTorch", with_pytorch.Predictor(workload), articles, ours)
-
-        for shape in options.shapes:
-            batch, steps = map(int, shape.split("x"))
-            compare_layer(f"batch {batch}, {steps} steps", [[steps] * batch], device, rounds)
-        lengths = random.Random(1).sample([len(t) for t in workload.texts if len(t) > 0], 1024)
-        ragged = [lengths[first : first + 64] for first in range(0, len(lengths), 64)]
-        compare_layer("16 batches of 64 ISOT lengths", ragged, device, rounds)
-
-        for part, timer in [
-            ("the loop", training.loop_seconds),
-            ("gatework's whole process", training.process_seconds),
-        ]:
-            epoch = partial(with_pytorch.time_epoch, workload, device=device)
-            race(
-                f"training one epoch, {part}, seconds",
-                timer,
-                {
-                    "PyTorch with fused Adam": partial(epoch, sparse=False),
-                    "PyTorch with SparseAdam": partial(epoch, sparse=True),
-                },
-                rounds,
-            )
+        compare_epochs(training, workload, rounds)
+    compare_layers(layer_cases(options.shapes, workload), device, rounds)
 
 
 if __name__ == "__main__":

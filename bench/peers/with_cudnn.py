@@ -38,3 +38,13 @@ def time_layer(batches: list[Lengths], device: str, packed: bool, half: bool = F
 
     run()
     return 1e3 * statistics.median(time_on(device, run) for _ in range(3))
+
+
+def time_layer_each_way(batches: list[Lengths], device: str) -> dict[str, float]:
+    """Packing and sorting can help only where the lengths differ."""
+    times = {"cuDNN padded": time_layer(batches, device, packed=False)}
+    if any(len(set(lengths)) > 1 for lengths in batches):
+        times["cuDNN packed"] = time_layer(batches, device, packed=True)
+    if (in_order := sort_into_batches(batches)) != batches:
+        times["cuDNN sorted"] = time_layer(in_order, device, packed=False)
+    return times
