@@ -33,7 +33,10 @@ LabelMap applied_to(const Rows& files, const LabelMap& own_map = {}) {
   }
   const DataSchema model = {.label_map = parse_label_map("0=fake,1=fake,2=real"),
                             .classes = {"fake", "real"}};
-  ExampleReader reader(sources, {.label_map = own_map, .model = model}, ReadPurpose::eval);
+  ReadOptions options;
+  options.label_map = own_map;
+  options.model = model;
+  ExampleReader reader(sources, options, ReadPurpose::eval);
   Tokenizer tokenizer({});
   read_corpus(reader, tokenizer);
   return reader.report().model_map;
