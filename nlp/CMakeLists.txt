@@ -18,6 +18,7 @@ gatework_library(nlp
   src/classifier/exporting.cpp
   src/classifier/model.cpp
   src/classifier/model_file.cpp
+  src/classifier/pipeline.cpp
   src/classifier/predicting.cpp
   src/classifier/training.cpp
   src/classifier/training_data.cpp

@@ -172,6 +172,27 @@ TEST_CASE_FIXTURE(Trained, "a text with no known word gets the training rows' cl
   CHECK_FALSE(predict(classifier, "rain").uninformed);
 }
 
+TEST_CASE_FIXTURE(Trained, "scoring beside the reading changes no answer, and survives an error") {
+  const char* texts[] = {"late goal", "heavy rain", "prices rise", "rain goal", "nothing known"};
+  std::string lines;
+  for (int row = 0; row < 20'001; ++row) lines.append(texts[row % 7 % 5]).append("\n");
+  const std::string file = folder.write("many.txt", lines);
+  const auto answers_on = [&](int threads) {
+    const auto own = make_backend({.threads = threads});
+    Classifier loaded = Classifier::load(model, *own);
+    const auto refuse = [](const Answer& /*answer*/) { throw Error("no room for answers"); };
+    check_refusal([&] { loaded.predict({file}, {}, refuse); }, {"no room"});
+    std::vector<std::pair<std::int64_t, std::vector<float>>> all;
+    loaded.predict({file}, {}, [&](const Answer& answer) {
+      all.emplace_back(answer.line, answer.probabilities);
+    });
+    return all;
+  };
+  const auto in_turn = answers_on(1);
+  CHECK_EQ(in_turn.size(), 20'001);
+  CHECK((answers_on(2) == in_turn));
+}
+
 TEST_CASE_FIXTURE(Trained, "every row of a long file is answered in order, and cut rows counted") {
   std::string lines;
   for (int row = 0; row < 3000; ++row) lines += "late goal\nrain rain rain rain rain rain\n";

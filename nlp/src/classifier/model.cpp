@@ -137,7 +137,7 @@ bool Model::has_full_batch() const {
   std::size_t tokens = 0;
   for (const TokenRows& column : waiting_.columns) tokens += column.tokens.size();
   const bool is_slow = description_->recipe.encoder.has_value();
-  return tokens >= 1 << 19 || waiting_.size() >= (is_slow ? 256 : 4096);
+  return tokens >= 1 << 17 || waiting_.size() >= (is_slow ? 256 : 4096);
 }
 
 EncodedRows Model::take() {

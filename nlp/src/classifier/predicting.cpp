@@ -1,7 +1,9 @@
 // A Classifier's predictions.
 #include <algorithm>
 #include <cmath>
+#include <deque>
 
+#include "classifier/pipeline.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/nlp/classifier.hpp"
 
@@ -56,24 +58,6 @@ std::vector<Prediction> Classifier::predict(Rows rows) {
   return predictions;
 }
 
-void Classifier::add(const Example& example) {
-  for (Model& model : models_) model.add(example);
-}
-
-bool Classifier::has_full_batch() const {
-  return std::ranges::any_of(models_, &Model::has_full_batch);
-}
-
-std::vector<Prediction> Classifier::answer(std::int64_t& cut_rows) {
-  std::vector<EncodedRows> rows;
-  std::vector<const EncodedRows*> each;
-  rows.reserve(models_.size());
-  each.reserve(models_.size());
-  for (Model& model : models_) each.push_back(&rows.emplace_back(model.take()));
-  cut_rows += rows[0].count_cut();
-  return predict(each);
-}
-
 Prediction Classifier::predict(std::span<const std::string_view> texts) {
   return std::move(predict_all(std::array{Texts(texts.begin(), texts.end())}).front());
 }
@@ -88,35 +72,31 @@ std::vector<Prediction> Classifier::predict_all(std::span<const Texts> examples)
 
 void Classifier::predict_all(std::span<const Texts> examples,
                              const std::function<void(std::span<const Prediction>)>& on_batch) {
-  for (Model& model : models_) model.drop_waiting();
-  std::int64_t cut_rows = 0;
-  for (const Texts& texts : examples) {
-    add(CleanTexts(by_column(texts)).example());
-    if (has_full_batch() || &texts == &examples.back()) on_batch(answer(cut_rows));
-  }
+  if (examples.empty()) return;
+  Pipeline pipeline(*this, on_batch);
+  for (const Texts& texts : examples) pipeline.add(CleanTexts(by_column(texts)).example());
+  pipeline.flush();
 }
 
 ReadReport Classifier::stream(const std::vector<std::string>& sources, ReadOptions options,
                               ReadPurpose purpose,
                               const std::function<void(const Example&)>& on_example,
                               const std::function<void(std::span<const Prediction>)>& on_batch) {
-  for (Model& model : models_) model.drop_waiting();
-  std::int64_t cut_rows = 0;
+  Pipeline pipeline(*this, on_batch);
   options.model = schema();
   options.table.on_wait = [&, then = options.table.on_wait] {
-    on_batch(answer(cut_rows));
+    pipeline.flush();
     if (then) then();
   };
   ExampleReader reader(sources, options, purpose);
   while (const Example* example = reader.next()) {
-    add(*example);
     on_example(*example);
-    if (has_full_batch()) on_batch(answer(cut_rows));
+    pipeline.add(*example);
   }
-  on_batch(answer(cut_rows));
+  pipeline.flush();
   if (purpose == ReadPurpose::eval) reader.require_usable_rows();
   ReadReport report = reader.report();
-  report.cut_rows = cut_rows;
+  report.cut_rows = pipeline.cut_rows();
   report.rest_is_read = models_[0].description().recipe.ngrams.enabled;
   return report;
 }
@@ -124,27 +104,26 @@ ReadReport Classifier::stream(const std::vector<std::string>& sources, ReadOptio
 ReadReport Classifier::predict(const std::vector<std::string>& sources, const ReadOptions& options,
                                const std::function<void(const Answer&)>& use) {
   struct Row {
-    std::size_t file;
+    std::shared_ptr<const std::string> file;
     std::int64_t line;
     std::string fault;
   };
-  std::vector<std::string> files;
-  std::vector<Row> waiting;
+  std::shared_ptr<const std::string> file;
+  std::deque<Row> waiting;
   const auto keep = [&](const Example& example) {
-    if (files.empty() || files.back() != example.file) files.emplace_back(example.file);
-    waiting.push_back({files.size() - 1, example.line, std::string(example.fault)});
+    if (!file || *file != example.file) file = std::make_shared<std::string>(example.file);
+    waiting.push_back({file, example.line, std::string(example.fault)});
   };
   const auto give = [&](std::span<const Prediction> batch) {
     Answer answer;
-    for (std::size_t at = 0; at < batch.size(); ++at) {
-      static_cast<Prediction&>(answer) = batch[at];
-      answer.file = files[waiting[at].file];
-      answer.line = waiting[at].line;
-      answer.fault = waiting[at].fault;
+    for (const Prediction& prediction : batch) {
+      static_cast<Prediction&>(answer) = prediction;
+      answer.file = *waiting.front().file;
+      answer.line = waiting.front().line;
+      answer.fault = waiting.front().fault;
       use(answer);
+      waiting.pop_front();
     }
-    waiting.clear();
-    files.clear();
   };
   return stream(sources, options, ReadPurpose::predict, keep, give);
 }
@@ -152,15 +131,15 @@ ReadReport Classifier::predict(const std::vector<std::string>& sources, const Re
 Evaluation Classifier::evaluate(const std::vector<std::string>& sources,
                                 const ReadOptions& options) {
   Evaluation evaluation = empty_evaluation(models_[0].description());
-  std::vector<std::pair<std::int32_t, Passage>> waiting;
+  std::deque<std::pair<std::int32_t, Passage>> waiting;
   const auto keep = [&](const Example& example) {
     waiting.emplace_back(example.label, passage_of(example));
   };
   const auto score = [&](std::span<const Prediction> batch) {
-    for (std::size_t at = 0; at < batch.size(); ++at) {
-      evaluation.add(batch[at], waiting[at].first, &waiting[at].second);
+    for (const Prediction& prediction : batch) {
+      evaluation.add(prediction, waiting.front().first, &waiting.front().second);
+      waiting.pop_front();
     }
-    waiting.clear();
   };
   evaluation.report = stream(sources, options, ReadPurpose::eval, keep, score);
   return evaluation;

@@ -126,6 +126,7 @@ class Classifier {
   [[nodiscard]] bool can_explain() const;
 
  private:
+  class Pipeline;
   using Rows = std::span<const EncodedRows* const>;
 
   Classifier() = default;
@@ -136,10 +137,6 @@ class Classifier {
   bool adopt_finished(const TrainingData& data, const std::string& path);
   Votes votes(Rows rows);
   std::vector<Prediction> predict(Rows rows);
-  void add(const Example& example);
-  [[nodiscard]] bool has_full_batch() const;
-  // Of all that were added. It also adds to `cut_rows`.
-  std::vector<Prediction> answer(std::int64_t& cut_rows);
   ReadReport stream(const std::vector<std::string>& sources, ReadOptions options,
                     ReadPurpose purpose, const std::function<void(const Example&)>& on_example,
                     const std::function<void(std::span<const Prediction>)>& on_batch);
