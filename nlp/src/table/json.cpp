@@ -70,18 +70,7 @@ class RowCutter {
     Nesting nesting;
     std::size_t keys = 0;
     for (bool ended = false; !ended && !text_.at_end();) {
-      const std::string_view window = text_.window();
-      std::size_t size = 0;
-      for (const char next : window) {
-        ended = array_ ? nesting.is_outside() && (next == ',' || next == ']') : next == '\n';
-        if (ended) break;
-        nesting.pass(next);
-        if (next == ':' && nesting.depth == 1 && !nesting.in_string) ++keys;
-        if (nesting.depth > max_json_depth) text_.fail(row.line, json_too_deep);
-        ++size;
-      }
-      row.source += window.substr(0, size);
-      text_.skip(size);
+      ended = take_window(row, nesting, keys);
       if (ended && (may_be_document || spans_lines_)) ended = !goes_on(nesting, row.source);
       if (row.source.size() > max_document_bytes) text_.fail(row.line, document_too_large);
       if (may_be_document) continue;
@@ -93,6 +82,22 @@ class RowCutter {
   }
 
  private:
+  // Moves the text at hand to the row, and counts its keys. Returns whether the row may end there.
+  bool take_window(JsonRow& row, Nesting& nesting, std::size_t& keys) {
+    const std::string_view window = text_.window();
+    std::size_t size = 0;
+    for (const char next : window) {
+      if (array_ ? nesting.is_outside() && (next == ',' || next == ']') : next == '\n') break;
+      nesting.pass(next);
+      if (next == ':' && nesting.depth == 1 && !nesting.in_string) ++keys;
+      if (nesting.depth > max_json_depth) text_.fail(row.line, json_too_deep);
+      ++size;
+    }
+    row.source += window.substr(0, size);
+    text_.skip(size);
+    return size < window.size();
+  }
+
   // At the end of a line. An open object goes on, unless it was cut short and another starts.
   bool goes_on(const Nesting& nesting, std::string& source) {
     if (nesting.in_string || nesting.depth <= 0) return false;

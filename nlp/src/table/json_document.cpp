@@ -189,15 +189,18 @@ class TableFinder {
     Parts level = members_;
     for (int depth = 0; depth < most_levels; ++depth) {
       std::vector<std::string> names;
-      const Part* found = nullptr;
+      std::string_view rows;
       Parts deeper;
       for (const Part& part : level) {
-        if (holds_rows(part)) names.push_back((found = &part)->name());
+        if (holds_rows(part)) {
+          names.push_back(part.name());
+          rows = part.value;
+        }
         if (part.is_object() && deeper.size() < max_columns) {
           std::ranges::copy(parts_of(part.value, max_columns), std::back_inserter(deeper));
         }
       }
-      if (names.size() == 1) return from_rows(parts_of(found->value));
+      if (names.size() == 1) return from_rows(parts_of(rows));
       if (names.size() > 1) {
         return JsonDocument{
             .problem = fmt::format(

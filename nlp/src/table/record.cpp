@@ -67,7 +67,8 @@ bool Record::read(TextStream& text, Dialect dialect) {
 
 bool Record::is_blank() const {
   // A lone "" is how a file of one column writes a row with an empty text.
-  return !fault_.fatal && trimmed_size() == 0 && !(starts_with_quote_ && size_ == 1);
+  if (starts_with_quote_ && size_ == 1) return false;
+  return !fault_.fatal && trimmed_size() == 0;
 }
 
 std::size_t Record::trimmed_size() const {
