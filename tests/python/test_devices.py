@@ -3,9 +3,11 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+import gatework
 from support import PROGRAM, SAMPLE, run_json, serving
 
 MODULE = PROGRAM.parent / "libemulated_cuda.so"
@@ -16,6 +18,7 @@ SMALL = ("--set=embedding1.width=8", "--set=lstm1.hidden=12")
 @pytest.fixture
 def log(monkeypatch, tmp_path):
     """It exists once CUDA has been loaded."""
+    monkeypatch.setenv("PYTHONPATH", str(Path(gatework.__file__).parents[1]))
     monkeypatch.setenv("GATEWORK_CUDA_MODULE", str(MODULE))
     monkeypatch.setenv("GATEWORK_EMULATION_LOG", str(tmp_path / "log"))
     return tmp_path / "log"

@@ -17,7 +17,7 @@ SMALL = ["--set=embedding1.width=16", "--set=lstm1.hidden=12", "--device=cpu"]
 @pytest.mark.parametrize("ranks", [2, 3])
 def test_ranks_give_the_losses_and_the_weights_of_one_process(tmp_path, ranks):
     # An epoch is one step, so the history has the loss of each.
-    train = ["train", SAMPLE, *SMALL, "--epochs=20", "--batch-size=240", "-o"]
+    train = ["train", SAMPLE, *SMALL, "--epochs=20", "--batch-size=240", "--precision=fp32", "-o"]
     (alone,) = run_json(*train, tmp_path / "alone")
     (together,) = run_json(*train, tmp_path / "together", before=[*MPIRUN, "-n", str(ranks)])
     for key in ("loss", "valid_loss", "tokens"):

@@ -68,7 +68,7 @@ def test_python_and_the_server_give_the_command_lines_scores_in_int8(model):
         assert np.abs(classifier.predict_proba(TEXTS) - expected).max() < 1e-6
     with serving(model("default"), "--precision=int8", "--threads=2") as server:
         for _ in range(4):  # which reaches each worker
-            [answer] = server.predict({"title": TEXTS[0][0], "text": TEXTS[0][1]})
+            [answer] = server.predict({"texts": [{"title": TEXTS[0][0], "text": TEXTS[0][1]}]})
             assert answer["precision"] == "int8"
             assert np.abs(scores([answer]) - expected[0]).max() < 1e-6
 
