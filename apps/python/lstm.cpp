@@ -78,9 +78,8 @@ class Stack {
   }
 
   void step(double rate) {
-    if (!(rate > 0 && rate <= std::numeric_limits<float>::max())) {
-      throw Error("the learning rate must be a finite number above 0");
-    }
+    const bool is_valid = rate > 0 && rate <= std::numeric_limits<float>::max();
+    if (!is_valid) throw Error("the learning rate must be a finite number above 0");
     unlocked(mutex_, [&] {
       adam().set_learning_rate(rate);
       adam().step();

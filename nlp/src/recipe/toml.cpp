@@ -239,12 +239,12 @@ bool can_change(Recipe recipe, std::string_view change) {
   return false;
 }
 
-void apply_change(std::string_view given, Recipe& recipe) {
-  const std::string where = "--set " + excerpt(given);
-  const std::string change = in_full(given);
-  const std::size_t equals = change.find('=');
+void apply_change(std::string_view change, Recipe& recipe) {
+  const std::string where = "--set " + excerpt(change);
+  const std::string full = in_full(change);
+  const std::size_t equals = full.find('=');
   if (equals == std::string::npos) refuse(where, "write KEY=VALUE, as in learning_rate=0.01");
-  const std::string path = change.substr(0, equals);
+  const std::string path = full.substr(0, equals);
   const std::size_t dot = path.find('.');
   const std::string name = path.substr(dot + 1);
   const std::vector<Section> sections = sections_of(recipe);
@@ -258,7 +258,7 @@ void apply_change(std::string_view given, Recipe& recipe) {
     refuse_path(path, sections, where);
   }
   const Key& key = find_key(*section, name, where);
-  const std::string value = change.substr(equals + 1);
+  const std::string value = full.substr(equals + 1);
   // A shell removes quotes, so text needs none.
   toml::table parsed{{"value", value}};
   try {
