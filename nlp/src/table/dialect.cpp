@@ -195,10 +195,10 @@ bool has_row_names(TextStream& text, Dialect dialect, std::span<const std::strin
   bool all_numbers = true;
   bool all_words = true;
   bool fills_last_column = false;
-  for (Record record;
+  for (Record record(columns.size() + 1);
        may_be_names && names.size() < most_sampled_rows && record.read(text, dialect);) {
     const std::string& name = record.fields().front();
-    if (!record.fault().problem.empty()) break;
+    if (!record.fault().problem.empty() && record.fields().size() <= columns.size() + 1) break;
     all_quoted = all_quoted && record.starts_with_quote();
     all_numbers = all_numbers && name.find_first_not_of("0123456789") == std::string::npos;
     all_words = all_words && name.find(' ') == std::string::npos;

@@ -73,6 +73,7 @@ class RowCutter {
       ended = take_window(row, nesting, keys);
       if (ended && (may_be_document || spans_lines_)) ended = !goes_on(nesting, row.source);
       if (row.source.size() > max_document_bytes) text_.fail(row.line, document_too_large);
+      if (nesting.string_bytes > max_field_bytes) text_.fail(row.line, field_too_long);
       if (may_be_document) continue;
       if (keys > max_columns) text_.fail(row.line, too_many_columns);
       if (row.source.size() > max_field_bytes) text_.fail(row.line, field_too_long);

@@ -12,6 +12,7 @@ struct Nesting {
   int depth = 0;
   bool in_string = false;
   bool escaped = false;
+  std::size_t string_bytes = 0;  // of the last string, so far
 
   [[nodiscard]] bool is_outside() const { return !in_string && depth <= 0; }
 
@@ -19,8 +20,10 @@ struct Nesting {
     if (in_string) {
       in_string = escaped || next != '"';
       escaped = !escaped && next == '\\';
+      ++string_bytes;
     } else if (next == '"') {
       in_string = true;
+      string_bytes = 0;
     } else if (next == '{' || next == '[') {
       ++depth;
     } else if (next == '}' || next == ']') {

@@ -53,7 +53,7 @@ bool Record::read_any(TextStream& text, Dialect dialect) {
     if (size_ == 1) starts_with_quote_ = quoted;
     bytes += fields_[size_ - 1].size();
     if (bytes > max_row_bytes) fault_ = {row_too_long, start_.line, true};
-    if (size_ > max_columns) fault_ = {too_many_columns, start_.line, true};
+    if (size_ > most_fields_) fault_ = {too_many_columns, start_.line, true};
   } while (!fault_.fatal && !text.take('\n') && text.take(dialect.delimiter));
   return true;
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "table/limits.hpp"
 #include "table/text_stream.hpp"
 
 namespace gatework {
@@ -29,6 +30,9 @@ class Record {
     bool fatal = false;  // it is unclear where the next record starts
   };
 
+  // A record with more fields is a fatal fault, and is not read to its end.
+  explicit Record(std::size_t most_fields = max_columns) : most_fields_(most_fields) {}
+
   // These return false at the end of the text. The second passes over blank records.
   bool read_any(TextStream& text, Dialect dialect);
   bool read(TextStream& text, Dialect dialect);
@@ -50,6 +54,7 @@ class Record {
   bool copy_until(TextStream& text, char stop, char other_stop, Dialect dialect,
                   std::string& field);
 
+  std::size_t most_fields_;
   std::vector<std::string> fields_;
   std::size_t size_ = 0;
   TextStream::Position start_;
