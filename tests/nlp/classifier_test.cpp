@@ -261,7 +261,10 @@ TEST_CASE_FIXTURE(Trained, "saving keeps a link and a private mode, and replaces
   const std::string foreign =
       folder.write("other", read_file(source_file("tests/golden/binary_adam.safetensors")));
   check_refusal([&] { classifier.save(foreign); }, {"other", "not a model"});
-  CHECK_NOTHROW(classifier.save(folder.write("cut", read_file(model).substr(0, 100))));
+  const std::string whole = read_file(model);
+  CHECK_NOTHROW(classifier.save(folder.write("cut", whole.substr(0, whole.size() - 100))));
+  // So little is left that it could be any program's.
+  check_refusal([&] { classifier.save(folder.write("stub", whole.substr(0, 100))); }, {"stub"});
   check_refusal([&] { classifier.save(folder.path("")); }, {"ordinary file"});
   check_refusal([&] { classifier.save(folder.path("no/such")); }, {"no/such", "No such file"});
 }
