@@ -128,9 +128,12 @@ template <class Visit>
 GATEWORK_INLINE float sum_of_lanes(Vector value) {
   float lanes[vector_size];
   value.store_unaligned(lanes);
-  float sum = 0;
-  for (const float lane : lanes) sum += lane;
-  return sum;
+  // By halves, so that the additions do not all wait for one another.
+#pragma GCC unroll 4
+  for (Index half = vector_size / 2; half > 0; half /= 2) {
+    for (Index lane = 0; lane < half; ++lane) lanes[lane] += lanes[lane + half];
+  }
+  return lanes[0];
 }
 
 // The `Row` of maths/transformer.hpp.
