@@ -101,7 +101,8 @@ void multiply_strip_by_large(ConstMatrix x, const Panels& panels, Range chosen, 
 }
 
 void multiply_all(Team all, ConstMatrix x, const Panels& panels, const float* bias, Matrix y) {
-  const Team team = all.sized_for(std::max<Index>(x.rows, 2) * x.columns * y.columns);
+  const Team team =
+      all.sized_for(std::max<Index>(x.rows, 2) * panels.format.words(x.columns) * y.columns);
   // Threads take rows while there are enough of them, and panels when there are not.
   const Index each = std::clamp<Index>(x.rows / (8 * block_rows * team.threads), 1, 8);
   const bool is_large =
