@@ -33,7 +33,7 @@ void for_each_batch(Network& network, Dataset examples, Range chosen,
                     const std::function<void()>& use) {
   // Enough to keep the threads busy, in bounded memory.
   constexpr Index position_budget = 32'768;
-  constexpr Index example_budget = 4096;
+  const Index example_budget = network.backend().device() == Device::cpu ? 1024 : 4096;
   std::vector<std::int32_t> next;
   while (chosen.size() > 0) {
     next.resize(std::min(chosen.size(), example_budget));
