@@ -1,6 +1,6 @@
 // Prediction of one article at a time, from text to probabilities, in one process:
 //
-//   article_bench MODEL DATA...
+//   article_bench PRECISION MODEL DATA...
 //
 // Every seventh row is predicted once, from a freshly loaded model, so no cache has met it.
 #include <benchmark/benchmark.h>
@@ -12,20 +12,20 @@
 int main(int count, char** arguments) {
   using namespace gatework;
   benchmark::Initialize(&count, arguments);
-  if (count < 3) {
-    fmt::print(stderr, "usage: article_bench MODEL DATA...\n");
+  if (count < 4) {
+    fmt::print(stderr, "usage: article_bench PRECISION MODEL DATA...\n");
     return 2;
   }
   std::vector<std::vector<std::string>> articles;
-  ExampleReader reader({arguments + 2, arguments + count}, {}, ReadPurpose::predict);
+  ExampleReader reader({arguments + 3, arguments + count}, {}, ReadPurpose::predict);
   while (const Example* example = reader.next()) {
     if (reader.report().rows.read % 7 == 1)
       articles.emplace_back(example->texts.begin(), example->texts.end());
   }
 
   const auto one_at_a_time = [&](benchmark::State& state) {
-    const auto backend = make_backend();
-    Classifier classifier = Classifier::load(arguments[1], *backend);
+    const auto backend = make_backend({.precision = precision_named(arguments[1])});
+    Classifier classifier = Classifier::load(arguments[2], *backend);
     for (auto article = articles.begin(); state.KeepRunning(); ++article) {
       const std::vector<std::string_view> texts(article->begin(), article->end());
       benchmark::DoNotOptimize(classifier.predict(texts));

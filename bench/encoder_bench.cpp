@@ -1,6 +1,6 @@
 // Encoding a file's texts with a pretrained encoder, from word pieces to vectors:
 //
-//   encoder_bench ENCODER sentence|pooler|first|mean MAX_TOKENS DATA RESULT
+//   encoder_bench PRECISION ENCODER sentence|pooler|first|mean MAX_TOKENS DATA RESULT
 //
 // RESULT is a safetensors file of the word pieces and the vectors, for a peer to check. With the
 // output `none` nothing is encoded.
@@ -40,17 +40,17 @@ void add_list(SafetensorsWriter& writer, const char* name, const List& list) {
 
 int main(int count, char** arguments) {
   benchmark::Initialize(&count, arguments);
-  if (count != 6) {
-    fmt::print(stderr, "usage: encoder_bench ENCODER OUTPUT MAX_TOKENS DATA RESULT\n");
+  if (count != 7) {
+    fmt::print(stderr, "usage: encoder_bench PRECISION ENCODER OUTPUT MAX_TOKENS DATA RESULT\n");
     return 2;
   }
-  const auto* output = std::ranges::find(encoder_output_names, std::string_view(arguments[2]));
+  const auto* output = std::ranges::find(encoder_output_names, std::string_view(arguments[3]));
   const bool encodes = output != encoder_output_names.end();
-  EncoderRules rules = {.name = arguments[1]};
+  EncoderRules rules = {.name = arguments[2]};
   if (encodes) rules.output = static_cast<EncoderOutput>(output - encoder_output_names.begin());
-  const auto backend = make_backend();
+  const auto backend = make_backend({.precision = precision_named(arguments[1])});
   const SentenceModel model = load_sentence_model(rules, *backend);
-  const TokenRows rows = read_pieces(arguments[4], model.pieces, std::atoi(arguments[3]));
+  const TokenRows rows = read_pieces(arguments[5], model.pieces, std::atoi(arguments[4]));
   std::vector<float> vectors(encodes ? (rows.offsets.size() - 1) * model.weights->output_width()
                                      : 0);
 
@@ -71,5 +71,5 @@ int main(int count, char** arguments) {
   add_list(writer, "tokens", rows.tokens);
   add_list(writer, "offsets", rows.offsets);
   add_list(writer, "vectors", vectors);
-  writer.write(arguments[5], false);
+  writer.write(arguments[6], false);
 }

@@ -10,10 +10,10 @@
 namespace gatework {
 namespace {
 
-void layer(benchmark::State& state, Schedule schedule) {
+void layer(benchmark::State& state, Schedule schedule, Precision precision) {
   const LayerShape shape = {std::vector<int>(state.range(0), state.range(1)),
                             static_cast<int>(state.range(2))};
-  const auto backend = make_backend({.schedule = schedule});
+  const auto backend = make_backend({.schedule = schedule, .precision = precision});
   LayerTrial trial(*backend, shape);
   trial.run();
 
@@ -35,8 +35,9 @@ void shapes(benchmark::internal::Benchmark* cases) {
   cases->Args({128, 500, 128})->Args({64, 100, 256})->Args({64, 50, 512})->Args({1, 500, 256});
 }
 
-BENCHMARK_CAPTURE(layer, fused, Schedule::fused)->Apply(shapes);
-BENCHMARK_CAPTURE(layer, stepwise, Schedule::stepwise)->Apply(shapes);
+BENCHMARK_CAPTURE(layer, fused, Schedule::fused, Precision::fp32)->Apply(shapes);
+BENCHMARK_CAPTURE(layer, fused_mixed, Schedule::fused, Precision::mixed)->Apply(shapes);
+BENCHMARK_CAPTURE(layer, stepwise, Schedule::stepwise, Precision::fp32)->Apply(shapes);
 
 }  // namespace
 }  // namespace gatework

@@ -13,7 +13,7 @@ from workload import isot_sources
 
 # Each is a function of compare_SUBJECT.py, which is imported only if it is wanted.
 SUBJECTS = {
-    "networks": ["layer", "predict", "bilstm", "stacked", "average"],
+    "networks": ["layer", "predict", "bilstm", "stacked", "default", "average"],
     "shapes": ["shapes"],
     "reading": ["read", "explore", "vectors"],
     "classic": ["tfidf", "learners"],
@@ -23,6 +23,7 @@ SUBJECTS = {
     "inputs": ["few", "titles", "posts", "spanish", "tenfold"],
     "scaling": ["large", "ranks", "crowded", "profiler", "steps"],
     "accuracy": ["accuracy"],
+    "precisions": ["precisions"],
 }
 SUBJECT_OF = {name: subject for subject, names in SUBJECTS.items() for name in names}
 

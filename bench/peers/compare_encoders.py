@@ -1,7 +1,8 @@
-"""Pretrained encoders beside Hugging Face's tokenizers, PyTorch and ONNX Runtime."""
+"""Pretrained encoders beside Hugging Face's tokenizers, PyTorch, ONNX Runtime and OpenVINO."""
 
 import subprocess
 import unicodedata
+from collections import defaultdict
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -29,11 +30,15 @@ def titles_of(trial: Trial, part: str) -> list[str]:
     )
 
 
-def encode(folder: Path, name: str, output: str, limit: int, texts: list[str]) -> dict[str, Any]:
+def encode(
+    folder: Path, name: str, output: str, limit: int, texts: list[str], precision: str = "fp32"
+) -> dict[str, Any]:
     """encoder_bench's figures, with its word pieces and its vectors."""
     pd.DataFrame({"text": texts}).to_json(folder / "texts.jsonl", orient="records", lines=True)
     files = folder / "texts.jsonl", folder / "result"
-    [result] = with_gatework.run_benchmark("encoder_bench", name, output, str(limit), *files)
+    [result] = with_gatework.run_benchmark(
+        "encoder_bench", precision, name, output, str(limit), *files
+    )
     saved = load_file(files[1])
     tokens = saved["tokens"].astype(int).tolist()
     ids = [tokens[first:end] for first, end in pairwise(saved["offsets"].astype(int))]
@@ -69,37 +74,41 @@ def pieces(trial: Trial) -> None:
     )
 
 
+def report_cosines(name: str, found: Floats, exact: Floats) -> None:
+    lengths = np.linalg.norm(found, axis=1) * np.linalg.norm(exact, axis=1)
+    cosines = (found * exact).sum(axis=1) / lengths
+    print(f"{name} keeps a cosine of {cosines.mean():.4f}, and at least {cosines.min():.4f}")
+
+
 def race_encoder(trial: Trial, name: str, output: str, limit: int, count: int) -> None:
     run = partial(encode, trial.folder, name, output, limit, titles_of(trial, "test")[:count])
-    first = run()
-    model = with_transformers.Encoder(name, output)
-    encoders = {
-        "PyTorch": model.in_pytorch,
-        "ONNX Runtime": model.in_onnxruntime(trial.folder, trial.threads),
-    }
+    exact = run()
+    for precision in ("mixed", "int8"):
+        report_cosines(f"gatework in {precision}", run(precision)["vectors"], exact["vectors"])
 
     def seconds(encoder: with_transformers.Encode, size: int) -> float:
-        return with_transformers.run_sorted(encoder, first["ids"], size)[1]
+        return with_transformers.run_sorted(encoder, exact["ids"], size)[1]
 
     peers: dict[str, Timer] = {}
-    for peer, encoder in encoders.items():
-        require_close(
-            peer,
-            first["vectors"][:32],
-            with_transformers.run_sorted(encoder, first["ids"][:32], 8)[0],
-        )
+    model = with_transformers.Encoder(name, output)
+    for peer, encoder in model.set_ups(trial.folder, trial.threads).items():
+        vectors = with_transformers.run_sorted(encoder, exact["ids"][:64], 16)[0]
+        (require_close if "fp32" in peer else report_cosines)(peer, vectors, exact["vectors"][:64])
         peers |= {
-            f"{peer} in batches of {size}": partial(seconds, encoder, size) for size in (16, 64)
+            f"{peer}, in batches of {size}": partial(seconds, encoder, size) for size in (16, 64)
         }
-    shares = []
+    shares = defaultdict(list)
 
-    def ours() -> float:
-        result = run()
-        shares.append(result["operations"] / result["real_time"] / result["peak"])
+    def ours(precision: str) -> float:
+        result = run(precision)
+        shares[precision].append(result["operations"] / result["real_time"] / result["peak"])
         return float(result["real_time"])
 
-    race(f"{name} on {count} titles, seconds", ours, peers, trial.rounds)
-    print(f"  its products ran at {np.median(shares):.1%} of the peak")
+    title = f"{name} on {count} titles, seconds"
+    in_int8 = {"gatework in int8": partial(ours, "int8")}
+    race(title, in_int8, peers, trial.rounds, partial(ours, "fp32"))
+    for precision, own in shares.items():
+        print(f"  its products ran at {np.median(own):.1%} of the peak of {precision}")
 
 
 def encoders(trial: Trial) -> None:

@@ -23,7 +23,7 @@ def from_python(recipe: str, training: Training) -> tuple[Timer, Timer]:
     x, y = list(table["joined"]), list(table["label"])
     epochs = 1 if recipe == "bilstm" else None
     classifier = gatework.Classifier(recipe, epochs=epochs, valid_fraction=0, device="cpu")
-    load = partial(gatework.Classifier.load, training.model, device="cpu")
+    load = partial(gatework.Classifier.load, training.model, device="cpu", precision="int8")
     return (
         lambda: seconds_of(partial(classifier.fit, x, y)),
         lambda: seconds_of(partial(load().predict_proba, x)),
@@ -89,8 +89,12 @@ def tenfold(trial: Trial) -> None:
     training = Training(sources, trial.folder / "network")
     done = with_gatework.run(*training.arguments)
     [workload] = training.prepare(done)
-    epoch = partial(with_pytorch.time_epoch, workload, sparse=True)
-    race("bilstm, one epoch, seconds", lambda: done.seconds, {"PyTorch": epoch}, 1)
-    onnx = with_onnxruntime.Predictor(workload, trial.threads)
-    peer = partial(time_predictions, onnx, workload.sorted_batches(32))
-    race("predicting all rows, seconds", training.prediction_seconds, {"ONNX Runtime": peer}, 1)
+    epochs: dict[str, Timer] = {
+        f"PyTorch in {name}": partial(with_pytorch.time_epoch, workload, sparse=True, bf16=bf16)
+        for name, bf16 in with_pytorch.precisions().items()
+    }
+    race("bilstm, one epoch, seconds", lambda: done.seconds, epochs, 1)
+    onnx = with_onnxruntime.Predictor(workload, trial.threads, int8=True)
+    peer = partial(time_predictions, onnx, workload.sorted_batches(64))
+    ours = partial(training.prediction_seconds, "int8")
+    race("predicting all rows, seconds", ours, {"ONNX Runtime in int8": peer}, 1)

@@ -53,8 +53,8 @@ class Training:
         whole = ["--valid-fraction=0", "--test-fraction=0", f"--device={self.device}"]
         return ["train", *self.sources, *self.flags, *whole, "-o", self.model]
 
-    def process_seconds(self) -> float:
-        return run(*self.arguments).seconds
+    def process_seconds(self, *flags: str) -> float:
+        return run(*self.arguments, *flags).seconds
 
     def loop_seconds(self) -> float:
         return sum(float(epoch["seconds"]) for epoch in run(*self.arguments).lines[0]["history"])
@@ -69,12 +69,16 @@ class Training:
         print(f"{len(workloads[0].texts):,} texts, {tokens:,} tokens")
         return workloads
 
-    def prediction_seconds(self) -> float:
-        return run("predict", self.model, *self.sources, "--device", self.device).seconds
+    def predict(self, precision: str) -> Run:
+        flags = [f"--device={self.device}", f"--precision={precision}"]
+        return run("predict", self.model, *self.sources, *flags)
 
-    def probabilities(self) -> Floats:
+    def prediction_seconds(self, precision: str = "fp32") -> float:
+        return self.predict(precision).seconds
+
+    def probabilities(self, precision: str = "fp32") -> Floats:
         """Of the second class."""
-        answers = run("predict", self.model, *self.sources, "--device", self.device).lines
+        answers = self.predict(precision).lines
         return np.array([list(each["probabilities"].values())[1] for each in answers], np.float32)
 
 

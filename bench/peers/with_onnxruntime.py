@@ -1,8 +1,13 @@
 """The `bilstm` recipe as an ONNX graph around the standard LSTM operator."""
 
+import tempfile
+from pathlib import Path
+
 import numpy as np
+import onnx
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
+from onnxruntime.quantization import quantize_dynamic
 
 from workload import Batch, Floats, Workload
 
@@ -55,12 +60,27 @@ def build_graph(weights: dict[str, Floats]) -> bytes:
     return bytes(model.SerializeToString())
 
 
+def in_int8(graph: bytes) -> bytes:
+    """With its products' weights in int8, and their inputs rounded as it runs."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "int8.onnx"
+        quantize_dynamic(
+            onnx.load_from_string(graph),
+            path,
+            op_types_to_quantize=["LSTM", "MatMul", "Attention"],
+            per_channel=True,
+            extra_options={"DefaultTensorType": TensorProto.FLOAT},
+        )
+        return path.read_bytes()
+
+
 class Predictor:
-    def __init__(self, workload: Workload, threads: int) -> None:
+    def __init__(self, workload: Workload, threads: int, int8: bool = False) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.add_session_config_entry("session.set_denormal_as_zero", "1")
-        self.session = onnxruntime.InferenceSession(build_graph(workload.weights), options)
+        graph = build_graph(workload.weights)
+        self.session = onnxruntime.InferenceSession(in_int8(graph) if int8 else graph, options)
 
     def __call__(self, batch: Batch) -> Floats:
         inputs = {"tokens": batch.tokens, "lengths": batch.lengths.astype(np.int32)}

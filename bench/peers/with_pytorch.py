@@ -86,6 +86,16 @@ def configure(threads: int) -> None:
     torch.set_flush_denormal(True)
 
 
+def autocast(bf16: bool, device: str = "cpu") -> torch.autocast:
+    return torch.autocast(device, torch.bfloat16, enabled=bf16)
+
+
+def precisions() -> dict[str, bool]:
+    """Those that this processor runs, and whether each is bf16."""
+    has_bf16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    return {"fp32": False} | ({"bf16": True} if has_bf16 else {})
+
+
 def time_on(device: str, work: Callable[[], None]) -> float:
     wait = getattr(torch, device).synchronize
     wait()
@@ -95,7 +105,7 @@ def time_on(device: str, work: Callable[[], None]) -> float:
     return time.perf_counter() - start
 
 
-def time_epoch(workload: Workload, sparse: bool, device: str = "cpu") -> float:
+def time_epoch(workload: Workload, sparse: bool, device: str = "cpu", bf16: bool = False) -> float:
     """With SparseAdam on the embedding, or with fused Adam throughout."""
     model = build(workload.weights, sparse).to(device)
     table, *others = model.parameters()
@@ -113,7 +123,8 @@ def time_epoch(workload: Workload, sparse: bool, device: str = "cpu") -> float:
     ]
 
     def step(tokens: Tensor, labels: Tensor) -> None:
-        loss = nn.functional.binary_cross_entropy_with_logits(model(tokens), labels)
+        with autocast(bf16, device):
+            loss = nn.functional.binary_cross_entropy_with_logits(model(tokens), labels)
         model.zero_grad()
         loss.backward()
         for optimiser in optimisers:
@@ -128,9 +139,11 @@ def time_epoch(workload: Workload, sparse: bool, device: str = "cpu") -> float:
 
 
 class Predictor:
-    def __init__(self, workload: Workload) -> None:
+    def __init__(self, workload: Workload, bf16: bool = False) -> None:
         self.model = build(workload.weights).eval()
+        if bf16:  # once, where autocast would convert the weights in every call
+            self.model.bfloat16()
 
     def __call__(self, batch: Batch) -> Floats:
         with torch.inference_mode():
-            return np.asarray(self.model(torch.from_numpy(batch.tokens)).sigmoid())
+            return np.asarray(self.model(torch.from_numpy(batch.tokens)).float().sigmoid())

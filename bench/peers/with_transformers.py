@@ -1,5 +1,6 @@
-"""Hugging Face's encoders in PyTorch and in ONNX Runtime, on batches sorted by length."""
+"""Hugging Face's encoders in PyTorch, ONNX Runtime and OpenVINO, on batches sorted by length."""
 
+import copy
 import time
 import warnings
 from collections.abc import Callable
@@ -12,6 +13,9 @@ from onnxruntime.transformers.optimizer import optimize_model
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
+from with_onnxruntime import in_int8
+from with_openvino import compile_graph
+from with_pytorch import precisions
 from workload import Floats, Integers
 
 Encode = Callable[[Integers, Integers], Floats]
@@ -39,10 +43,9 @@ class Encoder(nn.Module):
 
     def in_pytorch(self, ids: Integers, mask: Integers) -> Floats:
         with torch.inference_mode():
-            return np.asarray(self(torch.from_numpy(ids), torch.from_numpy(mask)))
+            return np.asarray(self(torch.from_numpy(ids), torch.from_numpy(mask)).float())
 
-    def in_onnxruntime(self, folder: Path, threads: int) -> Encode:
-        """With the fusions of ONNX Runtime's own optimiser for transformers."""
+    def set_ups(self, folder: Path, threads: int) -> dict[str, Encode]:
         path = str(folder / "encoder.onnx")
         example = torch.ones(2, 5, dtype=torch.int64)
         axes = {name: {0: "texts", 1: "steps"} for name in ("ids", "mask")}
@@ -51,11 +54,25 @@ class Encoder(nn.Module):
             torch.onnx.export(
                 self.eval(), inputs, path, input_names=[*axes], dynamic_axes=axes, dynamo=False
             )
-        optimize_model(path).save_model_to_file(path)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        session = onnxruntime.InferenceSession(path, options)
-        return lambda ids, mask: session.run(None, {"ids": ids, "mask": mask})[0]
+        compiled = compile_graph(Path(path).read_bytes(), threads, fp32=False)
+        # With the fusions of ONNX Runtime's own optimiser for transformers.
+        fused = optimize_model(path).model.SerializeToString()
+        found: dict[str, Encode] = {
+            "PyTorch in fp32": self.in_pytorch,
+            "ONNX Runtime in fp32": in_onnxruntime(fused, threads),
+            "ONNX Runtime in int8": in_onnxruntime(in_int8(fused), threads),
+            "OpenVINO as installed": lambda ids, mask: compiled({"ids": ids, "mask": mask})[0],
+        }
+        if "bf16" in precisions():
+            found["PyTorch in bf16"] = copy.deepcopy(self).bfloat16().in_pytorch
+        return found
+
+
+def in_onnxruntime(graph: bytes, threads: int) -> Encode:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    session = onnxruntime.InferenceSession(graph, options)
+    return lambda ids, mask: session.run(None, {"ids": ids, "mask": mask})[0]
 
 
 def run_sorted(encode: Encode, texts: list[list[int]], size: int) -> tuple[Floats, float]:

@@ -117,3 +117,8 @@ def check_agreement(name: str, predictor: Predictor, batches: list[Batch], ours:
     if not worst < 1e-4:
         raise SystemExit(f"{name} and gatework differ by {worst} in a probability")
     print(f"{name} agrees with gatework to {worst:.1e} on {len(errors)} texts")
+
+
+def report_verdicts(name: str, found: Floats, exact: Floats) -> None:
+    changed = np.count_nonzero((found > 0.5) != (exact > 0.5))
+    print(f"{name} changes {changed} of {len(exact):,} verdicts")
