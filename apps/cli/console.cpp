@@ -140,4 +140,8 @@ Classifier Console::load(const std::string& model, const std::string& encoder, B
   return Classifier::load(model, backend, {encoder, tasks()});
 }
 
+void Console::note_precision(const Classifier& classifier) {
+  note(fmt::format("predicting in the precision {}", name_of(classifier.precision())));
+}
+
 }  // namespace gatework::cli

@@ -47,6 +47,7 @@ class Console {
   TaskProgress tasks();
   TrainingObserver observer(int epochs, const std::string& prefix = "");
   Classifier load(const std::string& model, const std::string& encoder, Backend& backend);
+  void note_precision(const Classifier& classifier);
 
  private:
   void erase_bar();

@@ -12,6 +12,7 @@ void run(const Eval& command) {
   Console console(command.output);
   const auto backend = command.open_for(command.data);
   Classifier classifier = console.load(command.model, command.encoder, *backend);
+  console.note_precision(classifier);
   const Evaluation result = classifier.evaluate(command.data, command.read);
   console.report(result.report);
   if (command.output.json) {

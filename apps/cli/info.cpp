@@ -31,6 +31,7 @@ void print_model_json(const Classifier& classifier) {
   for (std::size_t k = 0; k < classifier.classes().size(); ++k) {
     json["labels"][classifier.classes()[k]] = classifier.class_rows()[k];
   }
+  json["precision"] = name_of(classifier.precision());
   json["label_type"] = name_of(classifier.schema().label_type);
   json["label_map"] = classifier.schema().label_map;
   if (const auto& card = classifier.scorecard()) {
@@ -65,6 +66,7 @@ void add_facts(const Model& model, TextTable& facts) {
   }
   facts.rows.push_back({"calibration", fmt::format("logits times {:.3g}",
                                                    fmt::join(model.vote_weights(), " and "))});
+  facts.rows.push_back({"precision", std::string(name_of(model.precision()))});
   if (!recipe.text.strip.empty()) facts.rows.push_back({"strips", excerpts(recipe.text.strip)});
   if (!recipe.text.drop_words.empty())
     facts.rows.push_back({"drops", excerpts(recipe.text.drop_words)});

@@ -115,6 +115,7 @@ void run(const Predict& command) {
   Console console(command.output);
   const auto backend = command.open();
   Classifier classifier = console.load(command.model, command.encoder, *backend);
+  if (command.compute.precision) console.note_precision(classifier);
   const auto show = [&](const Answer& one) { print(one, classifier, command.output.json); };
   if (!command.inputs.empty()) {
     const Texts texts(command.inputs.begin(), command.inputs.end());

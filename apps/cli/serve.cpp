@@ -38,10 +38,11 @@ void run(const Serve& command) {
                                command.compute.schedule.value_or(Schedule::fused)));
   if (!listener.is_loopback)
     console.warn("other machines can reach this, with no password and no encryption");
+  const std::string_view precision = name_of(classifier->precision());
   if (command.output.json) {
-    print_json({{"url", listener.url()}, {"port", listener.port}});
+    print_json({{"url", listener.url()}, {"port", listener.port}, {"precision", precision}});
   } else {
-    fmt::print("serving {} at {}\n", printable(command.model), listener.url());
+    fmt::print("serving {} in {} at {}\n", printable(command.model), precision, listener.url());
   }
   flush_results();
   std::signal(SIGPIPE, SIG_IGN);

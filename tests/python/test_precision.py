@@ -34,6 +34,8 @@ def test_a_model_keeps_the_precision_that_it_was_trained_in(model):
         return run_json("eval", path, SAMPLE)[0]["precision"]
 
     assert precision_of(model("bilstm")) == "mixed"
+    assert "precision mixed" in run("eval", model("bilstm"), SAMPLE).stderr
+    assert run_json("info", model("bilstm"))[0]["precision"] == "mixed"
     assert precision_of(model("bilstm", "--precision=fp32")) == "fp32"
     assert precision_of(model("encoder-forest", "--precision=int8")) == "int8"
     assert precision_of(GOLDEN / "format_1_default.safetensors") == "fp32"
