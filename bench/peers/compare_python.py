@@ -49,7 +49,7 @@ def python(trial: Trial) -> None:
         race(
             f"predicting with {recipe} from Python, seconds",
             partial(seconds_of, partial(classifier.predict_proba, x)),
-            {"the command line": training.prediction_seconds},
+            {"the command line": partial(training.prediction_seconds, classifier.precision_)},
             trial.rounds,
         )
     linear = gatework.Classifier.load(trial.folder / "tfidf-pa")

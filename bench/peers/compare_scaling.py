@@ -131,6 +131,7 @@ def steps(trial: Trial) -> None:
 
     def profile(recipe: str | Path, kernels: str) -> dict[str, float]:
         flags = [f"--recipe={recipe}", f"--kernels={kernels}", "--tokens=300000", "--device=cpu"]
+        flags.append("--precision=fp32")
         [result] = with_gatework.run("profile", *trial.isot, *flags).lines[0]["results"]
         parts: dict[str, float] = defaultdict(float)
         for phase in result["phases"]:

@@ -72,7 +72,8 @@ def race_serving(trial: Trial, sources: list[str]) -> None:
     bodies = trial.folder / "bodies"
     bodies.write_text("\n".join(lines))
     for recipe in ("tfidf-pa", "bilstm"):
-        training = Training(sources, trial.folder / recipe, [f"--recipe={recipe}", "--epochs=1"])
+        flags = [f"--recipe={recipe}", "--epochs=1", "--precision=fp32"]  # as the peer is
+        training = Training(sources, trial.folder / recipe, flags)
         training.process_seconds()
         is_linear = recipe == "tfidf-pa"
         peer = with_sklearn.fit_tfidf_pa(sources) if is_linear else load_file(training.model)
