@@ -48,3 +48,12 @@ def test_a_skipped_row_keeps_its_place_and_says_why(model, tmp_path, verdicts, f
 def test_a_text_from_the_command_line_has_no_file(model):
     [answer] = run_json("predict", model("tfidf-svm"), "--input", TEXTS[0])
     assert answer.keys() & {"label", "file", "line"} == {"label"}
+
+
+@pytest.mark.parametrize("recipe", ["bilstm", "tfidf-svm"])
+def test_the_rows_before_a_bad_one_keep_their_answers(model, tmp_path, recipe):
+    path = tmp_path / "rows.csv"
+    path.write_text("id,text\n" + f"1,{TEXTS[0]}\n" * 30_000 + "2,one, too many\n")
+    done = run("predict", model(recipe), path, "--threads=2", status=1)
+    assert f"{path}:30002: this row has 3 fields" in done.stderr
+    assert len(done.stdout.splitlines()) == 30_000

@@ -84,12 +84,24 @@ ReadReport Classifier::stream(const std::vector<std::string>& sources, ReadOptio
                               const std::function<void(std::span<const Prediction>)>& on_batch) {
   Pipeline pipeline(*this, on_batch);
   options.model = schema();
+  bool is_answering = false;
   options.table.on_wait = [&, then = options.table.on_wait] {
+    is_answering = true;
     pipeline.flush();
+    is_answering = false;
     if (then) then();
   };
   ExampleReader reader(sources, options, purpose);
-  while (const Example* example = reader.next()) {
+  // The rows before one that cannot be read still get their answers.
+  const auto next = [&] {
+    try {
+      return reader.next();
+    } catch (const Error&) {
+      if (!is_answering) pipeline.flush();
+      throw;
+    }
+  };
+  while (const Example* example = next()) {
     on_example(*example);
     pipeline.add(*example);
   }
