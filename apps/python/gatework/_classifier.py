@@ -155,7 +155,7 @@ class Classifier:
             if os.path.isdir(beside):
                 settings["encoder"] = beside
         classifier = cls(recipe, device=device, threads=threads, **settings)
-        classifier._adopt(model)
+        classifier._adopt(model, precision)
         return classifier
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -216,7 +216,7 @@ class Classifier:
             file.flush()
             encoder = os.fspath(self._settings.get("encoder") or "")
             self._fitted = _native.Classifier.load(
-                file.name, encoder, self.device, self.threads or 0, state.get("precision_", "")
+                file.name, encoder, self.device, self.threads or 0, state.get("_precision") or ""
             )
 
     @property
@@ -225,8 +225,9 @@ class Classifier:
             raise not_fitted("this Classifier has not been fitted; call fit or load first")
         return self._fitted
 
-    def _adopt(self, model: _native.Classifier) -> None:
+    def _adopt(self, model: _native.Classifier, precision: str | None = None) -> None:
         self._fitted = model
+        self._precision = precision  # that the user chose over the model's own
         self.classes_ = np.array(model.labels)
         self.precision_ = model.precision
         self.n_features_in_ = len(model.columns)
