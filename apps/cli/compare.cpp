@@ -31,6 +31,7 @@ Json describe(const Comparison& comparison) {
     result["training_seconds"] = entry.training_seconds;
     result["texts_per_second"] = entry.texts_per_second;
     result["bytes"] = entry.bytes;
+    result["precision"] = name_of(entry.precision);
   }
   if (comparison.best) json["winner"] = comparison.best->name();
   return json;

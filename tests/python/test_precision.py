@@ -62,6 +62,11 @@ def test_bench_and_profile_name_the_precision_that_they_ran():
     assert {result["precision"] for result in timed + profiled} == {"mixed"}
 
 
+def test_compare_names_each_recipes_precision():
+    [report] = run_json("compare", SAMPLE, "--recipes=bilstm,tfidf-pa")
+    assert [result["precision"] for result in report["results"][1:3]] == ["mixed", "fp32"]
+
+
 def test_python_and_the_server_give_the_command_lines_scores_in_int8(model):
     expected = scores(run_json("predict", model("default"), SAMPLE, "--precision=int8"))
     loaded = gatework.Classifier.load(model("default"), precision="int8")

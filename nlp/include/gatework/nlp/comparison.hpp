@@ -23,6 +23,7 @@ struct Entry {
   double training_seconds = 0;  // with reading and encoding
   double texts_per_second = 0;  // from text to probabilities, on 300 rows after 300 others
   Index bytes = 0;              // of its file, without any encoder
+  Precision precision = Precision::fp32;
 };
 
 struct Comparison {
