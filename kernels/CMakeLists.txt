@@ -34,9 +34,7 @@ endfunction()
 add_cpu_kernels(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_cpu_kernels(avx2 -mavx2 -mfma -mprfchw)
-  # GCC 12 warns falsely about its own AVX-512 header.
-  set(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mprfchw
-             "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
+  set(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mprfchw)
   add_cpu_kernels(avx512 ${avx512})
   add_cpu_kernels(avx512_vnni ${avx512} -mavx512vnni)
 endif()
@@ -45,8 +43,8 @@ endif()
 add_library(gatework_short_waits INTERFACE)
 add_library(gatework::short_waits ALIAS gatework_short_waits)
 if(OpenMP_gomp_LIBRARY)
-  string(REGEX REPLACE "\\.so$" ".a" static_openmp ${OpenMP_gomp_LIBRARY})
-  if(EXISTS ${static_openmp})
+  find_library(static_openmp libgomp.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} NO_CACHE)
+  if(static_openmp)
     target_sources(gatework_short_waits INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/src/cpu/short_waits.cpp)
     # Whole, so that no part of it comes from the shared copy that the libraries ask for.
     target_link_options(gatework_short_waits INTERFACE
