@@ -1,6 +1,11 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(gatework VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "An LSTM engine and a news classifier built on it")
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "gatework needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is GCC "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Name a newer one in CXX, and delete the build folder.")
+endif()
 
 include(CMakeDependentOption)
 option(GATEWORK_TEXT "Build gatework::nlp, and not only the engine" ON)
@@ -18,6 +23,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 

@@ -1,7 +1,7 @@
 # The settings that all of the project's targets share.
 
 function(gatework_configure target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_features(${target} PUBLIC cxx_std_23)
   target_compile_definitions(${target} PRIVATE GATEWORK_VERSION="${PROJECT_VERSION}")
   # Without -ffp-contract=off the compiler may fuse a*b+c in one copy of a formula and not in
   # another, and results would then depend on how rows are divided among threads.

@@ -1,5 +1,5 @@
 # A project of its own, given an installed gatework:  cmake -S examples -B build-examples
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(gatework_examples LANGUAGES CXX)
 
 if(NOT TARGET gatework::core)

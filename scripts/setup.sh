@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-build_packages=(g++ cmake ninja-build pkg-config)
+build_packages=(ninja-build pkg-config)
 while read -r part _ package; do
   [[ $part == "#" ]] || build_packages+=("$package")
 done <"$root/cmake/packages.txt"

@@ -12,8 +12,6 @@ function(gatework_tests name)
   add_executable(${name}_tests ${ARGN})
   gatework_configure(${name}_tests)
   target_link_libraries(${name}_tests PRIVATE gatework::short_waits test_support)
-  # GCC 12 warns falsely when a literal is added to a temporary string.
-  target_compile_options(${name}_tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
   add_test(NAME ${name} COMMAND ${name}_tests)
 endfunction()
 
