@@ -9,16 +9,18 @@ import random
 import statistics
 import tempfile
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 import torch
 
 import with_gatework
 import with_pytorch
-from with_cudnn import HIDDEN, Lengths, sort_into_batches, time_layer, time_layer_each_way
+from with_cudnn import Lengths, sort_into_batches, time_layer_each_way
 from workload import Workload, check_agreement, isot_sources
 
 Times = dict[str, list[float]]  # for each set-up, a time from each round
+Cases = dict[str, list[Lengths]]  # for each title, its batches
 ORDERS = {"random batches": 0, "batches of similar length": 100}  # and their length_pool
 
 
@@ -49,8 +51,10 @@ def compare_epochs(training: with_gatework.Training, workload: Workload, rounds:
             done = with_gatework.run(*training.arguments, f"--set=training.length_pool={pool}")
             loops[order].append(done.lines[0]["history"][0]["seconds"])
             processes[order].append(done.seconds)
-        for name, sparse in [("PyTorch with fused Adam", False), ("PyTorch with SparseAdam", True)]:
-            peers[name].append(with_pytorch.time_epoch(workload, sparse, device=training.device))
+        for sparse, bf16 in product([False, True], repeat=2):
+            name = "PyTorch with " + ("SparseAdam" if sparse else "fused Adam")
+            seconds = with_pytorch.time_epoch(workload, sparse, training.device, bf16)
+            peers[name + (" and autocast" if bf16 else "")].append(seconds)
     print("PyTorch has sorted batches, and only its loop is timed")
     for order in ORDERS:
         report(f"one epoch, {order}, the loop, seconds", loops[order], peers)
@@ -60,42 +64,42 @@ def compare_epochs(training: with_gatework.Training, workload: Workload, rounds:
     print(f"  of each process, {start_up:.2f} s start the device and run its trial")
 
 
-def time_our_layer(
-    cases: dict[str, list[Lengths]], device: str, precision: str
-) -> dict[str, float]:
+def time_our_layer(cases: Cases, hidden: int, device: str, precision: str) -> dict[str, float]:
     """Milliseconds for each case. `gatework bench` first checks its results against the CPU's."""
     shapes = [f"--lengths={','.join(map(str, batch))}" for case in cases.values() for batch in case]
-    flags = [f"--hidden={HIDDEN}", f"--device={device}", f"--precision={precision}"]
-    results = with_gatework.run("bench", *shapes, *flags, "--kernels=fused").lines[0]["results"]
-    times = (float(result["train_ms"]) for result in results)
+    kernels = "fused" if precision == "mixed" or hidden <= 128 else "stepwise"
+    flags = [f"--hidden={hidden}", f"--device={device}", f"--precision={precision}"]
+    done = with_gatework.run("bench", *shapes, *flags, f"--kernels={kernels}", "--seconds=0.05")
+    times = (float(result["train_ms"]) for result in done.lines[0]["results"])
     return {title: sum(next(times) for _ in batches) for title, batches in cases.items()}
 
 
-def compare_layers(cases: dict[str, list[Lengths]], device: str, rounds: int) -> None:
+def compare_layers(cases: Cases, hidden: int, device: str, rounds: int) -> None:
     ours: Times = defaultdict(list)
     peers: dict[str, Times] = {title: defaultdict(list) for title in cases}
     for _ in range(rounds):
-        for title, own in time_our_layer(cases, device, "mixed").items():
+        for title, own in time_our_layer(cases, hidden, device, "mixed").items():
             ours[title].append(own)
-            for name, theirs in time_layer_each_way(cases[title], device).items():
+            for name, theirs in time_layer_each_way(cases[title], hidden, device).items():
                 peers[title][name].append(theirs)
-    for title in cases:
-        report(f"one layer, {title}, milliseconds", ours[title], peers[title])
-    for title, exact in time_our_layer(cases, device, "fp32").items():
-        half = time_layer(sort_into_batches(cases[title]), device, packed=False, half=True)
-        print(f"  beside those, {title}: gatework in fp32 {exact:.3g}, cuDNN in fp16 {half:.3g}")
+    for title, exact in time_our_layer(cases, hidden, device, "fp32").items():
+        report(f"one layer, hidden {hidden}, {title}, milliseconds", ours[title], peers[title])
+        floats = min(statistics.median(t) for name, t in peers[title].items() if "TF32" in name)
+        print(f"  beside those: gatework in fp32 {exact:.3g}, cuDNN in TF32 {floats:.3g}")
 
 
-def layer_cases(shapes: list[str], workload: Workload) -> dict[str, list[Lengths]]:
-    cases = {}
-    for shape in shapes:
-        batch, steps = map(int, shape.split("x"))
-        cases[f"batch {batch}, {steps} steps"] = [[steps] * batch]
+def even_cases(shapes: list[str]) -> Cases:
+    sizes = [tuple(map(int, shape.split("x"))) for shape in shapes]
+    return {f"batch {batch}, {steps} steps": [[steps] * batch] for batch, steps in sizes}
+
+
+def ragged_cases(workload: Workload) -> Cases:
     lengths = random.Random(1).sample([len(t) for t in workload.texts if len(t) > 0], 1024)
     ragged = [lengths[first : first + 64] for first in range(0, len(lengths), 64)]
-    cases["16 random batches of 64 ISOT lengths"] = ragged
-    cases["the same lengths, sorted into batches"] = sort_into_batches(ragged)
-    return cases
+    return {
+        "16 random batches of 64 ISOT lengths": ragged,
+        "the same lengths, sorted into batches": sort_into_batches(ragged),
+    }
 
 
 def main() -> None:
@@ -106,7 +110,7 @@ def main() -> None:
         "--shapes",
         nargs="+",
         metavar="BATCHxSTEPS",
-        default=["64x200", "64x1000", "64x4405", "256x200", "256x1000"],
+        default=["64x200", "64x1000", "256x200", "256x1000"],
     )
     parser.add_argument("--device", default="cuda", help="cpu tries out this script without a GPU")
     options = parser.parse_args()
@@ -121,7 +125,9 @@ def main() -> None:
         ours = training.probabilities()
         check_agreement("PyTorch", with_pytorch.Predictor(workload), articles, ours)
         compare_epochs(training, workload, rounds)
-    compare_layers(layer_cases(options.shapes, workload), device, rounds)
+    compare_layers(even_cases(options.shapes) | ragged_cases(workload), 128, device, rounds)
+    for hidden in (256, 512):
+        compare_layers(even_cases(["64x200", "256x200"]), hidden, device, rounds)
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
 
 from with_pytorch import time_on
 
-HIDDEN = 128
 Lengths = list[int]
+KINDS = {"TF32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
 
 
 def sort_into_batches(batches: list[Lengths]) -> list[Lengths]:
@@ -18,13 +18,14 @@ def sort_into_batches(batches: list[Lengths]) -> list[Lengths]:
     return [everything[first : first + size] for first in range(0, len(everything), size)]
 
 
-def time_layer(batches: list[Lengths], device: str, packed: bool, half: bool = False) -> float:
-    """Milliseconds for all the batches, already on the device, with PyTorch's default TF32."""
-    kind = torch.float16 if half else torch.float32
-    lstm = nn.LSTM(HIDDEN, HIDDEN).to(device, kind)
+def time_layer(
+    batches: list[Lengths], hidden: int, device: str, kind: torch.dtype, packed: bool
+) -> float:
+    """Milliseconds for all the batches, already on the device. PyTorch runs floats as TF32."""
+    lstm = nn.LSTM(hidden, hidden).to(device, kind)
     inputs: list[tuple[Tensor, Tensor | None]] = []
     for lengths in batches:
-        x = torch.rand(max(lengths), len(lengths), HIDDEN, device=device, dtype=kind) * 2 - 1
+        x = torch.rand(max(lengths), len(lengths), hidden, device=device, dtype=kind) * 2 - 1
         if packed:
             flat = pack_padded_sequence(x, torch.tensor(sorted(lengths, reverse=True)))
             inputs.append((flat.data.requires_grad_(), flat.batch_sizes))
@@ -40,11 +41,15 @@ def time_layer(batches: list[Lengths], device: str, packed: bool, half: bool = F
     return 1e3 * statistics.median(time_on(device, run) for _ in range(3))
 
 
-def time_layer_each_way(batches: list[Lengths], device: str) -> dict[str, float]:
-    """Packing and sorting can help only where the lengths differ."""
-    times = {"cuDNN padded": time_layer(batches, device, packed=False)}
+def time_layer_each_way(batches: list[Lengths], hidden: int, device: str) -> dict[str, float]:
+    """In each precision. Packing and sorting can help only where the lengths differ."""
+    ways = {"padded": (batches, False)}
     if any(len(set(lengths)) > 1 for lengths in batches):
-        times["cuDNN packed"] = time_layer(batches, device, packed=True)
+        ways["packed"] = (batches, True)
     if (in_order := sort_into_batches(batches)) != batches:
-        times["cuDNN sorted"] = time_layer(in_order, device, packed=False)
-    return times
+        ways["sorted"] = (in_order, False)
+    return {
+        f"cuDNN {way} in {name}": time_layer(given, hidden, device, kind, packed)
+        for way, (given, packed) in ways.items()
+        for name, kind in KINDS.items()
+    }
