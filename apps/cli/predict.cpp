@@ -47,8 +47,7 @@ void print(const Answer& answer, const Classifier& classifier, bool as_json) {
 // Blue for the verdict and orange against, on a background if the word is among the strongest.
 std::string coloured(const report::Highlight& piece) {
   std::string text(piece.text);
-  std::ranges::replace_if(
-      text, [](char c) { return c == '\n' || c == '\r' || c == '\t'; }, ' ');
+  std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r' || c == '\t'; }, ' ');
   if (std::abs(piece.strength) < 0.1F) return printable(text);
   const char* style = std::abs(piece.strength) > 0.4F ? ";7" : "";
   return fmt::format("\x1b[38;5;{}{}m{}\x1b[0m", piece.strength > 0 ? 33 : 208, style,

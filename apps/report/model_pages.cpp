@@ -85,7 +85,7 @@ void add_scores(const Evaluation& evaluation, Page& page) {
   }
 }
 
-Html learning_curve(const TrainingRun& run, Axis y, double Score::*measure) {
+Html learning_curve(const TrainingRun& run, Axis y, double Score::* measure) {
   const EpochReport& kept = kept_epoch(run.result.history, run.data.model.recipe.training);
   Plot plot = {.x = {"epoch", Axis::Scale::whole},
                .y = std::move(y),
@@ -101,7 +101,7 @@ Html learning_curve(const TrainingRun& run, Axis y, double Score::*measure) {
 }
 
 Html motion_curves(std::span<const EpochReport> history, const char* title,
-                   double LayerMotion::*measure) {
+                   double LayerMotion::* measure) {
   Plot plot = {.x = {"epoch", Axis::Scale::whole},
                .y = {title, Axis::Scale::logarithmic},
                .style = Plot::Style::dotted_lines};
@@ -189,7 +189,7 @@ void add_warnings(std::span<const ReadReport> reports, const Audit& audit, Page&
   if (const std::string text = shortcut_warning(audit); !text.empty()) page.add(warnings({text}));
 }
 
-Html accuracy_against(const Comparison& comparison, Axis x, double Entry::*measure) {
+Html accuracy_against(const Comparison& comparison, Axis x, double Entry::* measure) {
   Plot plot = {.x = std::move(x), .y = {"test accuracy", as_percent}, .style = Plot::Style::dots};
   for (const Entry& entry : std::span(comparison.entries).subspan(1)) {
     plot.series.push_back({entry.name, {{entry.*measure, entry.test.confusion().accuracy()}}});

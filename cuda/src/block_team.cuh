@@ -15,8 +15,8 @@ struct MatrixElement {
   int output;
 };
 
-// What a team's threads tell each other. It is in shared memory if they are one block, and otherwise
-// in main memory, where it must start as zeros.
+// What a team's threads tell each other. It is in shared memory if they are one block, and
+// otherwise in main memory, where it must start as zeros.
 template <class Inputs>
 struct TeamMemory {
   Inputs inputs;  // of the product

@@ -1,6 +1,7 @@
-// One launch runs all the steps of all the sequences, in both directions. A team of blocks loads one
-// direction's weights, then takes groups of sequences from a queue, longest first. In each step all
-// its threads multiply, and then one thread for each hidden unit of each sequence runs the cell.
+// One launch runs all the steps of all the sequences, in both directions. A team of blocks loads
+// one direction's weights, then takes groups of sequences from a queue, longest first. In each step
+// all its threads multiply, and then one thread for each hidden unit of each sequence runs the
+// cell.
 //
 // `Weights` is a ResidentMatrix or a TensorMatrix, padded with zeros to a hidden size of `size`:
 //
@@ -78,7 +79,8 @@ __device__ void run_group(const LstmForward& job, const Group& group, Weights& w
     // What is asked for here arrives during the product.
     maths::Gates<float> a = {};
     if (left > 0) a = maths::load_gates(cell.unit, rows.projected, job.hidden);
-    const int later = source_of(left > prefetch_steps ? position + prefetch_steps * onward : position);
+    const int later =
+        source_of(left > prefetch_steps ? position + prefetch_steps * onward : position);
     if (left > 1) position += onward;
     const int next = source_of(position);
     weights.multiply();  // h_prev U

@@ -1,8 +1,8 @@
 // One direction's recurrent weights in 16 bits, held in registers for a whole launch and multiplied
 // on tensor cores. A block holds up to 128 KiB, so hidden sizes 256 and 512 take teams of 4 and 16.
 //
-// The forward pass uses fp16, since h is at most about 1. The backward pass uses bfloat16, which has
-// fp32's range, so that a vanishing gradient needs no scale. Sums are in fp32.
+// The forward pass uses fp16, since h is at most about 1. The backward pass uses bfloat16, which
+// has fp32's range, so that a vanishing gradient needs no scale. Sums are in fp32.
 #pragma once
 
 #include "block_team.cuh"
@@ -18,7 +18,7 @@ class TensorMatrix {
   static constexpr Precision precision = Precision::mixed;
   static constexpr maths::Fit fit = maths::Fit::coarse;
   static constexpr int size = Size;
-  static constexpr int blocks = std::max(1, Size * Size / (128 * 128));
+  static constexpr int blocks = std::max(1, Size* Size / (128 * 128));
   static constexpr int units = Size / blocks;
   static constexpr int sequences = blocks == 1 ? 2 : block_threads / units;
   static constexpr Half format = Transposed ? Half::bf16 : Half::fp16;
@@ -57,7 +57,8 @@ class TensorMatrix {
     const int warp = thread / warp_lanes;
     const int lane = thread % warp_lanes;
     const int step = fragment / tiles;
-    const int output = (warp % groups * tiles + fragment % tiles) * 16 + lane / 4 + half / 2 % 2 * 8;
+    const int output =
+        (warp % groups * tiles + fragment % tiles) * 16 + lane / 4 + half / 2 % 2 * 8;
     const int of_eight = step % 2 * 4 + half / 4 * 2 + half % 2;
     return {.input = warp / groups * depth + step / 2 * 32 + lane % 4 * 8 + of_eight,
             .output = output / units * Size + rank * units + output % units};

@@ -33,11 +33,8 @@ TEST_CASE("results agree only within rounding, and never with NaN") {
   const std::array expected = {1.0F, 2.0F};
   CHECK_NOTHROW(require_agreement(std::array{1.00001F, 2.0F}, expected, {}, "x"));
   for (const float wrong : {1.001F, NAN}) {
-    check_refusal(
-        [&] {
-          require_agreement(std::array{wrong, 2.0F}, expected, {}, "the output");
-        },
-        {"disagree", "the output"});
+    check_refusal([&] { require_agreement(std::array{wrong, 2.0F}, expected, {}, "the output"); },
+                  {"disagree", "the output"});
   }
 }
 

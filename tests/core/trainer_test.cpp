@@ -144,9 +144,7 @@ struct Interrupted {
       if (at.epoch == epoch) throw Error("stopped");
     };
     check_refusal(
-        [&] {
-          Run(backend).result(settings, {.on_epoch = stop}, {path, resume, "a\nb"});
-        },
+        [&] { Run(backend).result(settings, {.on_epoch = stop}, {path, resume, "a\nb"}); },
         {"stopped"});
   }
 

@@ -76,8 +76,9 @@ TEST_CASE_FIXTURE(EmulatedCard,
 
 TEST_CASE_FIXTURE(EmulatedCard, "a card with room for teams fuses hidden size 256, in mixed") {
   use_card("large");
-  const std::string wide = train_small + "--device cuda --set lstm1.hidden=256 "
-                                         "--set text.max_tokens=1 --precision ";
+  const std::string wide = train_small +
+                           "--device cuda --set lstm1.hidden=256 "
+                           "--set text.max_tokens=1 --precision ";
   CHECK_EQ(json(wide + "mixed")["kernels"], "fused");
   CHECK_EQ(json(wide + "fp32")["kernels"], "stepwise");
 }

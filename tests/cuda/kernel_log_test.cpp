@@ -15,7 +15,8 @@ TEST_CASE_FIXTURE(EmulatedCard, "the start-up trial runs every kernel, and draws
   for (const CardLog::Work& work : log.work) {
     launched.insert(work.kernel);
     // A team draws once after each group, so more draws than teams means that one took two.
-    const int team = log.is(work, "TensorMatrix<512") ? 16 : (log.is(work, "TensorMatrix<256") ? 4 : 1);
+    const int team =
+        log.is(work, "TensorMatrix<512") ? 16 : (log.is(work, "TensorMatrix<256") ? 4 : 1);
     if (work.atomics > work.blocks / team) drew_from_queue.insert(work.kernel);
   }
   int fused = 0;

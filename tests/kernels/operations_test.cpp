@@ -78,10 +78,8 @@ TEST_CASE("tanh is within 4e-7 and sigmoid within 2e-7, and both stay in range a
       CHECK(std::all_of(y.begin() + 1, y.end(), [&](float v) { return v >= lowest && v <= 1; }));
     });
   };
-  check(
-      Activation::tanh, [](double v) { return std::tanh(v); }, -1, 4e-7);
-  check(
-      Activation::sigmoid, [](double v) { return 1 / (1 + std::exp(-v)); }, 0, 2e-7);
+  check(Activation::tanh, [](double v) { return std::tanh(v); }, -1, 4e-7);
+  check(Activation::sigmoid, [](double v) { return 1 / (1 + std::exp(-v)); }, 0, 2e-7);
 }
 
 TEST_CASE("kernels leave the caller's handling of denormal numbers as it was") {

@@ -40,11 +40,8 @@ TEST_CASE("columns that are read apart are matched to the model's by name, then 
   CHECK(texts_of("headline,body\nt,b\n") == Strings{"b", "t"});
   CHECK(texts_of("headline\nt\n") == Strings{"", "t"});
   CHECK(texts_of("tweet\nb\n") == Strings{"b", ""});
-  check_refusal(
-      [&] {
-        texts_of("a,b,c\n1,2,3\n", {"a", "b", "c"});
-      },
-      {"'c'", "reads only", "--text"});
+  check_refusal([&] { texts_of("a,b,c\n1,2,3\n", {"a", "b", "c"}); },
+                {"'c'", "reads only", "--text"});
 }
 
 TEST_CASE("a test file keeps the training classes, and its overlap ignores case and spacing") {

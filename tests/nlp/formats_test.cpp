@@ -56,11 +56,8 @@ TEST_CASE("an archive that is cut short, or holds two files, is refused") {
     const std::string bytes = pack(ARCHIVE_FORMAT_RAW, filter, {{"a.csv", small_table}});
     check_refusal([&] { parse_table(bytes.substr(0, bytes.size() - 10)); }, {"cut short"});
   }
-  check_refusal(
-      [] {
-        parse_table(zip({{"a.csv", small_table}, {"b.csv", small_table}}));
-      },
-      {"more than one file"});
+  check_refusal([] { parse_table(zip({{"a.csv", small_table}, {"b.csv", small_table}})); },
+                {"more than one file"});
 }
 
 TEST_CASE("gzip files end to end are one file, and one whose checksum is wrong is refused") {

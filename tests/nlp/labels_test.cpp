@@ -81,11 +81,8 @@ TEST_CASE("a model's label map is reported, and may not merge all of a file's la
   CHECK(format_label_map(applied_to({{"0", "0.0"}})) == "0=fake");
   CHECK(applied_to({{"fake", "real"}}).empty());
   CHECK(applied_to({{"0", "1"}}, parse_label_map("0=fake,1=fake")).empty());
-  check_refusal(
-      [] {
-        applied_to({{"0", "1"}});
-      },
-      {"0.csv", "0=fake,1=fake", "one class 'fake'", "--label-map"});
+  check_refusal([] { applied_to({{"0", "1"}}); },
+                {"0.csv", "0=fake,1=fake", "one class 'fake'", "--label-map"});
   check_refusal([] { applied_to({{"0", "2"}, {"0", "1"}}); }, {"1.csv", "one class"});
   check_refusal([] { applied_to({{"0"}, {"1"}}); }, {"0.csv, ", "1.csv", "one class"});
 }

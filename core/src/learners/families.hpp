@@ -61,9 +61,8 @@ void for_each_task(Index tasks, int threads, Work work) {
 // The same, with work(Range) for blocks of rows.
 template <class Work>
 void for_each_block(Index rows, Index size, int threads, Work work) {
-  for_each_task(divide_up(rows, size), threads, [&](Index at) {
-    work(Range{at * size, std::min(rows, (at + 1) * size)});
-  });
+  for_each_task(divide_up(rows, size), threads,
+                [&](Index at) { work(Range{at * size, std::min(rows, (at + 1) * size)}); });
 }
 
 }  // namespace gatework

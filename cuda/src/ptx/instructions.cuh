@@ -28,10 +28,10 @@ __device__ std::uint16_t round_to(float value) {
 template <Half Format>
 __device__ void multiply_tile(uint4 a, uint2 b, float4& sums) {
 #if __CUDA_ARCH__ >= 800
-#define GATEWORK_MMA(type)                                        \
-  asm("mma.sync.aligned.m16n8k16.row.col.f32." type "." type      \
+#define GATEWORK_MMA(type)                                         \
+  asm("mma.sync.aligned.m16n8k16.row.col.f32." type "." type       \
       ".f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" \
-      : "+f"(sums.x), "+f"(sums.y), "+f"(sums.z), "+f"(sums.w)    \
+      : "+f"(sums.x), "+f"(sums.y), "+f"(sums.z), "+f"(sums.w)     \
       : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y))
   if constexpr (Format == Half::fp16) {
     GATEWORK_MMA("f16");

@@ -14,7 +14,7 @@ namespace gatework {
 namespace {
 
 std::vector<const EncodedRows*> part_of(std::span<const TrainingData* const> data,
-                                        EncodedRows TrainingData::*part) {
+                                        EncodedRows TrainingData::* part) {
   std::vector<const EncodedRows*> rows;
   for (const TrainingData* own : data) rows.push_back(&(own->*part));
   return rows;

@@ -82,7 +82,8 @@ class Referee {
     const Score score = score_of(classifier.evaluate(valid));
     Evaluation test = classifier.fill_scorecard(data);
     result.entries.push_back({classifier.name(), std::move(test), score, seconds,
-                              measure_speed(classifier), classifier.file_size(), classifier.precision()});
+                              measure_speed(classifier), classifier.file_size(),
+                              classifier.precision()});
     const auto rank = [](Score any) { return std::pair(-any.accuracy, any.loss); };
     if (score.examples == 0) return;
     if (result.best && rank(result.entries[result.winner].validation) <= rank(score)) return;

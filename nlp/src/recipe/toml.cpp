@@ -41,9 +41,8 @@ void assign(const Key& key, const toml::node& node, std::string_view where, T& t
     target = node.ref<T>();
   } else {
     const std::optional<double> number = node.value<double>();
-    const bool fits = number &&
-                      (node.is_integer() || std::is_floating_point_v<T>)&&*number >= key.lowest &&
-                      *number <= key.highest;
+    const bool fits = number && (node.is_integer() || std::is_floating_point_v<T>) &&
+                      *number >= key.lowest && *number <= key.highest;
     if (!fits) {
       refuse(where, fmt::format("{} must be a {}number from {} to {}", key.name,
                                 std::is_integral_v<T> ? "whole " : "", key.lowest, key.highest));

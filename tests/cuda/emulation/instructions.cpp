@@ -1,10 +1,10 @@
+#include "instructions.cuh"
+
 #include <array>
 #include <bit>
 #include <type_traits>
 
 #include <Eigen/Core>
-
-#include "instructions.cuh"
 
 namespace gatework::cuda {
 namespace {

@@ -16,7 +16,9 @@ template <Half Format>
 void multiply_tile(uint4 a, uint2 b, float4& sums);
 
 // A card ignores a bad address. Reading it here shows that none is asked for.
-inline void prefetch(const float* address) { static_cast<void>(*static_cast<const volatile float*>(address)); }
+inline void prefetch(const float* address) {
+  static_cast<void>(*static_cast<const volatile float*>(address));
+}
 
 void arrive_and_wait(unsigned* count, unsigned expected);
 

@@ -103,7 +103,8 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel,
   cudaDeviceProp card = {};
   cudaGetDeviceProperties(&card, 0);
   const int blocks = config.gridDim.x * config.gridDim.y;
-  if (config.numAttrs > 0 && blocks > card.multiProcessorCount) return cudaErrorInvalidConfiguration;
+  if (config.numAttrs > 0 && blocks > card.multiProcessorCount)
+    return cudaErrorInvalidConfiguration;
   if (is_card("old-for-ptx")) return cudaErrorUnsupportedPtxVersion;
   return enqueue(config.stream, "kernel", [config, kernel, blocks, body = std::move(thread)] {
     const int atomics = run_grid(config, body);

@@ -1,6 +1,6 @@
 // Runs a launch's threads as fibers: each in turn goes as far as its next barrier, or as far as its
-// next exchange with the other lanes of its warp. A block runs to its end before the next one starts,
-// unless it waits for another.
+// next exchange with the other lanes of its warp. A block runs to its end before the next one
+// starts, unless it waits for another.
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -128,7 +128,8 @@ std::vector<unsigned> threads_to_resume() {
   return shuffled(threads[0].stop.kind == Stop::Kind::barrier ? threads.size() : 0);
 }
 
-void run_block(const cudaLaunchConfig_t& config, unsigned block, const std::function<void()>& body) {
+void run_block(const cudaLaunchConfig_t& config, unsigned block,
+               const std::function<void()>& body) {
   blockIdx = {block % gridDim.x, block / gridDim.x};
   threads.resize(blockDim.x * blockDim.y);
   auto* shared = reinterpret_cast<unsigned char*>(gatework::cuda::shared_memory);
