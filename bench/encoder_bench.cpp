@@ -50,7 +50,7 @@ int main(int count, char** arguments) {
   if (encodes) rules.output = static_cast<EncoderOutput>(output - encoder_output_names.begin());
   const auto backend = make_backend({.precision = precision_named(arguments[1])});
   const SentenceModel model = load_sentence_model(rules, *backend);
-  const TokenRows rows = read_pieces(arguments[5], model.pieces, std::atoi(arguments[4]));
+  const TokenRows rows = read_pieces(arguments[5], model.pieces, std::stoi(arguments[4]));
   std::vector<float> vectors(encodes ? (rows.offsets.size() - 1) * model.weights->output_width()
                                      : 0);
 

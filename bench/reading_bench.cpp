@@ -28,6 +28,7 @@ void vectors(benchmark::State& state, const std::string& path) {
 
 }  // namespace
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered
 int main(int count, char** arguments) {
   benchmark::Initialize(&count, arguments);
   const std::string kind = count == 3 ? arguments[1] : "";
@@ -42,3 +43,4 @@ int main(int count, char** arguments) {
       ->UseRealTime();
   benchmark::RunSpecifiedBenchmarks();
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)

@@ -2,6 +2,8 @@
 
 function(gatework_configure target)
   target_compile_features(${target} PUBLIC cxx_std_23)
+  # Clang's analyser looks inside the sources of a batch only if its file has this name.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_FILENAME_PREFIX UnifiedSource)
   target_compile_definitions(${target} PRIVATE GATEWORK_VERSION="${PROJECT_VERSION}")
   # Without -ffp-contract=off the compiler may fuse a*b+c in one copy of a formula and not in
   # another, and results would then depend on how rows are divided among threads.

@@ -42,7 +42,7 @@ target_link_libraries(gatework_cuda PRIVATE gatework::kernels CUDA::cublas ${CMA
 target_include_directories(gatework_cuda PRIVATE src/ptx)
 # nvcc stops at C++20, and so must the headers of kernels/ that these sources include. Its host
 # compiler may be an older GCC, whose C++ library could not link gatework::kernels.
-set_target_properties(gatework_cuda PROPERTIES CUDA_STANDARD 20 LINKER_LANGUAGE CXX)
+set_target_properties(gatework_cuda PROPERTIES CUDA_STANDARD 20 LINKER_LANGUAGE CXX UNITY_BUILD OFF)
 # Rounding as on the CPU: multiply-adds only where the source has them, and denormals flushed.
 target_compile_options(gatework_cuda PRIVATE
   --extended-lambda --expt-relaxed-constexpr --fmad=false --ftz=true

@@ -22,6 +22,8 @@ function(add_cpu_kernels isa)
     src/cpu/eigen_products.cpp src/cpu/fused_lstm.cpp src/cpu/operands.cpp src/cpu/panels.cpp
     src/cpu/shares.cpp src/cpu/tile.cpp src/cpu/tiled_products.cpp)
   gatework_configure(${target})
+  # Each file alone, so that what is inlined in one kernel does not depend on the others.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
   target_include_directories(${target} PRIVATE include src src/cpu/isa/${isa})
   target_link_libraries(${target} PRIVATE Eigen3::Eigen xsimd OpenMP::OpenMP_CXX)
   target_compile_definitions(${target} PRIVATE

@@ -66,7 +66,7 @@ std::vector<BackendSettings> backends_for(const ComputeFlags& flags, const CudaS
   return backends;
 }
 
-Json to_json(const LayerShape& shape) {
+Json json_of(const LayerShape& shape) {
   Json json = {{"batch", shape.lengths.size()},
                {"steps", shape.mean_length()},
                {"ragged", shape.is_ragged()},
@@ -76,13 +76,13 @@ Json to_json(const LayerShape& shape) {
   return json;
 }
 
-Json to_json(const ShapeTimings& result, const Timing& timing) {
+Json json_of(const ShapeTimings& result, const Timing& timing) {
   const double rate = result.shape.operations() / timing.seconds;
   Json json = {{"machine", timing.elsewhere ? "other" : "this"},
                {"device", name_of(timing.device)},
                {"kernels", name_of(timing.schedule)},
                {"precision", name_of(timing.precision)}};
-  json.update(to_json(result.shape));
+  json.update(json_of(result.shape));
   json.update({{"train_ms", 1e3 * timing.seconds},
                {"end_to_end_ms", 1e3 * timing.end_to_end_seconds},
                {"tokens_per_second", result.shape.tokens() / timing.seconds},
@@ -95,19 +95,19 @@ Json to_json(const ShapeTimings& result, const Timing& timing) {
   return json;
 }
 
-Json to_json(const report::BenchmarkRun& run, const CudaStatus& cuda) {
+Json json_of(const report::BenchmarkRun& run, const CudaStatus& cuda) {
   Json json = {{"cpu", run.cpu},
                {cuda.usable ? "gpu" : "no_gpu", cuda.description},
                {"results", Json::array()}};
   for (const ShapeTimings& result : run.results) {
-    for (const Timing& timing : result.timings) json["results"].push_back(to_json(result, timing));
+    for (const Timing& timing : result.timings) json["results"].push_back(json_of(result, timing));
   }
   if (!run.other_cpu.empty()) json["other"] = {{"cpu", run.other_cpu}, {"gpu", run.other_gpu}};
   if (!run.compares) return json;
   for (const bool end_to_end : {false, true}) {
     const std::optional<LayerShape> shape = gpu_overtakes(run.results, end_to_end);
     json["gpu_overtakes"][end_to_end ? "end_to_end" : "on_device"] =
-        shape ? to_json(*shape) : Json();
+        shape ? json_of(*shape) : Json();
   }
   return json;
 }
@@ -142,7 +142,7 @@ void run(const Bench& command) {
       .other_cpu = other.cpu,
       .other_gpu = other.gpu};
   if (command.output.json) {
-    print_json(to_json(run, cuda));
+    print_json(json_of(run, cuda));
   } else {
     fmt::print("CPU: {}\nGPU: {}\n", run.cpu, run.gpu);
     if (!other.results.empty()) {

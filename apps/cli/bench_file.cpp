@@ -11,35 +11,33 @@
 namespace gatework::cli {
 namespace {
 
-using Json = nlohmann::json;
-
 constexpr Index most_sequences = 10'000'000;  // in all of a file's results
 
-int size_of(const Json& value, const char* name) {
+int size_of(const nlohmann::json& value, const char* name) {
   if (value.is_number_integer() && value >= 1 && value <= 1'000'000) return value;
   throw Error(fmt::format("{} must be a whole number from 1 to 1,000,000", name));
 }
 
-double positive(const Json& result, const char* key) {
-  const Json& value = result.at(key);
+double positive(const nlohmann::json& result, const char* key) {
+  const nlohmann::json& value = result.at(key);
   if (value.is_number() && value >= 1e-6) return value;
   throw Error(fmt::format("{} must be a number above 0", key));
 }
 
 template <class Choice>
-Choice one_of(const Json& result, const char* key, Choice first, Choice second) {
+Choice one_of(const nlohmann::json& result, const char* key, Choice first, Choice second) {
   const std::string name = result.at(key);
   if (name == name_of(first) || name == name_of(second))
     return name == name_of(first) ? first : second;
   throw Error(fmt::format("{} must be {} or {}", key, name_of(first), name_of(second)));
 }
 
-LayerShape shape_of(const Json& result) {
+LayerShape shape_of(const nlohmann::json& result) {
   LayerShape shape = {.hidden = size_of(result.at("hidden"), "hidden")};
   const int batch = size_of(result.at("batch"), "batch");
   const int steps = size_of(result.at("steps"), "steps");
   if (result.contains("lengths")) {
-    for (const Json& length : result["lengths"])
+    for (const nlohmann::json& length : result["lengths"])
       shape.lengths.push_back(size_of(length, "a length"));
   } else {
     shape.lengths = result.at("ragged") ? ragged_lengths(batch, steps) : std::vector(batch, steps);
@@ -48,7 +46,7 @@ LayerShape shape_of(const Json& result) {
   throw Error("a batch's lengths are missing, or do not add up to its tokens");
 }
 
-Timing timing_of(const Json& result) {
+Timing timing_of(const nlohmann::json& result) {
   return {.device = one_of(result, "device", Device::cpu, Device::cuda),
           .schedule = one_of(result, "kernels", Schedule::fused, Schedule::stepwise),
           .seconds = 1e-3 * positive(result, "train_ms"),
@@ -58,11 +56,11 @@ Timing timing_of(const Json& result) {
           .elsewhere = true};
 }
 
-OtherMachine machine_of(const Json& report) {
+OtherMachine machine_of(const nlohmann::json& report) {
   OtherMachine machine = {printable(report.at("cpu").get<std::string>()),
                           printable(report.value("gpu", "not timed"))};
   Index sequences = 0;
-  for (const Json& result : report.at("results")) {
+  for (const nlohmann::json& result : report.at("results")) {
     if (result.value("machine", "this") != "this") continue;  // a third machine's
     LayerShape shape = shape_of(result);
     sequences += std::ssize(shape.lengths);
@@ -82,8 +80,8 @@ OtherMachine read_bench_file(const std::string& path) {
   file.peek();  // which fails for a folder
   if (!file) throw Error(fmt::format("cannot read {}: {}", printable(path), std::strerror(errno)));
   try {
-    return machine_of(Json::parse(file));
-  } catch (const Json::exception&) {
+    return machine_of(nlohmann::json::parse(file));
+  } catch (const nlohmann::json::exception&) {
     throw Error(
         fmt::format("{} is not what `gatework bench --json` prints; save that on the other machine",
                     printable(path)));

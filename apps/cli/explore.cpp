@@ -13,27 +13,27 @@
 namespace gatework::cli {
 namespace {
 
-Json to_json(const Phrase& phrase) { return {{"text", phrase.text}, {"times", phrase.times}}; }
+Json json_of(const Phrase& phrase) { return {{"text", phrase.text}, {"times", phrase.times}}; }
 
-Json to_json(const TellingPhrase& phrase) {
+Json json_of(const TellingPhrase& phrase) {
   return {
       {"text", phrase.text}, {"share", phrase.share}, {"share_of_others", phrase.share_of_others}};
 }
 
 template <class Entry>
-Json to_json(const PhraseLists<Entry>& lists) {
+Json json_of(const PhraseLists<Entry>& lists) {
   Json json;
   const auto* list = lists.begin();
   for (const char* kind : {"words", "pairs", "triples"}) {
     json[kind] = Json::array();
-    for (const Entry& entry : *list++) json[kind].push_back(to_json(entry));
+    for (const Entry& entry : *list++) json[kind].push_back(json_of(entry));
   }
   return json;
 }
 
-Json to_json(const Exploration& found) {
+Json json_of(const Exploration& found) {
   const Lengths& lengths = found.lengths;
-  Json json = {{"rows", cli::to_json(found.report)}, {"labels", Json::object()}};
+  Json json = {{"rows", to_json(found.report)}, {"labels", Json::object()}};
   json["rows"].erase("cut");
   json["rows"]["blank_text"] = found.report.rows.blank_text;
   json["rows"]["blank_label"] = found.report.rows.blank_label;
@@ -47,12 +47,12 @@ Json to_json(const Exploration& found) {
   for (const auto [limit, rows, tokens] : lengths.cuts) {
     json["tokens"]["cuts"].push_back({{"limit", limit}, {"rows", rows}, {"tokens", tokens}});
   }
-  json["shortcuts"] = cli::to_json(found.audit);
-  json["frequent"] = to_json(found.frequent);
+  json["shortcuts"] = to_json(found.audit);
+  json["frequent"] = json_of(found.frequent);
   for (const ClassSummary& summary : found.classes) {
     json["labels"][summary.label] = summary.rows;
-    json["classes"][summary.label] = {{"frequent", to_json(summary.frequent)},
-                                      {"telling", to_json(summary.telling)}};
+    json["classes"][summary.label] = {{"frequent", json_of(summary.frequent)},
+                                      {"telling", json_of(summary.telling)}};
   }
   return json;
 }
@@ -112,7 +112,7 @@ void run(const Explore& command) {
       explore(command.data, command.read, command.recipe.load(), command.threads);
   console.report(found.report);
   if (command.output.json) {
-    print_json(to_json(found));
+    print_json(json_of(found));
   } else {
     print_summary(found);
   }

@@ -53,7 +53,7 @@ inline void add_read_flags(CLI::App& app, ReadOptions& read, bool reads_labels) 
 // An option whose values are the names of an enumeration's, or else `neither` if there is one.
 template <class Enum>
 CLI::Option* add_choice(CLI::App& app, const char* flag, std::optional<Enum>& target,
-                        std::vector<Enum> choices, const char* neither, const char* help) {
+                        const std::vector<Enum>& choices, const char* neither, const char* help) {
   std::vector<std::string> names;
   if (neither != nullptr) names.emplace_back(neither);
   for (const Enum choice : choices) names.emplace_back(name_of(choice));

@@ -28,7 +28,7 @@ double width_of(std::string_view text) {
     const auto byte = static_cast<unsigned char>(letter);
     if (byte >= 0x80) {
       ems += byte < 0xC0 ? 0 : (byte < 0xE3 ? 0.6 : 1);  // from U+3000 on, characters are square
-    } else if (std::string_view("fijlrt").find(letter) != std::string_view::npos) {
+    } else if (std::string_view("fijlrt").contains(letter)) {
       ems += 0.35;
     } else {
       ems += letter == 'm' || letter == 'w' ? 0.88 : 0.6;

@@ -32,14 +32,14 @@ void read_own_address(Listener& listener) {
   char host[NI_MAXHOST] = {};
   char port[NI_MAXSERV] = {};
   getnameinfo(general, size, host, sizeof host, port, sizeof port, NI_NUMERICHOST | NI_NUMERICSERV);
-  listener.port = std::atoi(port);
+  listener.port = std::stoi(port);
   listener.is_loopback = is_loopback_address(host);
 }
 
 }  // namespace
 
 std::string Listener::url() const {
-  const bool is_bracketed = host.find(':') != std::string::npos;
+  const bool is_bracketed = host.contains(':');
   return fmt::format("http://{}{}{}:{}/", is_bracketed ? "[" : "", host, is_bracketed ? "]" : "",
                      port);
 }

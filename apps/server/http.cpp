@@ -30,21 +30,6 @@ const Response& too_large() {
 
 Response stopping() { return error_response(503, "the server is stopping"); }
 
-// One request, from its headers until its answer has been sent.
-struct Exchange {
-  Request request;
-  std::optional<Response> response;
-  std::size_t received = 0;
-  std::size_t held = 0;
-  Clock::time_point start = Clock::now();
-};
-
-struct Connection {
-  int socket;
-  bool is_being_served = false;
-  std::list<Connection>::iterator place;
-};
-
 std::string_view header(MHD_Connection* connection, const char* name) {
   const char* value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
   return value == nullptr ? "" : value;
@@ -95,6 +80,21 @@ std::size_t most_connections() {
 }
 
 }  // namespace
+
+// One request, from its headers until its answer has been sent.
+struct Exchange {
+  Request request;
+  std::optional<Response> response;
+  std::size_t received = 0;
+  std::size_t held = 0;
+  Clock::time_point start = Clock::now();
+};
+
+struct Connection {
+  int socket;
+  bool is_being_served = false;
+  std::list<Connection>::iterator place;
+};
 
 class HttpServer::State {
  public:

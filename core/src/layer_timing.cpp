@@ -79,13 +79,15 @@ std::vector<std::vector<float>> LayerTrial::results() {
 
 double LayerTrial::seconds(bool with_transfers, double budget) {
   std::vector<double> times;
-  for (double spent = 0; times.empty() || spent + times.back() < budget; spent += times.back()) {
+  double spent = 0;
+  while (times.empty() || spent + times.back() < budget) {
     network_.backend().synchronise();
     const auto start = std::chrono::steady_clock::now();
     with_transfers ? run_with_transfers() : run();
     network_.backend().synchronise();
     times.push_back(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    spent += times.back();
   }
   std::ranges::sort(times);
   return times[times.size() / 2];

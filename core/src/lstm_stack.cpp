@@ -42,7 +42,7 @@ std::vector<Link> links_of(Network& network) {
   for (Index at = 0; at < std::ssize(layers); ++at) {
     const auto* lstm = dynamic_cast<const Lstm*>(network.layer(at));
     if (lstm == nullptr) {
-      is_next = is_next && layers[at].name.find("dropout") != std::string::npos;
+      is_next = is_next && layers[at].name.contains("dropout");
       continue;
     }
     const auto own = [&](const char* name) -> Parameter& {

@@ -47,6 +47,7 @@ void MotionMeter::measure_step(Adam& adam) {
 std::vector<LayerMotion> MotionMeter::take() {
   const std::vector<float> squares = squares_.download();
   std::vector<LayerMotion> motions;
+  motions.reserve(layers_.size());
   for (std::size_t at = 0; at < layers_.size(); ++at) {
     motions.push_back({layers_[at], std::sqrt(squares[2 * at] / steps_),
                        std::sqrt(squares[2 * at + 1] / steps_)});

@@ -13,13 +13,14 @@
 namespace gatework {
 
 Ranks::Place launched_as() {
+  const auto number_in = [](const char* text) -> int { return std::strtol(text, nullptr, 10); };
   // Open MPI's, MPICH's, and those of a step of Slurm's. A batch script has none of them.
   for (const auto& [rank, count] : {std::pair{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
                                     {"PMI_RANK", "PMI_SIZE"},
                                     {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}) {
     const char* own = std::getenv(rank);
     const char* all = std::getenv(count);
-    if (own != nullptr && all != nullptr) return {std::atoi(own), std::atoi(all)};
+    if (own != nullptr && all != nullptr) return {number_in(own), number_in(all)};
   }
   return {};
 }

@@ -92,7 +92,7 @@ void check_replaceable(const std::string& path, std::string_view sign, std::stri
   if (missing || size == 0) return;
   std::string start(std::min(size, within), 0);
   std::ifstream(path).read(start.data(), std::ssize(start));
-  if (start.find(sign) == std::string::npos) {
+  if (!start.contains(sign)) {
     throw Error(fmt::format(
         "{} exists and is not {} of gatework's; choose another name, or remove it first", path,
         kind));

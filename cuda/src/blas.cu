@@ -4,7 +4,7 @@
 namespace gatework::cuda {
 namespace {
 
-void check(cublasStatus_t status, const char* action) {
+void check_blas(cublasStatus_t status, const char* action) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
   const bool out_of_memory = status == CUBLAS_STATUS_ALLOC_FAILED;
   throw Error(std::string("cuBLAS could not ") + action + ": " + cublasGetStatusString(status) +
@@ -15,15 +15,15 @@ void check(cublasStatus_t status, const char* action) {
 
 Blas::Blas(Stream& stream) : handle_(nullptr, cublasDestroy) {
   cublasHandle_t handle = nullptr;
-  check(cublasCreate(&handle), "start");
+  check_blas(cublasCreate(&handle), "start");
   handle_.reset(handle);
-  check(cublasSetStream(handle, stream.handle()), "join the stream");
+  check_blas(cublasSetStream(handle, stream.handle()), "join the stream");
 }
 
 void Blas::set_precision(Precision precision) {
   if (precision == precision_) return;
   const bool is_fp32 = precision == Precision::fp32;
-  check(
+  check_blas(
       cublasSetMathMode(handle_.get(), is_fp32 ? CUBLAS_DEFAULT_MATH : CUBLAS_TF32_TENSOR_OP_MATH),
       "set its precision");
   precision_ = precision;
@@ -37,10 +37,10 @@ void Blas::multiply(Operand left, Operand right, float keep, Matrix result) {
     return operand.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
   };
   const float one = 1;
-  check(cublasSgemm(handle_.get(), operation(right), operation(left), result.columns, result.rows,
-                    depth, &one, right.matrix.data, right.matrix.stride, left.matrix.data,
-                    left.matrix.stride, &keep, result.data, result.stride),
-        "multiply matrices");
+  check_blas(cublasSgemm(handle_.get(), operation(right), operation(left), result.columns,
+                         result.rows, depth, &one, right.matrix.data, right.matrix.stride,
+                         left.matrix.data, left.matrix.stride, &keep, result.data, result.stride),
+             "multiply matrices");
 }
 
 }  // namespace gatework::cuda

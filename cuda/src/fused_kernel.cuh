@@ -145,25 +145,25 @@ __device__ void run_group(const LstmBackward& job, const Group& group, Weights& 
 
 template <class Weights>
 struct BlockMemory {
-  typename Weights::Shared matrix;
-  typename Weights::Team::Shared team;
+  Weights::Shared matrix;
+  Weights::Team::Shared team;
 };
 
 template <class Weights>
 struct FusedLaunch {
-  const typename Weights::Stored* packed;
+  const Weights::Stored* packed;
   int slots;  // that are not empty
   // For each direction, how many groups were drawn from the queue. A team draws once after each
   // group, which brings the count round to zero.
   unsigned* taken;
-  typename Weights::Team::Memory* teams;  // if they have several blocks
+  Weights::Team::Memory* teams;  // if they have several blocks
 };
 
 // blockIdx.y is the direction.
 template <class Weights, class Job>
 __global__ void __launch_bounds__(block_threads, Weights::size <= 64 ? 2 : 1)
     fused_kernel(const __grid_constant__ Job job, const FusedLaunch<Weights> launch) {
-  using Team = typename Weights::Team;
+  using Team = Weights::Team;
   auto& shared = *reinterpret_cast<BlockMemory<Weights>*>(shared_memory);
   Team team(shared.team, launch.teams);
   Weights weights(launch.packed + blockIdx.y * 4 * Weights::size * Weights::size, shared.matrix,

@@ -8,7 +8,7 @@
 namespace gatework::cuda {
 
 template <class Weights>
-typename Weights::Stored* room_for(const Recurrence& job, PackedCopy& copy) {
+Weights::Stored* room_for(const Recurrence& job, PackedCopy& copy) {
   return copy.buffer.reserve<typename Weights::Stored>(job.directions * 4 * Weights::size *
                                                        Weights::size);
 }
@@ -69,7 +69,7 @@ void launch_fused(Stream& stream, const Job& job, Buffer& scratch) {
   PackedCopy& copy = is_backward ? *job.weights.for_backward : *job.weights.for_forward;
   FusedLaunch<Weights> launch = {room_for<Weights>(job, copy), slots, stream.counters(directions)};
   if constexpr (Weights::blocks > 1) {
-    using Memory = typename Weights::Team::Memory;
+    using Memory = Weights::Team::Memory;
     const Index count = Index{teams} * directions;
     launch.teams = scratch.reserve<Memory>(count);
     stream.zero(bytes_of(MatrixView<Memory>{launch.teams, 1, count, count}));

@@ -34,10 +34,12 @@ struct Program {
   }
 
   Outcome run(const std::string& arguments) {
+    // NOLINTBEGIN(bugprone-command-processor): the tests use a shell's pipes and redirections
     const int status =
         std::system(fmt::format("{{ {}; }} >'{}' 2>'{}'", shell_line(environment, arguments),
                                 folder.path(".out"), folder.path(".err"))
                         .c_str());
+    // NOLINTEND(bugprone-command-processor)
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(folder.path(".out")),
             read_file(folder.path(".err"))};
   }

@@ -15,11 +15,11 @@
 namespace gatework::test {
 namespace {
 
-constexpr Input words = {.vocabulary = 30};
+constexpr Input few_words = {.vocabulary = 30};
 
 // A small network with every kind of dropout, on labels that it can only learn by heart.
 struct Run {
-  explicit Run(Backend& backend) : network(backend, words) {
+  explicit Run(Backend& backend) : network(backend, few_words) {
     network.add<Embedding>({.width = 6});
     network.add<FeatureDropout>({.rate = 0.1F});
     network.add<Lstm>({.hidden = 5, .all_steps = true, .recurrent_dropout = 0.2F});
@@ -39,8 +39,8 @@ struct Run {
   }
 
   Random random{4};
-  RandomExamples examples{random, words, draw_lengths(random, 24, 7)};
-  RandomExamples held_out{random, words, draw_lengths(random, 24, 7)};
+  RandomExamples examples{random, few_words, draw_lengths(random, 24, 7)};
+  RandomExamples held_out{random, few_words, draw_lengths(random, 24, 7)};
   Network network;
   std::vector<EpochReport> history;
 };

@@ -98,12 +98,12 @@ TEST_CASE_FIXTURE(EmulatedCard,
     std::istringstream lines(read_file(file.path()));
     int number = 1;
     for (std::string line; std::getline(lines, line); ++number) {
-      if (line.find("__syncthreads()") == std::string::npos) continue;
+      if (!line.contains("__syncthreads()")) continue;
       const std::string barrier = fmt::format("{}:{}", file.path().filename().string(), number);
       const Outcome outcome = without(barrier);
       CHECK_MESSAGE(outcome.status != 0, barrier);
       ++barriers;
-      if (outcome.err.find("disagree with the CPU") != std::string::npos) ++caught_by_comparison;
+      if (outcome.err.contains("disagree with the CPU")) ++caught_by_comparison;
     }
   }
   CHECK_GE(barriers, 4);

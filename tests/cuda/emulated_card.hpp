@@ -25,7 +25,7 @@ struct CardLog {
   std::vector<Work> work;
 
   [[nodiscard]] bool is(const Work& one, std::string_view name) const {
-    return one.kind == "kernel" && kernels.at(one.kernel).find(name) != std::string::npos;
+    return one.kind == "kernel" && kernels.at(one.kernel).contains(name);
   }
 };
 

@@ -24,9 +24,9 @@ TEST_CASE_FIXTURE(EmulatedCard, "the start-up trial runs every kernel, and draws
     const auto& [address, name] = kernel;
     INFO(kernel.second);
     // This one is only timed. It has no result that could be wrong.
-    if (name.find("measure_peak") != std::string::npos) continue;
+    if (name.contains("measure_peak")) continue;
     CHECK(launched.contains(address));
-    if (name.find("fused_kernel") == std::string::npos) continue;
+    if (!name.contains("fused_kernel")) continue;
     CHECK(drew_from_queue.contains(address));
     ++fused;
   }

@@ -24,8 +24,10 @@ TEST_CASE("the coarse fits are within 7e-5 of tanh and sigmoid, stay in range an
     const float x = step * 1e-4F;
     const float t = maths::tanh<Fit::coarse>(x);
     const float s = sigmoid<Fit::coarse>(x);
-    if (!(std::abs(t - std::tanh(double{x})) < 7e-5 && std::abs(t) <= 1)) ++wrong;
-    if (!(std::abs(s - 1 / (1 + std::exp(-double{x}))) < 7e-5 && s >= 0 && s <= 1)) ++wrong;
+    const bool tanh_is_near = std::abs(t - std::tanh(double{x})) < 7e-5 && std::abs(t) <= 1;
+    const bool sigmoid_is_near =
+        std::abs(s - 1 / (1 + std::exp(-double{x}))) < 7e-5 && s >= 0 && s <= 1;
+    if (!tanh_is_near || !sigmoid_is_near) ++wrong;
   }
   CHECK_EQ(wrong, 0);
   CHECK(std::isnan(maths::tanh<Fit::coarse>(NAN)));

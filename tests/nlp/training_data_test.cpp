@@ -14,7 +14,7 @@
 namespace gatework::test {
 namespace {
 
-using Ids = LargeVector<std::int32_t>;
+using TokenIds = LargeVector<std::int32_t>;
 
 struct Reader {
   TrainingData read(const char* recipe, const std::string& rows, const Strings& changes = {},
@@ -36,7 +36,7 @@ TEST_CASE_FIXTURE(Reader, "the vocabulary is of training rows up to the cut, mos
   const TrainingData data = read("bilstm", "zinc yarn their zinc late,real\nxray,fake\n",
                                  {"text.max_tokens=3"}, "held yarn held zinc,fake\n");
   CHECK(entries_of(data) == Strings{"zinc", "xray", "yarn"});
-  CHECK(data.test.inputs.at(0).rows.tokens == Ids{2});  // unknown words count toward the limit
+  CHECK(data.test.inputs.at(0).rows.tokens == TokenIds{2});  // unknown words count toward the limit
   CHECK(data.reports.at(0).cut_rows == 1);
   CHECK(data.reports.at(1).cut_rows == 1);
 }
@@ -45,7 +45,7 @@ TEST_CASE_FIXTURE(Reader, "a capped vocabulary sends other words to the unknown 
   const TrainingData data =
       read("average", "zinc yarn zinc,real\nxray,fake\n", {"vocabulary.max_words=2"});
   CHECK(entries_of(data) == Strings{"unknown word", "zinc"});
-  CHECK(data.train.inputs.at(0).rows.tokens == Ids{1, 0, 1, 0});
+  CHECK(data.train.inputs.at(0).rows.tokens == TokenIds{1, 0, 1, 0});
   CHECK(data.train.is_informed == std::vector{true, false});
 }
 

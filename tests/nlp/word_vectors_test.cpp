@@ -13,7 +13,7 @@ namespace {
 
 bool any_word(std::string_view /*word*/) { return true; }
 
-WordVectors parse(const std::string& contents) {
+WordVectors parse_vectors(const std::string& contents) {
   ScratchFolder folder;
   return read_word_vectors(folder.write("vectors.txt", contents), any_word);
 }
@@ -40,7 +40,7 @@ TEST_CASE("random vectors read back the same in every layout") {
       }
       text += &word == &words.back() ? pick({"", line_end}) : line_end;
     }
-    const WordVectors vectors = parse(text);
+    const WordVectors vectors = parse_vectors(text);
     CHECK(vectors.words.words() == words);
     CHECK(vectors.values == values);
   }
@@ -57,14 +57,16 @@ TEST_CASE("only wanted words are kept, each with its first vector") {
 }
 
 TEST_CASE("vectors that are cut off or are something else are refused, with the line") {
-  check_refusal([] { parse("a 1 2 3\nb 1 2 3\nc 1"); }, {"vectors.txt:3", "cut off", "1 of its 3"});
-  check_refusal([] { parse("a 1\nb 1 2\nc 1 2\n"); }, {"vectors.txt:1", "cut off"});
-  check_refusal([] { parse("a 1 2 3\nb 1 2 3c 1 2 3\n"); }, {"vectors.txt:2", "more than 3"});
-  check_refusal([] { parse("3 2\na 1 2\nb 1 2\n"); }, {"2 of the 3 words"});
-  check_refusal([] { parse("a 1 2\nb 1 2\nc 1 -"); }, {"vectors.txt:3", "'-'"});
-  check_refusal([] { parse("a 1 2\nb nan 2\n"); }, {"vectors.txt:2", "'nan'"});
-  check_refusal([] { parse("text,label\nsome words,real\n"); }, {"not word vectors"});
-  check_refusal([] { parse("\n"); }, {"no word vectors"});
+  check_refusal([] { parse_vectors("a 1 2 3\nb 1 2 3\nc 1"); },
+                {"vectors.txt:3", "cut off", "1 of its 3"});
+  check_refusal([] { parse_vectors("a 1\nb 1 2\nc 1 2\n"); }, {"vectors.txt:1", "cut off"});
+  check_refusal([] { parse_vectors("a 1 2 3\nb 1 2 3c 1 2 3\n"); },
+                {"vectors.txt:2", "more than 3"});
+  check_refusal([] { parse_vectors("3 2\na 1 2\nb 1 2\n"); }, {"2 of the 3 words"});
+  check_refusal([] { parse_vectors("a 1 2\nb 1 2\nc 1 -"); }, {"vectors.txt:3", "'-'"});
+  check_refusal([] { parse_vectors("a 1 2\nb nan 2\n"); }, {"vectors.txt:2", "'nan'"});
+  check_refusal([] { parse_vectors("text,label\nsome words,real\n"); }, {"not word vectors"});
+  check_refusal([] { parse_vectors("\n"); }, {"no word vectors"});
   check_refusal([] { read_word_vectors("news.bin", any_word); }, {"binary", ".vec"});
 }
 

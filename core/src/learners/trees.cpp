@@ -156,6 +156,7 @@ std::vector<Tree> grow_gradient_boosting(const Fit& job, const BinnedRows& x) {
   const Index logits = logits_for(classes);
   const std::vector<double> priors = log_priors(job);
   std::vector<Tree> trees;
+  trees.reserve(classes);
   for (Index k = 0; k < classes; ++k) trees.push_back({leaf_of(k, priors[k])});
   std::vector<double> scores(x.rows * classes);
   for (std::size_t at = 0; at < scores.size(); ++at) scores[at] = priors[at % classes];

@@ -38,6 +38,15 @@ struct Sums<1> {
   }
 };
 
+// It is added last, and would be waited for then. With a stride of 0, it is one row that is in
+// cache.
+template <int Rows, int Vectors>
+GATEWORK_INLINE void prefetch_start(ConstMatrix start, Index first) {
+  if (start.stride == 0) return;
+#pragma GCC unroll 8
+  for (int r = 0; r < Rows; ++r) prefetch_row(start.row(first + r), Vectors * vector_size);
+}
+
 // The rows from `first` on. Every loop over the sums is unrolled, or they could not be registers.
 // One that fetches asks for a line of `ahead` with each word.
 template <int Terms, int Rows, int Vectors, bool Fetches>
@@ -52,11 +61,7 @@ template <int Terms, int Rows, int Vectors, bool Fetches>
   const float* left[Rows];
 #pragma GCC unroll 8
   for (int r = 0; r < Rows; ++r) left[r] = product.left[first + r];
-  if (product.start.stride != 0) {  // it is added last, and would be waited for then
-#pragma GCC unroll 8
-    for (int r = 0; r < Rows; ++r)
-      prefetch_row(product.start.row(first + r), Vectors * vector_size);
-  }
+  prefetch_start<Rows, Vectors>(product.start, first);
   Index at = product.left_offset;
   const Index left_step = product.left_step;
   const Index stride = product.right.stride;
@@ -106,11 +111,9 @@ template <int Terms, int Rows, int Vectors, bool Fetches>
       }
     }
   };
-  if (start.data == nullptr) {
-    finish([](Lanes /*lanes*/, Index /*row*/) { return Vector(-0.0F); });
-  } else {
-    finish([&](Lanes lanes, Index row) { return lanes.load(start.row(row)); });
-  }
+  if (start.data == nullptr)
+    return finish([](Lanes /*lanes*/, Index /*row*/) { return Vector(-0.0F); });
+  finish([&](Lanes lanes, Index row) { return lanes.load(start.row(row)); });
 }
 
 // Picks the instance that has this many rows and vectors.

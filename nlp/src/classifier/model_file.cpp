@@ -194,7 +194,7 @@ Model Model::read(const SafetensorsFile& file, Backend& backend, const LoadOptio
       ModelDescription{.recipe = parse_recipe(file.metadata("recipe"), file.path() + "'s recipe")});
   Recipe& recipe = description->recipe;
   // A stored recipe has every key, so one without this was trained when joiners were not skipped.
-  if (file.metadata("recipe").find("\nskip_joiners = ") == std::string::npos) {
+  if (!file.metadata("recipe").contains("\nskip_joiners = ")) {
     recipe.text.skip_joiners = false;
   }
   read_data_entry(file, *description);

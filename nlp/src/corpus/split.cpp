@@ -71,9 +71,9 @@ std::vector<std::int64_t> rows_of(std::span<const Group> groups) {
 }
 
 // The validation rows or the test rows. `spare` is what each class has left beyond one row.
-class Part {
+class SplitPart {
  public:
-  Part(double fraction, const Quota& class_sizes) : has_class_(class_sizes.size()) {
+  SplitPart(double fraction, const Quota& class_sizes) : has_class_(class_sizes.size()) {
     for (const std::int64_t size : class_sizes) {
       lacks_.push_back(std::llround(fraction * size));
       if (fraction > 0) intended_rows_ += std::max<std::int64_t>(lacks_.back(), 1);
@@ -143,8 +143,8 @@ CorpusSplit split_corpus(const Corpus& corpus, const SplitOptions& options) {
 
   Quota spare(corpus.classes.size());
   for (const std::int32_t label : corpus.labels) ++spare[label];
-  Part test(test_fraction, spare);
-  Part valid(valid_fraction, spare);
+  SplitPart test(test_fraction, spare);
+  SplitPart valid(valid_fraction, spare);
   for (std::int64_t& size : spare) --size;
 
   const std::vector<Ticket> tickets =

@@ -12,7 +12,7 @@ namespace gatework {
 // No token has a space in it, so no token is mistaken for this or for a piece with a tag.
 constexpr std::string_view unknown_entry = "unknown word";
 
-inline bool is_plain_word(std::string_view entry) { return entry.find(' ') == std::string::npos; }
+inline bool is_plain_word(std::string_view entry) { return !entry.contains(' '); }
 
 // The word. With token features, then also as in "first hel", "last llo" and "shape Xxxxx".
 std::vector<std::string> pieces_of(std::string_view form, const Recipe& recipe);

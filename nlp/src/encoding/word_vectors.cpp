@@ -16,8 +16,6 @@
 namespace gatework {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 template <class Number>
 std::optional<Number> parse(std::string_view field) {
   Number number = 0;
@@ -72,7 +70,7 @@ class Lines {
   std::int64_t spaces_ = 0;
 };
 
-struct Layout {
+struct VectorLayout {
   std::int64_t width = 0;
   std::optional<std::int64_t> words;  // as the header promises
 };
@@ -80,7 +78,8 @@ struct Layout {
 // Of the fields after the first.
 std::int64_t count_final_numbers(std::string_view line) {
   std::int64_t count = 0;
-  for (std::size_t space; (space = line.rfind(' ')) != npos; line = line.substr(0, space)) {
+  for (std::size_t space; (space = line.rfind(' ')) != std::string_view::npos;
+       line = line.substr(0, space)) {
     if (!parse<double>(line.substr(space + 1))) break;
     ++count;
   }
@@ -88,7 +87,7 @@ std::int64_t count_final_numbers(std::string_view line) {
 }
 
 // Leaves `lines` before the first vector.
-Layout find_layout(Lines& lines) {
+VectorLayout find_layout(Lines& lines) {
   const TextStream::Position start = lines.text().position();
   if (!lines.next()) lines.fail("there are no word vectors in this file");
   if (lines.spaces() == 1) {
@@ -127,7 +126,7 @@ WordVectors read_word_vectors(const std::string& path,
     throw Error(printable(path) + ": binary vectors cannot be read; use the .vec or .txt file");
   }
   Lines lines(path);
-  const Layout layout = find_layout(lines);
+  const VectorLayout layout = find_layout(lines);
   lines.text().stop_keeping();
   if (layout.width < 1 || layout.width > static_cast<std::int64_t>(max_columns)) {
     lines.text().fail(1,

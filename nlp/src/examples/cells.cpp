@@ -9,8 +9,6 @@
 namespace gatework {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 bool is_enclosed(std::string_view cell, char first, char last) {
   return cell.starts_with(first) && cell.ends_with(last);
 }
@@ -28,11 +26,11 @@ std::optional<std::string> take_string(std::string_view& rest) {
     if (rest[at] != '\\' || at + 1 == rest.size()) {
       if (rest[at] == '"') json += '\\';
       json += rest[at];
-    } else if (const char escaped = rest[++at]; escaped == 'x') {
+    } else if (const char letter = rest[++at]; letter == 'x') {
       json += "\\u00";
     } else {
-      if (escaped != '\'') json += '\\';
-      json += escaped;
+      if (letter != '\'') json += '\\';
+      json += letter;
     }
   }
   return std::nullopt;
@@ -45,7 +43,7 @@ std::optional<std::string> words_of_list(std::string_view cell) {
   std::string words;
   for (std::string_view rest = cell.substr(1, cell.size() - 2);;) {
     const std::size_t start = rest.find_first_not_of(", \n");
-    if (start == npos) return std::string(unicode::trim(words));
+    if (start == std::string_view::npos) return std::string(unicode::trim(words));
     rest.remove_prefix(start);
     const std::optional<std::string> word = take_string(rest);
     if (!word) return std::nullopt;
@@ -63,11 +61,12 @@ std::string find_label_fault(std::string_view cell, bool is_nested) {
   const bool is_object = is_enclosed(cell, '{', '}');
   if (!is_object && !is_enclosed(cell, '[', ']')) return {};
   // A word in brackets, such as [removed], is a label like any other.
-  const bool has_only_numbers = cell.find_first_not_of("[]0123456789.- ") == npos;
-  if (!is_nested && !has_only_numbers && cell.find_first_of(",'\"") == npos) return {};
+  const bool has_only_numbers = cell.find_first_not_of("[]0123456789.- ") == std::string_view::npos;
+  if (!is_nested && !has_only_numbers && cell.find_first_of(",'\"") == std::string_view::npos)
+    return {};
 
   const char* likeness = "is a list, and not the label itself";
-  if (cell.find_first_of(has_only_numbers ? " " : ",") != npos) {
+  if (cell.find_first_of(has_only_numbers ? " " : ",") != std::string_view::npos) {
     likeness = "looks like several labels for one row";
   }
   if (is_object) likeness = "is an object with fields of its own";

@@ -149,9 +149,7 @@ std::vector<std::size_t> choose_text_columns(const TableReader& table, const Rea
   }
   if (!usual.empty() || !models.empty()) return usual.size() > models.size() ? usual : models;
   if (!options.table.header && table.columns().size() == 1) return {0};
-  const auto has_zero = [](const std::string& name) {
-    return name.find('\0') != std::string::npos;
-  };
+  const auto has_zero = [](const std::string& name) { return name.contains('\0'); };
   if (std::ranges::any_of(table.columns(), has_zero)) {
     refuse(table, "there is no text column", "their zero bytes suggest --encoding utf-16");
   }

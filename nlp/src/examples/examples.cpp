@@ -11,7 +11,6 @@
 #include "gatework/nlp/printable.hpp"
 
 namespace gatework {
-namespace {
 
 constexpr std::size_t most_listed = 8;
 
@@ -42,8 +41,6 @@ class BrokenRows {
   std::string first_file_;
   std::vector<std::string> later_lines_;
 };
-
-}  // namespace
 
 struct ExampleReader::State {
   std::vector<std::string> arguments;

@@ -12,7 +12,7 @@
 namespace gatework {
 namespace {
 
-constexpr std::size_t most_warnings = 8;
+constexpr std::size_t most_doubts = 8;
 
 void doubt_look_alikes(const LabelSet& labels, std::vector<std::string>& doubts) {
   std::map<std::string, std::string> first_of_skeleton;
@@ -21,7 +21,7 @@ void doubt_look_alikes(const LabelSet& labels, std::vector<std::string>& doubts)
     const std::string skeleton =
         label_value(name, LabelType::real) ? name : unicode::skeleton(name);
     const auto [first, is_new] = first_of_skeleton.try_emplace(skeleton, name);
-    if (is_new || skeleton.empty() || doubts.size() == most_warnings) continue;
+    if (is_new || skeleton.empty() || doubts.size() == most_doubts) continue;
     std::string doubt = fmt::format(
         "the labels {} and {} are two classes, but differ only in accents, width or punctuation",
         excerpt(first->second), excerpt(name));

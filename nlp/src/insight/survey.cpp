@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t most_excitements = 3;
 
-struct Row {
+struct SurveyRow {
   std::string place;
   std::vector<std::string> texts;
 };
@@ -100,7 +100,7 @@ class Surveyor {
 
   Model& model_;
   Survey result_;
-  std::vector<Row> rows_;
+  std::vector<SurveyRow> rows_;
   std::size_t bytes_ = 0;
   std::int64_t cut_rows_ = 0;
   std::map<std::size_t, Reading> readings_;  // of those rows that have been quoted

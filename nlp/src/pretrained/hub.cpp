@@ -66,7 +66,8 @@ HttpResponse fetch(HttpRequest request, const char* timeout_variable) {
     const std::string saved = first_word_of(path_in("HF_TOKEN_PATH", home() + "/token"));
     std::istringstream(variable("HF_TOKEN", saved)) >> request.token;
   }
-  request.timeout = std::clamp(std::atol(variable(timeout_variable, "10").c_str()), 1L, 86'400L);
+  request.timeout =
+      std::clamp(std::strtol(variable(timeout_variable, "10").c_str(), nullptr, 10), 1L, 86'400L);
   HttpResponse response;
   reinterpret_cast<decltype(&gatework_fetch)>(load_module(module, "gatework_fetch"))(request,
                                                                                      response);
@@ -164,7 +165,7 @@ std::optional<ModelFiles::Remote> ModelFiles::ask_about(const std::string& file)
     return answer.headers[answer.headers.contains(preferred) ? preferred : other];
   };
   if (commit_.empty()) commit_ = answer.headers["x-repo-commit"];
-  remote.size = std::atoll(header("x-linked-size", "content-length").c_str());
+  remote.size = std::strtoll(header("x-linked-size", "content-length").c_str(), nullptr, 10);
   const bool has_size = answer.status == 200 || answer.headers.contains("x-linked-size");
   if (!is_commit(commit_) || !has_size ||
       !RE2::FullMatch(header("x-linked-etag", "etag"),

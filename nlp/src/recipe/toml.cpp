@@ -171,7 +171,7 @@ Recipe outline_of(const toml::table& top, const std::string& origin) {
 
 // A key of [training] needs no prefix.
 std::string in_full(std::string_view change) {
-  const bool has_section = change.substr(0, change.find('=')).find('.') != std::string_view::npos;
+  const bool has_section = change.substr(0, change.find('=')).contains('.');
   return fmt::format("{}{}", has_section ? "" : "training.", change);
 }
 

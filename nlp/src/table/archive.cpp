@@ -19,16 +19,18 @@ namespace gatework {
 namespace {
 
 using namespace std::string_view_literals;
-using Texts = std::initializer_list<std::string_view>;
+using Spellings = std::initializer_list<std::string_view>;
 
 constexpr auto gzip_signature = "\x1F\x8B"sv;
 constexpr auto seven_zip_signature = "7z\xBC\xAF\x27\x1C"sv;
 
-bool starts_with_any(std::string_view text, Texts prefixes) {
+bool starts_with_any(std::string_view text, Spellings prefixes) {
   return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
 }
 
-bool is_among(std::string_view name, Texts names) { return std::ranges::count(names, name) > 0; }
+bool is_among(std::string_view name, Spellings names) {
+  return std::ranges::count(names, name) > 0;
+}
 
 // libarchive gives names in the thread's locale, and none at all if that cannot spell them.
 int read_header(archive* reader, archive_entry** entry) {
@@ -54,7 +56,7 @@ bool is_litter(std::string_view path) {
 
 // libarchive reads ahead, which would stall a pipe, so it gets only what is surely packed.
 bool Archive::recognises(std::string_view head) {
-  const auto has_at = [head](std::size_t offset, Texts signatures) {
+  const auto has_at = [head](std::size_t offset, Spellings signatures) {
     return starts_with_any(head.substr(std::min(offset, head.size())), signatures);
   };
   const bool is_bzip2 = head.starts_with("BZh") && has_at(4, {"1AY&SY", "\x17rE8P"});

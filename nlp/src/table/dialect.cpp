@@ -201,7 +201,7 @@ bool has_row_names(TextStream& text, Dialect dialect, std::span<const std::strin
     if (!record.fault().problem.empty() && record.fields().size() <= columns.size() + 1) break;
     all_quoted = all_quoted && record.starts_with_quote();
     all_numbers = all_numbers && name.find_first_not_of("0123456789") == std::string::npos;
-    all_words = all_words && name.find(' ') == std::string::npos;
+    all_words = all_words && !name.contains(' ');
     fills_last_column = fills_last_column || record.trimmed_size() > columns.size();
     may_be_names = record.fields().size() == columns.size() + 1 && names.insert(name).second &&
                    (all_words || (all_quoted && fills_last_column));

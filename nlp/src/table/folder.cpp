@@ -177,8 +177,7 @@ class FolderTable final : public KeyedTable {
 
   void compare_with_subfolder(std::string_view label) {
     if (!expected_.needs_label || !folder_.doubt.empty() || has_compared_) return;
-    if (unicode::fold(printable(subfolder_)).find(unicode::fold(label)) != std::string::npos)
-      return;
+    if (unicode::fold(printable(subfolder_)).contains(unicode::fold(label))) return;
     has_compared_ = true;
     warn(fmt::format(
         "{}: a file's own label, here {}, is used in place of its folder's name; to label by "

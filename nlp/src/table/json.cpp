@@ -170,7 +170,7 @@ class JsonTable final : public KeyedTable {
     if (const auto error = find_json_error(first.source)) {
       first.fault = describe_error(first, *error);
       // Other lines of JSON Lines can be told from a bad one, but not from a bad object of many.
-      if (first.source.find('\n') != std::string::npos && cutter_.find_row()) {
+      if (first.source.contains('\n') && cutter_.find_row()) {
         text_->fail(first.line, first.fault);
       }
       return;
@@ -213,7 +213,7 @@ class JsonTable final : public KeyedTable {
       return take_fields(value, given.source);
     }
     row_.fault = describe_invalid(given.source);
-    const bool may_hide_rows = cutter_.is_array() || given.source.find('\n') != std::string::npos;
+    const bool may_hide_rows = cutter_.is_array() || given.source.contains('\n');
     if (value.is_discarded() && may_hide_rows) text_->fail(row_.line, row_.fault);
   }
 

@@ -11,25 +11,26 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::size_t escape_size = 6;  // as of \ud83d
+constexpr std::size_t unicode_escape_size = 6;  // as of \ud83d
 
-enum class Half : std::uint8_t { none, high, low };
+enum class Half : std::uint8_t { neither, high, low };
 
 Half surrogate_at(std::string_view text) {
   unsigned code = 0;
-  if (text.size() < escape_size || !text.starts_with("\\u")) return Half::none;
-  std::from_chars(text.data() + 2, text.data() + escape_size, code, 16);
-  if (code < 0xD800 || code > 0xDFFF) return Half::none;
+  if (text.size() < unicode_escape_size || !text.starts_with("\\u")) return Half::neither;
+  std::from_chars(text.data() + 2, text.data() + unicode_escape_size, code, 16);
+  if (code < 0xD800 || code > 0xDFFF) return Half::neither;
   return code < 0xDC00 ? Half::high : Half::low;
 }
 
 // Moves the escape that `source` starts with.
 void move_escape(std::string_view& source, std::string& result) {
   const Half half = surrogate_at(source);
-  const bool is_pair = half == Half::high && surrogate_at(source.substr(escape_size)) == Half::low;
+  const bool is_pair =
+      half == Half::high && surrogate_at(source.substr(unicode_escape_size)) == Half::low;
   const std::string_view escape =
-      source.substr(0, half == Half::none ? 2 : (is_pair ? 2 : 1) * escape_size);
-  result += half == Half::none || is_pair ? escape : "\\ufffd";
+      source.substr(0, half == Half::neither ? 2 : (is_pair ? 2 : 1) * unicode_escape_size);
+  result += half == Half::neither || is_pair ? escape : "\\ufffd";
   source.remove_prefix(escape.size());
 }
 

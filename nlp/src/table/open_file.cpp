@@ -10,8 +10,7 @@
 namespace gatework {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-constexpr std::string_view whitespace = " \t\n";
+constexpr std::string_view leading_space = " \t\n";
 
 enum class Format : std::uint8_t { unknown, delimited, json, text, fasttext };
 
@@ -34,7 +33,7 @@ std::string opening_of(TextStream& text) {
   const TextStream::Position start = text.position();
   std::string opening;
   do {
-    text.skip_any_of(whitespace);
+    text.skip_any_of(leading_space);
     if (text.at_end()) break;
     opening += text.window().front();
     text.skip(1);
@@ -53,7 +52,7 @@ bool looks_like_json(TextStream& text, bool among_prose) {
 bool is_web_page(std::string_view head) {
   const std::string start =
       unicode::lower(head.substr(0, unicode::ascii_prefix(head.substr(0, 256))));
-  if (start.starts_with("<!--") || start.starts_with("<?xml")) return start.find("<html") != npos;
+  if (start.starts_with("<!--") || start.starts_with("<?xml")) return start.contains("<html");
   return start.starts_with("<!doctype html") || start.starts_with("<html");
 }
 
@@ -82,9 +81,9 @@ std::size_t count_known_names(std::string_view line, char delimiter,
 bool is_header(std::string_view line, bool needs_two, Place place,
                const ExpectedColumns& expected) {
   if (line.ends_with('.')) return false;
-  const bool has_spaces = line.find(' ') != npos;
+  const bool has_spaces = line.contains(' ');
   return std::ranges::any_of(std::string_view("\t|;,"), [&](char delimiter) {
-    const bool is_split = line.substr(0, line.size() - 1).find(delimiter) != npos;
+    const bool is_split = line.substr(0, line.size() - 1).contains(delimiter);
     const bool is_unlike_prose =
         place == Place::alone ? !has_spaces || delimiter == '\t' : !has_spaces && is_split;
     return count_known_names(line, delimiter, expected) >= (is_unlike_prose && !needs_two ? 1 : 2);
@@ -112,7 +111,7 @@ Format choose_format(TextStream& text, Format named, Place place, const TableOpt
     return Format::json;
   }
   std::string_view head = text.window();
-  head.remove_prefix(std::min(head.find_first_not_of(whitespace), head.size()));
+  head.remove_prefix(std::min(head.find_first_not_of(leading_space), head.size()));
   if (options.header && !(is_in_folder && may_be_prose) && is_web_page(head)) {
     text.fail(1,
               "this is a web page, not data; download the file again from its raw or direct link");

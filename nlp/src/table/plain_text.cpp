@@ -12,7 +12,6 @@
 namespace gatework {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::string_view label_prefix = "__label__";
 
 bool has_space_at(std::string_view line, std::size_t at) {
@@ -27,7 +26,8 @@ std::size_t end_of_word(std::string_view line, std::size_t at) {
 // Where the first word that is a fastText label starts, from `from` on.
 std::size_t find_label(std::string_view line, std::size_t from) {
   std::size_t at = line.find(label_prefix, from);
-  while (at != npos && at > 0 && !has_space_at(line, unicode::start_before(line, at))) {
+  while (at != std::string_view::npos && at > 0 &&
+         !has_space_at(line, unicode::start_before(line, at))) {
     at = line.find(label_prefix, at + 1);
   }
   return at;
@@ -123,7 +123,8 @@ class FastTextTable final : public PlainTable {
     words.clear();
     std::vector<std::string_view> labels;
     std::size_t done = 0;
-    for (std::size_t at = find_label(line, 0); at != npos; at = find_label(line, done)) {
+    for (std::size_t at = find_label(line, 0); at != std::string_view::npos;
+         at = find_label(line, done)) {
       words += line.substr(done, at - done);
       at += label_prefix.size();
       done = end_of_word(line, at);
@@ -149,7 +150,9 @@ Table open_whole_text(std::unique_ptr<TextStream> text) {
   return std::make_unique<WholeText>(std::move(text));
 }
 
-bool has_fasttext_label(std::string_view line) { return find_label(line, 0) != npos; }
+bool has_fasttext_label(std::string_view line) {
+  return find_label(line, 0) != std::string_view::npos;
+}
 
 Table open_fasttext(std::unique_ptr<TextStream> text, const TableOptions& options) {
   return std::make_unique<FastTextTable>(std::move(text), options.keep_blank_rows);

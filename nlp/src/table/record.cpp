@@ -32,8 +32,8 @@ bool copy_escaped(TextStream& text, char stop, char other_stop, char delimiter,
     text.skip(plain.size());
     if (plain.size() == window.size()) continue;
     if (!text.take('\\')) break;
-    const auto* escaped = std::ranges::find_if(escapable, [&](char one) { return text.take(one); });
-    field += escaped == std::end(escapable) ? '\\' : *escaped;
+    const auto* taken = std::ranges::find_if(escapable, [&](char one) { return text.take(one); });
+    field += taken == std::end(escapable) ? '\\' : *taken;
   }
   return field.size() <= max_field_bytes;
 }

@@ -7,7 +7,6 @@
 namespace gatework {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::size_t most_kept = 200;  // suspects, and sampled rows
 
 // Enough of a cell to compare it by.
@@ -18,7 +17,8 @@ std::string beginning(std::string_view cell) {
 // Leaves out delimiters that a space follows, as it does a comma in prose.
 std::size_t count_separators(std::string_view line, char delimiter) {
   std::size_t count = 0;
-  for (auto at = line.find(delimiter); at != npos; at = line.find(delimiter, at + 1)) {
+  for (auto at = line.find(delimiter); at != std::string_view::npos;
+       at = line.find(delimiter, at + 1)) {
     count += line.substr(at + 1).starts_with(' ') ? 0 : 1;
   }
   return count;
@@ -28,8 +28,9 @@ std::size_t count_separators(std::string_view line, char delimiter) {
 // another. One with a quote inside had it doubled, by a writer that knows how to quote.
 bool splits_as_rows(std::string_view field, std::size_t column, std::size_t width, char delimiter) {
   std::size_t end = field.find('\n');
-  if (end == npos || width < 2 || field.find('"') != npos) return false;
-  for (std::size_t expected = width - 1 - column; end != npos; expected = width - 1) {
+  if (end == std::string_view::npos || width < 2 || field.contains('"')) return false;
+  for (std::size_t expected = width - 1 - column; end != std::string_view::npos;
+       expected = width - 1) {
     if (count_separators(field.substr(0, end), delimiter) != expected) return false;
     field.remove_prefix(end + 1);
     end = field.find('\n');
@@ -41,9 +42,10 @@ enum class Spelling { number, code, word, phrase };
 
 Spelling spelling_of(std::string_view cell) {
   constexpr std::string_view digits = "0123456789";
-  if (cell.find(' ') != npos) return Spelling::phrase;
-  if (cell.find_first_of(digits) == npos) return Spelling::word;
-  return cell.find_first_not_of(digits) == npos ? Spelling::number : Spelling::code;
+  if (cell.contains(' ')) return Spelling::phrase;
+  if (cell.find_first_of(digits) == std::string_view::npos) return Spelling::word;
+  return cell.find_first_not_of(digits) == std::string_view::npos ? Spelling::number
+                                                                  : Spelling::code;
 }
 
 }  // namespace

@@ -11,13 +11,11 @@
 namespace gatework {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 // The bytes of a code unit, by which to step past a bad one and stay in step.
 std::size_t unit_size(std::string_view encoding) {
   if (encoding.find_first_of("uU") != 0) return 1;
-  if (encoding.find("32") != npos) return 4;
-  return encoding.find("16") != npos ? 2 : 1;
+  if (encoding.contains("32")) return 4;
+  return encoding.contains("16") ? 2 : 1;
 }
 
 }  // namespace
@@ -46,7 +44,8 @@ void TextStream::skip_byte_order_mark() {
 
 void TextStream::skip(std::size_t size) {
   const std::string_view passed(text_.data() + at_.offset, size);
-  for (std::size_t end = passed.find('\n'); end != npos; end = passed.find('\n', end + 1)) {
+  for (std::size_t end = passed.find('\n'); end != std::string_view::npos;
+       end = passed.find('\n', end + 1)) {
     ++at_.line;
   }
   at_.offset += size;
@@ -54,7 +53,7 @@ void TextStream::skip(std::size_t size) {
 
 void TextStream::skip_any_of(std::string_view characters) {
   const std::int64_t first_line = line();
-  for (std::size_t skipped = 0; !at_end() && characters.find(window().front()) != npos;) {
+  for (std::size_t skipped = 0; !at_end() && characters.contains(window().front());) {
     const std::size_t size = std::min(window().find_first_not_of(characters), window().size());
     skip(size);
     skipped += size;
@@ -98,7 +97,7 @@ void TextStream::fail(std::int64_t line, std::string_view problem) const {
 
 // It suggests no encoding that has just failed.
 std::string TextStream::describe(BadByte bad) const {
-  const auto is_named = [this](std::string_view part) { return encoding_.find(part) != npos; };
+  const auto is_named = [this](std::string_view part) { return encoding_.contains(part); };
   const auto value = static_cast<unsigned char>(bad.value);
   std::string_view advice = "as in --encoding windows-1252 for CSV from Excel";
   if (is_named("1252")) {
@@ -180,7 +179,7 @@ void TextStream::append(std::string_view text) {
     if (after_return_ && text.front() == '\n') text.remove_prefix(1);
     const std::size_t end = text.find('\r');
     text_ += text.substr(0, end);
-    after_return_ = end != npos;
+    after_return_ = end != std::string_view::npos;
     if (!after_return_) return;
     text_ += '\n';
     text.remove_prefix(end + 1);

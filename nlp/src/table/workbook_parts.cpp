@@ -24,9 +24,7 @@ bool is_needed(std::string_view part) {
 
 // Without parsing it: a value, an inline string or a formula ends in one of these.
 bool holds_value(std::string_view sheet) {
-  const auto is_in_sheet = [sheet](std::string_view end) {
-    return sheet.find(end) != std::string_view::npos;
-  };
+  const auto is_in_sheet = [sheet](std::string_view end) { return sheet.contains(end); };
   return std::ranges::any_of(std::array{"/v>", ":v>", "/is>", ":is>", "/f>", ":f>"}, is_in_sheet);
 }
 

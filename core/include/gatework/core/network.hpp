@@ -42,7 +42,7 @@ class Network {
 
   // Adds to the newest branch. Throws if the layer cannot follow the one before it.
   template <class NewLayer>
-  void add(typename NewLayer::Settings settings = {}) {
+  void add(NewLayer::Settings settings = {}) {
     if constexpr (!NewLayer::reads_token_rows) {
       if (output().width > 0 && output().rows == Rows::tokens) add<Spread>();
     }

@@ -23,7 +23,7 @@ namespace gatework {
 
 template <class Layer>
 struct Use {
-  typename Layer::Settings settings;
+  Layer::Settings settings;
 };
 
 // In a recipe, the layers before a join are made once for each text column, with a vocabulary each.

@@ -17,7 +17,7 @@ GATEWORK_INLINE V blend(V average, V value, float share) {
 }
 
 // Updates the job's `index`-th row, and clears its gradient for the next step.
-template <class Lanes, class V = typename Lanes::Value>
+template <class Lanes, class V = Lanes::Value>
 GATEWORK_INLINE void adam_update(const AdamUpdate& job, Index index, Lanes lanes) {
   const AdamCoefficients& k = job.coefficients;
   const Index row = job.rows[index];

@@ -84,7 +84,7 @@ GATEWORK_INLINE BackwardRows rows_of(const LstmBackward& job, Step step) {
           .c_prev = direction_part(job.tape.c_prev, at.position, step.direction, hidden)};
 }
 
-template <class Lanes, class T, class V = typename Lanes::Value>
+template <class Lanes, class T, class V = Lanes::Value>
 GATEWORK_INLINE Gates<V> load_gates(Lanes units, const T* row, Index hidden) {
   return {units.load(row), units.load(row + hidden), units.load(row + 2 * hidden),
           units.load(row + 3 * hidden)};
@@ -126,7 +126,7 @@ struct Recalled {
   V d_output;
 };
 
-template <class Lanes, class V = typename Lanes::Value>
+template <class Lanes, class V = Lanes::Value>
 GATEWORK_INLINE Recalled<V> recall(const BackwardRows& rows, Lanes units) {
   return {load_gates(units, rows.gates, rows.hidden), units.load(rows.c_prev),
           rows.d_output == nullptr ? V(0.0F) : units.load(rows.d_output)};
@@ -157,7 +157,7 @@ GATEWORK_INLINE StateRows rows_of(const StepState& state, Index slot, Index dire
           .c = state.c.row(slot) + direction * hidden};
 }
 
-template <class Lanes, class V = typename Lanes::Value>
+template <class Lanes, class V = Lanes::Value>
 GATEWORK_INLINE void gate_kernel(const ForwardRows& rows, const StateRows& state, Lanes units) {
   const Gates<V> gate = open_gates(load_gates(units, rows.projected, rows.hidden) +
                                    load_gates(units, state.gates, rows.hidden));
@@ -167,7 +167,7 @@ GATEWORK_INLINE void gate_kernel(const ForwardRows& rows, const StateRows& state
   units.store(state.c, next.c);
 }
 
-template <class Lanes, class V = typename Lanes::Value>
+template <class Lanes, class V = Lanes::Value>
 GATEWORK_INLINE void gate_kernel(const BackwardRows& rows, const StateRows& state, Lanes units) {
   const CellGradient<V> gradient = backward_step(
       rows, units, recall(rows, units), CellState<V>{units.load(state.h), units.load(state.c)});

@@ -17,7 +17,7 @@ GATEWORK_INLINE V combine(Summary summary, V earlier, V later) {
 }
 
 // The sum or the maximum over some positions, of which there is at least one.
-template <class Lanes, class V = typename Lanes::Value>
+template <class Lanes, class V = Lanes::Value>
 GATEWORK_INLINE V reduce(const Pooling& job, Range positions, Lanes lanes) {
   V result = lanes.load(job.x.row(positions.begin));
   for (Index position = positions.begin + 1; position < positions.end; ++position) {
@@ -32,7 +32,7 @@ GATEWORK_INLINE V scale_for_length(const Pooling& job, Index length, V value) {
   return job.summary == Summary::mean ? value / V(static_cast<float>(length)) : value;
 }
 
-template <class Lanes, class V = typename Lanes::Value>
+template <class Lanes, class V = Lanes::Value>
 GATEWORK_INLINE V pool(const Pooling& job, Index sequence, Lanes lanes) {
   const Range positions = positions_of(job, sequence);
   if (positions.size() == 0) return V(0.0F);
@@ -40,7 +40,7 @@ GATEWORK_INLINE V pool(const Pooling& job, Index sequence, Lanes lanes) {
 }
 
 // A sum gives its gradient to every position. A maximum gives all of it to the first that has it.
-template <class Lanes, class V = typename Lanes::Value>
+template <class Lanes, class V = Lanes::Value>
 GATEWORK_INLINE void reduce_back(const Pooling& job, Range positions, Lanes lanes, V y, V dy,
                                  Matrix dx) {
   for (Index position = positions.begin; position < positions.end; ++position) {
@@ -54,7 +54,7 @@ GATEWORK_INLINE void reduce_back(const Pooling& job, Range positions, Lanes lane
   }
 }
 
-template <class Lanes, class V = typename Lanes::Value>
+template <class Lanes, class V = Lanes::Value>
 GATEWORK_INLINE void pool_back(const Pooling& job, Index sequence, Lanes lanes, V y, V dy,
                                Matrix dx) {
   const Range positions = positions_of(job, sequence);

@@ -40,7 +40,7 @@ GATEWORK_INLINE float fill_and_sum(float* row, Index width, Compute compute, Ter
   return Row::sum(sum);
 }
 
-template <class Row, class V = typename Row::Value>
+template <class Row, class V = Row::Value>
 GATEWORK_INLINE void normalise_row(const Normalisation& job, Index row) {
   const Index width = job.y.columns;
   const float* x = job.x.row(row);
@@ -58,7 +58,7 @@ GATEWORK_INLINE void normalise_row(const Normalisation& job, Index row) {
 }
 
 // Replaces a query's products with the keys by its attention to each.
-template <class Row, class V = typename Row::Value>
+template <class Row, class V = Row::Value>
 GATEWORK_INLINE void weigh_keys(float* products, Index keys, Index head_width) {
   float largest = products[0];
   for (Index key = 1; key < keys; ++key)
