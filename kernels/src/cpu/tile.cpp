@@ -17,6 +17,8 @@ struct Sums {
       values = Integers(Words(bits_of(Vector::load_unaligned(totals))) * product.left_zeros[row]);
     }
   }
+  [[nodiscard]] GATEWORK_INLINE Vector bits() const { return floats_with(values); }
+  GATEWORK_INLINE void set_bits(Vector bits) { values = bits_of(bits); }
   GATEWORK_INLINE void add(Vector word, Vector weights) {
     values = dot<Terms>(values, bits_of(word), bits_of(weights));
   }
@@ -33,6 +35,8 @@ struct Sums<1> {
   GATEWORK_INLINE void start(const PanelProduct& /*product*/, Index /*row*/, Index /*column*/) {
     values = 0.0F;
   }
+  [[nodiscard]] GATEWORK_INLINE Vector bits() const { return values; }
+  GATEWORK_INLINE void set_bits(Vector bits) { values = bits; }
   GATEWORK_INLINE void add(Vector word, Vector weights) {
     values = maths::multiply_add(word, weights, values);
   }
@@ -159,21 +163,15 @@ template <int Terms>
 void run_dot_products(Index rounds) {
   volatile float opaque = 0.5F;
   const Vector factor(static_cast<float>(opaque));
-  Vector sums[chains];
-  for (Vector& sum : sums) sum = Vector(static_cast<float>(opaque));
+  Sums<Terms> sums[chains];
+#pragma GCC unroll 12
+  for (int at = 0; at < chains; ++at) sums[at].set_bits(Vector(static_cast<float>(opaque)));
   for (Index round = 0; round < rounds; ++round) {
 #pragma GCC unroll 12
-    for (Vector& sum : sums) {
-      if constexpr (Terms == 1) {
-        sum = maths::multiply_add(sum, factor, factor);
-      } else {
-        sum = floats_with(dot<Terms>(bits_of(sum), bits_of(sum), bits_of(factor)));
-      }
-    }
+    for (int at = 0; at < chains; ++at) sums[at].add(sums[at].bits(), factor);
   }
-  Vector total(0.0F);
-  for (const Vector& sum : sums) total += sum;
-  opaque = total.get(0);
+#pragma GCC unroll 12
+  for (int at = 0; at < chains; ++at) opaque = sums[at].bits().get(0);
 }
 
 }  // namespace
