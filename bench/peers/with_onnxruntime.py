@@ -9,6 +9,7 @@ import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 from onnxruntime.quantization import quantize_dynamic
 
+import with_gatework
 from workload import Batch, Floats, Workload
 
 
@@ -62,6 +63,8 @@ def build_graph(weights: dict[str, Floats]) -> bytes:
 
 def in_int8(graph: bytes) -> bytes:
     """With its products' weights in int8, and their inputs rounded as it runs."""
+    # Without VNNI its sums saturate, unless the weights keep to 7 bits, which is no slower.
+    has_vnni = with_gatework.run("info").lines[0]["instruction_set"] == "avx512_vnni"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "int8.onnx"
         quantize_dynamic(
@@ -69,6 +72,7 @@ def in_int8(graph: bytes) -> bytes:
             path,
             op_types_to_quantize=["LSTM", "MatMul", "Attention"],
             per_channel=True,
+            reduce_range=not has_vnni,
             extra_options={"DefaultTensorType": TensorProto.FLOAT},
         )
         return path.read_bytes()
