@@ -87,6 +87,7 @@ struct Exchange {
   std::optional<Response> response;
   std::size_t received = 0;
   std::size_t held = 0;
+  bool is_whole = false;
   Clock::time_point start = Clock::now();
 };
 
@@ -178,6 +179,9 @@ class HttpServer::State {
     }
     Exchange& exchange = *static_cast<Exchange*>(*context);
     if (*size > 0) return self.receive({data, std::exchange(*size, 0)}, exchange);
+    // The library stops reading only once this call returns, and then calls again. If it were
+    // suspended now it would read on resuming, and drop a client that had closed its sending half.
+    if (!std::exchange(exchange.is_whole, true)) return MHD_YES;
     const std::scoped_lock lock(self.suspending_);
     if (!exchange.response && self.dispatch(connection, exchange)) return MHD_YES;
     return send(connection, *exchange.response);

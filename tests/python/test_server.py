@@ -5,6 +5,7 @@ import os
 import random
 import re
 import select
+import signal
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -180,15 +181,16 @@ def test_a_request_of_many_slices_has_every_answer_in_order(server, explain):
     assert chances(together) == pytest.approx(chances(alone), abs=1e-6)
 
 
-def test_a_client_that_closes_only_its_sending_half_gets_a_quick_answer(server):
-    statuses = set()
-    for _ in range(5):
-        with requests_sent(server, {"text": "a cure"}, 1) as (connection,):
-            connection.sock.shutdown(socket.SHUT_WR)
-            # Once in thousands of times such a connection is closed with no answer at all.
-            with contextlib.suppress(ConnectionError):
-                statuses.add(connection.getresponse().status)
-    assert statuses == {200}
+@pytest.mark.parametrize("recipe", ["default", "tfidf-pa"])
+def test_a_client_that_closes_only_its_sending_half_gets_a_quick_answer(model, recipe):
+    with serving(model(recipe), "--threads=2") as server:
+        # The server is held still, so that it finds the request and the closing together.
+        server.process.send_signal(signal.SIGSTOP)
+        with requests_sent(server, {"text": "a cure"}, 5) as connections:
+            for connection in connections:
+                connection.sock.shutdown(socket.SHUT_WR)
+            server.process.send_signal(signal.SIGCONT)
+            assert [connection.getresponse().status for connection in connections] == [200] * 5
 
 
 def test_a_full_queue_answers_503_and_sigterm_finishes_the_rest(model):
