@@ -67,7 +67,7 @@ def compare_epochs(training: with_gatework.Training, workload: Workload, rounds:
 def time_our_layer(cases: Cases, hidden: int, device: str, precision: str) -> dict[str, float]:
     """Milliseconds for each case. `gatework bench` first checks its results against the CPU's."""
     shapes = [f"--lengths={','.join(map(str, batch))}" for case in cases.values() for batch in case]
-    kernels = "fused" if precision == "mixed" or hidden <= 128 else "stepwise"
+    kernels = "fused" if hidden <= 128 else "stepwise"
     flags = [f"--hidden={hidden}", f"--device={device}", f"--precision={precision}"]
     done = with_gatework.run("bench", *shapes, *flags, f"--kernels={kernels}", "--seconds=0.05")
     times = (float(result["train_ms"]) for result in done.lines[0]["results"])

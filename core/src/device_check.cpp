@@ -79,21 +79,15 @@ void try_training(Backend& backend, Results& results) {
   }
 }
 
-// A hidden size for each of the fused kernels that the card has in its precision.
-std::vector<int> fused_sizes(const Backend& card) {
-  std::vector sizes = card.precision() == Precision::fp32 ? std::vector{20, 50, 70, 97}
-                                                          : std::vector{50, 70, 97, 129, 257};
-  std::erase_if(sizes, [&](int hidden) { return card.schedule(hidden) != Schedule::fused; });
-  return sizes;
-}
-
-// There are more sequences than the card can run at once, so that some must come from the queue.
-// It runs fewer of a large layer's at once.
-void try_layer(Backend& backend, int hidden, Results& results) {
-  std::vector<int> lengths(find_cuda().blocks / (hidden > 128 ? 2 : 1) + 3, 1);
-  std::fill_n(lengths.begin(), std::min<Index>(std::ssize(lengths) / 2, 100), 3);
-  for (std::vector<float>& values : LayerTrial(backend, {lengths, hidden}).results()) {
-    results.push_back({fmt::format("a layer of hidden size {}", hidden), std::move(values)});
+// Each of these sizes has fused kernels of its own. There are more sequences than the card can have
+// blocks, so that some must come from the queue.
+void try_fused_sizes(Backend& backend, Results& results) {
+  std::vector<int> lengths(find_cuda().blocks + 3, 1);
+  for (std::size_t at = 0; at < lengths.size(); at += 8) lengths[at] = 3;
+  for (const int hidden : {20, 50, 70, 97}) {
+    for (std::vector<float>& values : LayerTrial(backend, {lengths, hidden}).results()) {
+      results.push_back({fmt::format("a layer of hidden size {}", hidden), std::move(values)});
+    }
   }
 }
 
@@ -140,29 +134,17 @@ void try_operations(Backend& backend, Results& results) {
   note("moving rows", y);
 }
 
-void check_against_cpu(Backend& backend, BackendSettings settings) {
+void check_against_cpu(Backend& backend, const BackendSettings& settings) {
   const std::unique_ptr<Backend> cpu = make_backend({.threads = 1});
-  const auto compare = [&](Backend& card, const auto& part) {
+  for (const auto part : {try_training, try_fused_sizes, try_operations}) {
     Results found;
     Results expected;
-    part(card, found);
+    part(backend, found);
     part(*cpu, expected);
     for (std::size_t at = 0; at < expected.size(); ++at) {
       require_agreement(found[at].values, expected[at].values, settings, expected[at].name);
     }
-  };
-  const auto compare_fused = [&](Backend& card) {
-    for (const int hidden : fused_sizes(card)) {
-      compare(card, [=](Backend& any, Results& results) { try_layer(any, hidden, results); });
-    }
-  };
-  compare(backend, try_training);
-  compare(backend, try_operations);
-  compare_fused(backend);
-  // A recipe may ask for the other precision, which has kernels of its own.
-  settings.precision = backend.precision() == Precision::fp32 ? Precision::mixed : Precision::fp32;
-  settings.tf32 = false;
-  compare_fused(*make_backend(settings));
+  }
 }
 
 // A card that others have all but filled would pass the trial, and then fail in the job.

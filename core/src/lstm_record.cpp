@@ -36,10 +36,10 @@ void read_values(Backend& backend, const Probe& probe, LstmRecord& record) {
     return record.values[quantity][index];
   };
   for (std::size_t index = 0; index < c_prev.size(); ++index) {
-    const auto next = maths::cell_forward<maths::Fit::close, double>(
-        {at(LstmRecord::i, index), at(LstmRecord::f, index), at(LstmRecord::g, index),
-         at(LstmRecord::o, index)},
-        c_prev[index]);
+    const auto next =
+        maths::cell_forward<double>({at(LstmRecord::i, index), at(LstmRecord::f, index),
+                                     at(LstmRecord::g, index), at(LstmRecord::o, index)},
+                                    c_prev[index]);
     record.values[LstmRecord::c][index] = next.c;
     record.values[LstmRecord::h][index] = next.h;
   }

@@ -155,7 +155,6 @@ void Network::set_vote_weights(std::vector<float> weights) {
 }
 
 Schedule Network::schedule() const {
-  const PrecisionScope scope(backend(), precision());
   const auto is_stepwise = [](const Stage& any) { return any.layer && any.layer->runs_stepwise(); };
   return std::ranges::any_of(stages_, is_stepwise) ? Schedule::stepwise : Schedule::fused;
 }

@@ -8,7 +8,6 @@
 #include "gatework/kernels/maths/lstm_step.hpp"
 #include "gatework/kernels/maths/philox.hpp"
 #include "gatework/kernels/maths/transformer.hpp"
-#include "graphs.hpp"
 #include "marks.hpp"
 #include "parts.cuh"
 #include "peak.hpp"
@@ -47,8 +46,7 @@ class CudaBackend final : public Backend {
   [[nodiscard]] int threads() const override { return threads_; }
 
   [[nodiscard]] Schedule schedule(int hidden) const override {
-    const bool fits = (is_fp32() ? can_fuse_fp32 : can_fuse_mixed)(stream_.card(), hidden);
-    return fused_ && fits ? Schedule::fused : Schedule::stepwise;
+    return fused_ && can_fuse(stream_.card(), hidden) ? Schedule::fused : Schedule::stepwise;
   }
 
   double measure_peak() override { return cuda::measure_peak(stream_, scratch_); }
@@ -234,39 +232,28 @@ class CudaBackend final : public Backend {
                                                                 : Precision::fp32;
   }
 
-  [[nodiscard]] bool is_fp32() const { return precision() == Precision::fp32; }
-
   Blas& blas() {
     blas_.set_precision(precision());
     return blas_;
   }
 
-  void stepwise_forward(const LstmForward& job, const StepState& all) override {
-    graphs_.run(stream_, signature_of(job, all, precision()),
-                [&] { Backend::stepwise_forward(job, all); });
-  }
-  void stepwise_backward(const LstmBackward& job, const StepState& all) override {
-    graphs_.run(stream_, signature_of(job, all, precision()),
-                [&] { Backend::stepwise_backward(job, all); });
-  }
   void forward_gates(const LstmForward& job, const StepState& state) override {
     run_gate_kernel(stream_, job, state);
   }
   void backward_gates(const LstmBackward& job, const StepState& state) override {
     run_gate_kernel(stream_, job, state);
   }
-  void fused_forward(const LstmForward& job, Buffer& scratch) override {
-    is_fp32() ? run_fused_fp32(stream_, job, scratch) : run_fused_mixed(stream_, job, scratch);
+  void fused_forward(const LstmForward& job, Buffer& /*scratch*/) override {
+    run_fused(stream_, job);
   }
-  void fused_backward(const LstmBackward& job, Buffer& scratch) override {
-    is_fp32() ? run_fused_fp32(stream_, job, scratch) : run_fused_mixed(stream_, job, scratch);
+  void fused_backward(const LstmBackward& job, Buffer& /*scratch*/) override {
+    run_fused(stream_, job);
   }
 
   bool fused_;
   int threads_;
   Stream stream_;
   Marks marks_;
-  Graphs graphs_;
   Blas blas_;
   Buffer scratch_;
 };

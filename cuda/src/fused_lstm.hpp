@@ -1,5 +1,4 @@
-// The `fused` recurrence on a GPU. Each precision has a source file of its own, because only newer
-// cards have the instructions for `mixed`.
+// The `fused` recurrence on a GPU.
 #pragma once
 
 #include "gatework/kernels/recurrence.hpp"
@@ -7,12 +6,9 @@
 
 namespace gatework::cuda {
 
-bool can_fuse_fp32(const Card& card, int hidden);
-void run_fused_fp32(Stream& stream, const LstmForward& job, Buffer& scratch);
-void run_fused_fp32(Stream& stream, const LstmBackward& job, Buffer& scratch);
+bool can_fuse(const Card& card, int hidden);
 
-bool can_fuse_mixed(const Card& card, int hidden);
-void run_fused_mixed(Stream& stream, const LstmForward& job, Buffer& scratch);
-void run_fused_mixed(Stream& stream, const LstmBackward& job, Buffer& scratch);
+void run_fused(Stream& stream, const LstmForward& job);
+void run_fused(Stream& stream, const LstmBackward& job);
 
 }  // namespace gatework::cuda

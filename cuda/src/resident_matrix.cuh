@@ -1,10 +1,9 @@
-// One direction's recurrent weights in fp32, held on one multiprocessor for a whole launch: in its
+// One direction's recurrent weights, held on one multiprocessor for a whole launch: in its
 // threads' registers, and what does not fit there in shared memory. A step then multiplies a
 // vector by them without reading main memory.
 #pragma once
 
-#include "block_team.cuh"
-#include "gatework/kernels/maths/activation.hpp"
+#include "elements.cuh"
 
 namespace gatework::cuda {
 
@@ -22,24 +21,20 @@ struct PatchLayout {
   [[nodiscard]] GATEWORK_INLINE constexpr int groups() const { return transposed ? 16 : 64; }
 
   // Where the `index`-th weight of a thread's patch is in the padded matrix.
-  [[nodiscard]] GATEWORK_INLINE MatrixElement element(int thread, int index) const {
+  struct Element {
+    int input;
+    int output;
+  };
+  [[nodiscard]] GATEWORK_INLINE Element element(int thread, int index) const {
     return {thread / groups() * rows() + index / columns(),
             thread % groups() + index % columns() * groups()};
   }
 };
 
-// fused_kernel.cuh describes the members.
 template <int Size, bool Transposed>
 class ResidentMatrix {
  public:
-  static constexpr Precision precision = Precision::fp32;
-  static constexpr maths::Fit fit = maths::Fit::close;
   static constexpr int size = Size;
-  static constexpr int blocks = 1;
-  static constexpr int units = Size;
-  static constexpr int sequences = 1;
-  using Stored = float;
-
   static constexpr int outputs = PatchLayout{Size, Transposed}.outputs();
   static constexpr int inputs = 4 * Size * Size / outputs;
   static constexpr int patch_columns = PatchLayout{Size, Transposed}.columns();
@@ -52,38 +47,25 @@ class ResidentMatrix {
   static constexpr int register_quads = std::min(patch_quads, 52);
   static constexpr int shared_quads = patch_quads - register_quads;
 
-  struct Inputs {
-    alignas(16) float values[inputs];
-  };
-  using Team = BlockTeam<blocks, Inputs>;
-
   struct Shared {
     float4 weights[std::max(shared_quads, 1)][block_threads];
+    alignas(16) float input[inputs];
     float sums[slices][outputs + 16];  // the padding puts two slices in different banks
   };
 
-  __device__ static Stored stored(float weight) { return weight; }
-
-  // The first four weights of each thread's patch come first, then the next four, and so on.
-  __device__ static MatrixElement element(int index) {
-    const int quad = index / 4;
-    return PatchLayout{Size, Transposed}.element(quad % block_threads,
-                                                 quad / block_threads * 4 + index % 4);
-  }
-
-  __device__ ResidentMatrix(const float* packed, Shared& shared, Team& team)
-      : shared_(shared), inputs_(team.memory().inputs.values) {
+  // `packed` has the first four weights of each thread's patch, then the next four, and so on.
+  __device__ ResidentMatrix(const float4* packed, Shared& shared) : shared_(shared) {
     GATEWORK_UNROLL(64)
     for (int quad = 0; quad < patch_quads; ++quad) {
-      home_of(quad) = reinterpret_cast<const float4*>(packed)[quad * block_threads + threadIdx.x];
+      home_of(quad) = packed[quad * block_threads + threadIdx.x];
     }
   }
 
-  __device__ void put(int /*sequence*/, int input, float value) { inputs_[input] = value; }
-
+  // Multiplies shared.input by the matrix. All the block's threads must call it.
   __device__ void multiply() {
-    const MatrixElement corner = PatchLayout{Size, Transposed}.element(threadIdx.x, 0);
-    const auto* input = reinterpret_cast<const float4*>(inputs_ + corner.input);
+    __syncthreads();  // the input is written, and the last sums are read
+    const PatchLayout::Element corner = PatchLayout{Size, Transposed}.element(threadIdx.x, 0);
+    const auto* input = reinterpret_cast<const float4*>(shared_.input + corner.input);
     float sums[patch_columns] = {};
     float4 four_inputs = {};
     GATEWORK_UNROLL(64)
@@ -101,9 +83,11 @@ class ResidentMatrix {
     for (int column = 0; column < patch_columns; ++column) {
       shared_.sums[threadIdx.x / groups][corner.output + column * groups] = sums[column];
     }
+    __syncthreads();  // the sums are written, and the input is read
   }
 
-  [[nodiscard]] __device__ float result(int /*sequence*/, int output) const {
+  // One element of the last product.
+  [[nodiscard]] __device__ float result(int output) const {
     float sum = shared_.sums[0][output];
     GATEWORK_UNROLL(16)
     for (int slice = 1; slice < slices; ++slice) sum += shared_.sums[slice][output];
@@ -126,7 +110,6 @@ class ResidentMatrix {
 
   float4 registers_[register_quads];
   Shared& shared_;
-  float* inputs_;
 };
 
 }  // namespace gatework::cuda

@@ -40,7 +40,6 @@ struct Launch {
   dim3 blocks;
   dim3 threads;
   std::size_t shared_bytes = 0;
-  bool all_at_once = false;  // so that blocks may wait for each other
 };
 
 class Stream {
@@ -58,10 +57,6 @@ class Stream {
     config.blockDim = shape.threads;
     config.dynamicSmemBytes = shape.shared_bytes;
     config.stream = handle();
-    cudaLaunchAttribute cooperative = {.id = cudaLaunchAttributeCooperative};
-    cooperative.val.cooperative = 1;
-    config.attrs = &cooperative;
-    config.numAttrs = shape.all_at_once ? 1 : 0;
     check(cudaLaunchKernelEx(&config, Kernel, arguments...), "launch a kernel");
   }
 

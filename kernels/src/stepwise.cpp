@@ -46,9 +46,6 @@ bool has_no_steps(const Sequences& sequences) {
   return sequences.count == 0 || sequences.lengths[0] == 0;
 }
 
-// A profiler times each step, so the loop must then really run, and not be replayed by the device.
-bool is_profiled() { return Profiler::current_phase() != nullptr; }
-
 // Of the products with U. A sequence's first step has none, since its state is zero.
 double fused_operations(const Recurrence& job) {
   Index steps = 0;
@@ -60,7 +57,8 @@ double fused_operations(const Recurrence& job) {
 
 }  // namespace
 
-void Backend::stepwise_forward(const LstmForward& job, const StepState& all) {
+void Backend::stepwise_forward(const LstmForward& job, Buffer& scratch) {
+  const StepState all = initial_state(*this, job, scratch);
   for (int time = 0; time < job.sequences.lengths[0]; ++time) {
     const StepState state = running_at(time, job.sequences, all);
     for (int direction = 0; direction < job.directions; ++direction) {
@@ -74,7 +72,8 @@ void Backend::stepwise_forward(const LstmForward& job, const StepState& all) {
 }
 
 // Backpropagation through time. A sequence joins at its last step, with dh and dc still zero.
-void Backend::stepwise_backward(const LstmBackward& job, const StepState& all) {
+void Backend::stepwise_backward(const LstmBackward& job, Buffer& scratch) {
+  const StepState all = initial_state(*this, job, scratch);
   for (int time = job.sequences.lengths[0] - 1; time >= 0; --time) {
     const StepState state = running_at(time, job.sequences, all);
     const Zone zone("BPTT, gates");
@@ -89,20 +88,14 @@ void Backend::stepwise_backward(const LstmBackward& job, const StepState& all) {
 
 void Backend::lstm_forward(const LstmForward& job, Buffer& scratch) {
   if (has_no_steps(job.sequences)) return;
-  if (schedule(job.hidden) == Schedule::stepwise) {
-    const StepState all = initial_state(*this, job, scratch);
-    return is_profiled() ? Backend::stepwise_forward(job, all) : stepwise_forward(job, all);
-  }
+  if (schedule(job.hidden) == Schedule::stepwise) return stepwise_forward(job, scratch);
   const Zone zone("recurrence", fused_operations(job));
   fused_forward(job, scratch);
 }
 
 void Backend::lstm_backward(const LstmBackward& job, Buffer& scratch) {
   if (has_no_steps(job.sequences)) return;
-  if (schedule(job.hidden) == Schedule::stepwise) {
-    const StepState all = initial_state(*this, job, scratch);
-    return is_profiled() ? Backend::stepwise_backward(job, all) : stepwise_backward(job, all);
-  }
+  if (schedule(job.hidden) == Schedule::stepwise) return stepwise_backward(job, scratch);
   const Zone zone("BPTT", fused_operations(job));
   fused_backward(job, scratch);
 }

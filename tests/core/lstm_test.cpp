@@ -52,20 +52,16 @@ class Trial {
   }
 
   void check(Backend& backend) const {
-    Network network(backend, input_);
-    if (!table_.empty()) network.add<Embedding>({.width = shape_.inputs});
-    network.add<Lstm>(shape_.lstm);
-    check(network);
-  }
-
-  void check(Network& network) const {
     INFO("hidden ", shape_.lstm.hidden, ", inputs ", shape_.inputs, ", batch ",
          shape_.lengths.size(), ", vocabulary ", shape_.vocabulary, ", bidirectional ",
          shape_.lstm.bidirectional, ", all steps ", shape_.lstm.all_steps);
-    Backend& backend = network.backend();
+    Network network(backend, input_);
     Parameters& parameters = network.parameters();
-    for (Parameter& parameter : parameters) backend.zero(parameter.gradient().view());
-    if (!table_.empty()) parameters["embedding1.table"].change().upload(table_);
+    if (!table_.empty()) {
+      network.add<Embedding>({.width = shape_.inputs});
+      parameters["embedding1.table"].change().upload(table_);
+    }
+    network.add<Lstm>(shape_.lstm);
     parameters["lstm1.input_weights"].change().upload(w_);
     parameters["lstm1.recurrent_weights"].change().upload(u_);
     parameters["lstm1.bias"].change().upload(b_);
@@ -163,16 +159,6 @@ TEST_CASE("an LSTM matches the reference with 2,048 hidden units") {
   });
 }
 
-TEST_CASE("an LSTM matches the reference when batches of one shape follow each other") {
-  // A GPU replays the loop of `stepwise`, which must then read the new numbers.
-  const Case shape = {.lstm = {9, true, true}, .inputs = 3, .lengths = {5, 2}};
-  for_each_backend([&](Backend& backend) {
-    Network network(backend, {.features = 3});
-    network.add<Lstm>(shape.lstm);
-    for (const int seed : {1, 2, 3}) Trial(shape, seed).check(network);
-  });
-}
-
 TEST_CASE("a gradient of 1e-20 keeps its digits") {
   check_everywhere({.lstm = {37, true, true}, .inputs = 5, .lengths = {9, 4}, .gradient = 1e-20F});
   check_everywhere(
@@ -188,7 +174,6 @@ TEST_CASE("sequences that are all empty give the zero state and no gradient") {
 TEST_CASE("an LSTM matches the reference when threads divide its hidden units") {
   check_everywhere({.lstm = {300, false, true}, .inputs = 600, .lengths = {9, 2}}, 1, 3);
   check_everywhere({.lstm = {300, true, false}, .inputs = 4, .lengths = {8, 0, 1}}, 2, 5);
-  check_everywhere({.lstm = {200, true, true}, .inputs = 4, .lengths = {3, 9, 1, 0, 2, 8}});
   check_everywhere({.lstm = {320, false, true}, .inputs = 4, .lengths = {9, 2}, .vocabulary = 5});
 }
 

@@ -5,8 +5,7 @@ find_package(nlohmann_json REQUIRED)
 set_source_files_properties(${GATEWORK_CUDA_SOURCES} PROPERTIES LANGUAGE CXX)
 gatework_module(emulated_cuda
   ${GATEWORK_CUDA_SOURCES}
-  emulation/card.cpp emulation/cublas.cpp emulation/instructions.cpp emulation/runtime.cpp
-  emulation/threads.cpp)
+  emulation/card.cpp emulation/cublas.cpp emulation/runtime.cpp emulation/threads.cpp)
 target_include_directories(emulated_cuda PRIVATE emulation)
 target_link_libraries(emulated_cuda PRIVATE gatework::kernels Boost::context Eigen3::Eigen fmt::fmt)
 # Kernels view shared memory and packed weights as several types, as CUDA allows. Unoptimised, they
@@ -28,9 +27,6 @@ foreach(suite kernels core)
       ENVIRONMENT GATEWORK_TEST_DEVICE=cuda SKIP_RETURN_CODE 77)
   endif()
 endforeach()
-add_test(NAME teams_on_emulated_cuda COMMAND core_tests "--test-case=*divide its hidden units*")
-set_tests_properties(teams_on_emulated_cuda PROPERTIES ENVIRONMENT
-  "GATEWORK_TEST_DEVICE=cuda;GATEWORK_CUDA_MODULE=$<TARGET_FILE:emulated_cuda>;GATEWORK_EMULATED_CARD=large")
 add_test(NAME recipes_on_emulated_cuda COMMAND nlp_tests "--test-case=*Keras*,*Hugging Face*")
 set_tests_properties(recipes_on_emulated_cuda PROPERTIES ENVIRONMENT
   "GATEWORK_TEST_DEVICE=cuda;GATEWORK_CUDA_MODULE=$<TARGET_FILE:emulated_cuda>")

@@ -74,18 +74,13 @@ TEST_CASE_FIXTURE(EmulatedCard,
   CHECK((train("--precision mixed") == exact));
 }
 
-TEST_CASE_FIXTURE(EmulatedCard, "a card with room for teams fuses hidden size 256, in mixed") {
+TEST_CASE_FIXTURE(EmulatedCard, "a card of real size passes the start-up trial in mixed") {
   use_card("large");
-  const std::string wide = train_small +
-                           "--device cuda --set lstm1.hidden=256 "
-                           "--set text.max_tokens=1 --precision ";
-  CHECK_EQ(json(wide + "mixed")["kernels"], "fused");
-  CHECK_EQ(json(wide + "fp32")["kernels"], "stepwise");
+  succeed("train \"$SAMPLE\" -o m --recipe tfidf-svm --device cuda --tf32");
 }
 
 TEST_CASE_FIXTURE(EmulatedCard,
                   "removing any one barrier stops the program before its first real work") {
-  use_card("large");
   const std::string emulated = environment;
   const auto without = [&](const std::string& barrier) {
     environment = "ulimit -c 0; " + emulated + " GATEWORK_REMOVE_BARRIER=" + barrier;
@@ -94,7 +89,6 @@ TEST_CASE_FIXTURE(EmulatedCard,
   int barriers = 0;
   int caught_by_comparison = 0;
   for (const auto& file : std::filesystem::directory_iterator(source_file("cuda/src"))) {
-    if (file.is_directory()) continue;
     std::istringstream lines(read_file(file.path()));
     int number = 1;
     for (std::string line; std::getline(lines, line); ++number) {
@@ -109,7 +103,7 @@ TEST_CASE_FIXTURE(EmulatedCard,
   CHECK_GE(barriers, 4);
   CHECK_GE(caught_by_comparison, 1);
   CHECK_FALSE(std::filesystem::exists(folder.path("m")));
-  CHECK_EQ(without("fused_kernel.cuh:1").status, 0);  // where there is none
+  CHECK_EQ(without("fused_lstm.cu:1").status, 0);  // where there is none
 }
 
 TEST_CASE_FIXTURE(EmulatedCard, "bench times every device and schedule, and compares them") {

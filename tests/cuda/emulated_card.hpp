@@ -15,7 +15,7 @@ inline const std::string train_small = "train \"$SAMPLE\"" + small_recipe;
 
 struct CardLog {
   struct Work {
-    std::string kind;    // kernel, product, copy, clear or graph
+    std::string kind;    // kernel, product, copy or clear
     std::string kernel;  // its address
     int blocks = 0;
     int atomics = 0;

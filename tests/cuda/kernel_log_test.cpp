@@ -7,17 +7,14 @@ namespace gatework::test {
 namespace {
 
 TEST_CASE_FIXTURE(EmulatedCard, "the start-up trial runs every kernel, and draws on every queue") {
-  use_card("large");
   // TF-IDF itself gives the card nothing to do.
   const CardLog log = log_of("train \"$SAMPLE\" -o m --recipe tfidf-svm --device cuda");
   std::set<std::string> launched;
   std::set<std::string> drew_from_queue;
   for (const CardLog::Work& work : log.work) {
     launched.insert(work.kernel);
-    // A team draws once after each group, so more draws than teams means that one took two.
-    const int team =
-        log.is(work, "TensorMatrix<512") ? 16 : (log.is(work, "TensorMatrix<256") ? 4 : 1);
-    if (work.atomics > work.blocks / team) drew_from_queue.insert(work.kernel);
+    // A block draws once after each sequence, so more draws than blocks means that one took two.
+    if (work.atomics > work.blocks) drew_from_queue.insert(work.kernel);
   }
   int fused = 0;
   for (const auto& kernel : log.kernels) {
@@ -30,17 +27,8 @@ TEST_CASE_FIXTURE(EmulatedCard, "the start-up trial runs every kernel, and draws
     CHECK(drew_from_queue.contains(address));
     ++fused;
   }
-  CHECK_EQ(fused, 18);
+  CHECK_EQ(fused, 8);
   CHECK_GT(log.kernels.size(), 30);
-}
-
-TEST_CASE_FIXTURE(EmulatedCard, "a stepwise loop that comes again is replayed as a graph") {
-  const auto graphs_in = [&](const std::string& arguments) {
-    const CardLog log = log_of(arguments + " --device cuda --kernels stepwise");
-    return std::ranges::count(log.work, "graph", &CardLog::Work::kind);
-  };
-  // One run is checked against the CPU, and two more are timed, each with two passes.
-  CHECK_EQ(graphs_in("bench --lengths 3,2 --hidden 8 --seconds 0"), 4);
 }
 
 TEST_CASE_FIXTURE(EmulatedCard, "a step of `default` queues fewer than 35 pieces of work") {

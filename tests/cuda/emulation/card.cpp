@@ -6,11 +6,10 @@
 //   full         there is no room even to start
 //   nearly-full  there is room to start, but not for a real job
 //   old-driver   the driver is older than the CUDA runtime
-//   old-for-ptx  the card is newer than the machine code, and the driver older than the PTX
-//   wrong        its products are wrong
-//   pascal       compute capability 6.1, which is too old
+//   old-for-ptx  the card is newer than the module's machine code, and the driver older than its
+//   PTX wrong        its products are wrong pascal       compute capability 6.1, which is too old
 //   turing       compute capability 7.5, which has no TF32
-//   large        32 multiprocessors, which is room for the largest teams of blocks
+//   large        132 multiprocessors
 #include <cstdlib>
 #include <fstream>
 
@@ -73,8 +72,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) 
   *properties = {.name = "emulated card",
                  .major = capability / 10,
                  .minor = capability % 10,
-                 .multiProcessorCount = is_card("large") ? 32 : 3,
-                 .maxThreadsPerMultiProcessor = 512,
+                 .multiProcessorCount = is_card("large") ? 132 : 3,
+                 .maxThreadsPerMultiProcessor = is_card("large") ? 2048 : 512,
                  .sharedMemPerBlockOptin = emulation::max_shared_bytes};
   return cudaSuccess;
 }

@@ -16,7 +16,6 @@
 #include <cmath>
 #include <cstddef>
 #include <functional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -35,14 +34,6 @@ struct dim3 {
 
 struct alignas(16) float4 {
   float x, y, z, w;
-};
-
-struct alignas(16) uint4 {
-  unsigned x, y, z, w;
-};
-
-struct uint2 {
-  unsigned x, y;
 };
 
 extern dim3 threadIdx, blockIdx, blockDim, gridDim;
@@ -75,10 +66,6 @@ constexpr unsigned cudaEventDefault = 0;
 constexpr unsigned cudaEventDisableTiming = 2;
 using cudaStream_t = struct EmulatedStream*;
 using cudaEvent_t = struct EmulatedEvent*;
-using cudaGraph_t = struct EmulatedGraph*;
-using cudaGraphExec_t = struct EmulatedGraph*;
-enum cudaStreamCaptureMode { cudaStreamCaptureModeThreadLocal };
-enum cudaLaunchAttributeID { cudaLaunchAttributeCooperative };
 
 struct cudaDeviceProp {
   const char* name;
@@ -86,19 +73,10 @@ struct cudaDeviceProp {
   std::size_t sharedMemPerBlockOptin;
 };
 
-struct cudaLaunchAttribute {
-  cudaLaunchAttributeID id;
-  struct {
-    int cooperative;
-  } val;
-};
-
 struct cudaLaunchConfig_t {
   dim3 gridDim, blockDim;
   std::size_t dynamicSmemBytes;
   cudaStream_t stream;
-  cudaLaunchAttribute* attrs;
-  unsigned numAttrs;  // 1 for a cooperative launch
 };
 
 cudaError_t cudaGetLastError();
@@ -129,13 +107,6 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end);
 
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode);
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph);
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t* ready, cudaGraph_t graph, unsigned flags);
-cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream);
-cudaError_t cudaGraphDestroy(cudaGraph_t graph);
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready);
-
 namespace emulation {
 
 // Those of the oldest card that is supported, so that what runs here fits on any.
@@ -150,10 +121,6 @@ cudaError_t enqueue(cudaStream_t stream, const char* kind, std::function<void()>
 bool is_on_device(const void* data, std::size_t bytes);
 // Runs every thread of a launch to its end. Returns how many atomic operations they made.
 int run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread);
-// Calls `work` once, when all of this warp's lanes have come, with the argument of each.
-void work_as_warp(void (*work)(std::span<void* const> arguments), void* argument);
-// For a thread that waits for another block, which only those of a cooperative launch may.
-void let_other_blocks_run();
 
 bool is_card(std::string_view kind);
 void log(const std::string& line);

@@ -4,8 +4,6 @@
 #include <cstring>
 #include <deque>
 #include <map>
-#include <memory>
-#include <vector>
 
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -13,13 +11,7 @@
 
 #include "cuda_runtime.h"
 
-struct EmulatedGraph {
-  std::vector<std::function<void()>> work;
-};
-
-struct EmulatedStream {
-  std::unique_ptr<EmulatedGraph> capture;  // while there is one, work goes there and does not run
-};
+struct EmulatedStream {};
 
 struct EmulatedEvent {
   std::size_t work_before = 0;
@@ -75,10 +67,6 @@ bool is_on_device(const void* data, std::size_t bytes) {
 // The back end's stream does not wait for the default one, so work put there would race.
 cudaError_t enqueue(cudaStream_t stream, const char* kind, std::function<void()> work) {
   if (stream == nullptr) return cudaErrorInvalidValue;
-  if (stream->capture) {
-    stream->capture->work.push_back(std::move(work));
-    return cudaSuccess;
-  }
   queue.emplace_back([kind, run = std::move(work)] {
     log(fmt::format("work {}", kind));
     run();
@@ -100,15 +88,10 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel,
       config.dynamicSmemBytes > std::max<std::size_t>(48 << 10, allowed_shared_bytes[kernel])) {
     return cudaErrorInvalidConfiguration;
   }
-  cudaDeviceProp card = {};
-  cudaGetDeviceProperties(&card, 0);
-  const int blocks = config.gridDim.x * config.gridDim.y;
-  if (config.numAttrs > 0 && blocks > card.multiProcessorCount)
-    return cudaErrorInvalidConfiguration;
   if (is_card("old-for-ptx")) return cudaErrorUnsupportedPtxVersion;
-  return enqueue(config.stream, "kernel", [config, kernel, blocks, body = std::move(thread)] {
+  return enqueue(config.stream, "kernel", [config, kernel, body = std::move(thread)] {
     const int atomics = run_grid(config, body);
-    log(fmt::format("ran {} {} {}", kernel, blocks, atomics));
+    log(fmt::format("ran {} {} {}", kernel, config.gridDim.x * config.gridDim.y, atomics));
   });
 }
 
@@ -190,37 +173,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return stream->capture ? cudaErrorInvalidValue : run_all();
-}
-
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
-  stream->capture = std::make_unique<EmulatedGraph>();
-  return cudaSuccess;
-}
-
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
-  *graph = stream->capture.release();
-  return cudaSuccess;
-}
-
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t* ready, cudaGraph_t graph, unsigned /*flags*/) {
-  *ready = new EmulatedGraph(*graph);
-  return cudaSuccess;
-}
-
-cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
-  return enqueue(stream, "graph", [all = ready->work] {
-    for (const auto& work : all) work();
-  });
-}
-
-cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
-  delete graph;
-  return cudaSuccess;
-}
-
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready) { return cudaGraphDestroy(ready); }
+cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) { return run_all(); }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
   *event = new EmulatedEvent;

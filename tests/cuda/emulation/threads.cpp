@@ -1,8 +1,6 @@
 // Runs a launch's threads as fibers: each in turn goes as far as its next barrier, or as far as its
-// next exchange with the other lanes of its warp. A block runs to its end before the next one
-// starts, unless it waits for another.
+// next exchange with the other lanes of its warp.
 #include <algorithm>
-#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -45,18 +43,12 @@ struct Thread {
   Fiber fiber;
   float offered = 0;    // to its warp
   float published = 0;  // once all the warp's lanes have offered theirs
-  void (*warp_work)(std::span<void* const>) = nullptr;
-  void* argument = nullptr;  // of that
 };
 
-// These four belong to the block that is running.
-std::vector<Thread> threads;
+std::vector<Thread> threads;  // of the block that is running
 std::vector<unsigned> unstarted;
 unsigned current = 0;
 Fiber scheduler;  // while a thread runs
-
-Fiber block_scheduler;  // while a block of a cooperative launch runs
-long resumed = 0;       // threads, so far
 int atomics = 0;
 std::minstd_rand random_order;
 
@@ -112,11 +104,6 @@ std::vector<unsigned> threads_to_resume() {
     }
     if (thread.stop.kind != Stop::Kind::exchange) continue;
     thread.published = thread.offered;
-    if (number % warp_lanes == 0 && thread.warp_work != nullptr) {
-      std::array<void*, warp_lanes> arguments = {};
-      std::ranges::transform(std::span(&thread, warp_lanes), arguments.begin(), &Thread::argument);
-      thread.warp_work(arguments);
-    }
     ready.push_back(number);
   }
   std::shuffle(ready.begin(), ready.end(), random_order);
@@ -128,10 +115,7 @@ std::vector<unsigned> threads_to_resume() {
   return shuffled(threads[0].stop.kind == Stop::Kind::barrier ? threads.size() : 0);
 }
 
-void run_block(const cudaLaunchConfig_t& config, unsigned block,
-               const std::function<void()>& body) {
-  blockIdx = {block % gridDim.x, block / gridDim.x};
-  threads.resize(blockDim.x * blockDim.y);
+void run_block(const cudaLaunchConfig_t& config, const std::function<void()>& body) {
   auto* shared = reinterpret_cast<unsigned char*>(gatework::cuda::shared_memory);
   const std::size_t watched =
       config.dynamicSmemBytes == 0 ? 0 : std::min(config.dynamicSmemBytes + 4096, max_shared_bytes);
@@ -139,7 +123,6 @@ void run_block(const cudaLaunchConfig_t& config, unsigned block,
   start_threads(body);
   for (auto ready = threads_to_resume(); !ready.empty(); ready = threads_to_resume()) {
     for (const unsigned number : ready) {
-      ++resumed;
       become_thread(number);
       threads[number].fiber = std::move(threads[number].fiber).resume();
     }
@@ -147,25 +130,6 @@ void run_block(const cudaLaunchConfig_t& config, unsigned block,
   if (std::any_of(shared + config.dynamicSmemBytes, shared + watched,
                   [](unsigned char byte) { return byte != 0xFF; })) {
     fail("a block wrote past its shared memory");
-  }
-}
-
-// The blocks take turns until all have ended.
-void run_together(const cudaLaunchConfig_t& config, const std::function<void()>& body) {
-  std::vector<Fiber> blocks;
-  blocks.reserve(gridDim.x * gridDim.y);
-  for (unsigned block = 0; block < gridDim.x * gridDim.y; ++block) {
-    blocks.emplace_back([&, block](Fiber&& caller) {
-      block_scheduler = std::move(caller);
-      run_block(config, block, body);
-      return std::move(block_scheduler);
-    });
-  }
-  for (int idle_rounds = 0; !blocks.empty(); std::erase_if(blocks, std::logical_not())) {
-    const long before = resumed;
-    for (const unsigned at : shuffled(blocks.size())) blocks[at] = std::move(blocks[at]).resume();
-    idle_rounds = resumed == before ? idle_rounds + 1 : 0;
-    if (idle_rounds > 2) fail("blocks are waiting for each other");
   }
 }
 
@@ -182,31 +146,13 @@ std::span<const Thread> exchange(unsigned lanes, float value, int line) {
 int run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread) {
   gridDim = config.gridDim;
   blockDim = config.blockDim;
+  threads.resize(blockDim.x * blockDim.y);
   atomics = 0;
-  if (config.numAttrs > 0) {
-    run_together(config, thread);
-  } else {
-    for (const unsigned block : shuffled(gridDim.x * gridDim.y)) run_block(config, block, thread);
+  for (const unsigned block : shuffled(gridDim.x * gridDim.y)) {
+    blockIdx = {block % gridDim.x, block / gridDim.x};
+    run_block(config, thread);
   }
   return atomics;
-}
-
-void work_as_warp(void (*work)(std::span<void* const> arguments), void* argument) {
-  threads[current].warp_work = work;
-  threads[current].argument = argument;
-  wait_at({Stop::Kind::exchange});
-  threads[current].warp_work = nullptr;
-}
-
-void let_other_blocks_run() {
-  if (!block_scheduler) fail("a block waits for another in a launch that is not cooperative");
-  using gatework::cuda::shared_memory;
-  const std::vector shared(std::begin(shared_memory), std::end(shared_memory));
-  auto own = std::tuple(std::exchange(threads, {}), std::exchange(unstarted, {}), current,
-                        std::move(scheduler), blockIdx, threadIdx);
-  block_scheduler = std::move(block_scheduler).resume();
-  std::tie(threads, unstarted, current, scheduler, blockIdx, threadIdx) = std::move(own);
-  std::ranges::copy(shared, shared_memory);
 }
 
 }  // namespace emulation

@@ -29,7 +29,7 @@ class Backend : public Memory {
   [[nodiscard]] virtual Device device() const = 0;
   // How many the host may use, for these operations or for work beside them.
   [[nodiscard]] virtual int threads() const = 0;
-  // The schedule that an LSTM of this size gets, in the present precision.
+  // The schedule that an LSTM of this size gets.
   [[nodiscard]] virtual Schedule schedule(int hidden) const = 0;
   // That of the products, on either schedule. It is fp32 until it is set.
   [[nodiscard, gnu::always_inline]] Precision precision() const { return precision_; }
@@ -108,19 +108,15 @@ class Backend : public Memory {
   virtual void add_recurrent_gradient(const LstmTape& tape, Matrix d_weights);
   virtual void sum_gate_gradients(const LstmTape& tape, RowGroups groups, Matrix to);
 
- protected:
-  // `stepwise`: the loop is written once, in stepwise.cpp, around a device's gate kernels. `all` is
-  // the zero state of all slots. A device may override these to record the loop's work.
-  virtual void stepwise_forward(const LstmForward& job, const StepState& all);
-  virtual void stepwise_backward(const LstmBackward& job, const StepState& all);
-
  private:
   friend class PrecisionScope;
 
   // What the device runs when it is asked for this one. By default it has only fp32.
   [[nodiscard]] virtual Precision nearest_precision(Precision wanted) const;
 
-  // The gate kernels of `stepwise`.
+  // `stepwise`: the loop is written once, in stepwise.cpp, around a device's gate kernels.
+  void stepwise_forward(const LstmForward& job, Buffer& scratch);
+  void stepwise_backward(const LstmBackward& job, Buffer& scratch);
   virtual void forward_gates(const LstmForward& job, const StepState& state) = 0;
   virtual void backward_gates(const LstmBackward& job, const StepState& state) = 0;
 

@@ -58,25 +58,19 @@ GATEWORK_INLINE V times_power_of_two(V x, V holder) {
   return x;
 }
 
-// How near tanh and sigmoid come. A coarse fit is enough beside products of 16-bit numbers.
+// How near tanh and sigmoid come. A coarse fit is enough beside products of 16-bit integers.
 enum class Fit { close, coarse };
 
 // tanh(x / Width) / Width, from a minimax fit of tanh on [-5.2, 5.2] that is within 7e-5 of it
-// everywhere and never reaches 1. A GPU has an instruction for tanh, which is good to 11 bits.
+// everywhere and never reaches 1.
 template <int Width, class V>
 GATEWORK_INLINE V coarse_tanh(V unbounded) {
-#ifdef __CUDA_ARCH__
-  V result;
-  asm("tanh.approx.f32 %0, %1;" : "=f"(result) : "f"(unbounded * (1.0F / Width)));
-  return result * (1.0F / Width);
-#else
   constexpr float k = Width * Width;
   const V x = maths::clamp(unbounded, -5.2F * Width, 5.2F * Width);
   const V s = x * x;
   const V p = multiply_add(s, s + V(160.325585F * k), V(1590.84717F * k * k));
   const V q = multiply_add(s, V(19.6668831F * k), V(689.593554F * k * k));
   return quotient(x * p, multiply_add(s, q, V(1591.26065F * k * k * k)));
-#endif
 }
 
 // In fp32 it is x P(x^2) / Q(x^2), a minimax fit on [-7.9, 7.9] that is within 4e-7 everywhere.

@@ -40,10 +40,10 @@ GATEWORK_INLINE V cell_memory(const Gates<V>& gate, V c_prev) {
   return multiply_add(gate.f, c_prev, gate.i * gate.g);
 }
 
-template <Fit fit = Fit::close, class V>
+template <class V>
 GATEWORK_INLINE CellState<V> cell_forward(const Gates<V>& gate, V c_prev) {
   const V c = cell_memory(gate, c_prev);
-  return {.h = gate.o * maths::tanh<fit>(c), .c = c};
+  return {.h = gate.o * maths::tanh(c), .c = c};
 }
 
 template <class V>
@@ -63,9 +63,9 @@ struct CellGradient {
 //   dc_prev = dc * f
 //
 // The last line is why an LSTM remembers: while f is near 1, dc travels back undiminished.
-template <Fit fit = Fit::close, class V>
+template <class V>
 GATEWORK_INLINE CellGradient<V> cell_backward(const Gates<V>& gate, V c_prev, V dh, V dc_next) {
-  const V tanh_c = maths::tanh<fit>(cell_memory(gate, c_prev));
+  const V tanh_c = maths::tanh(cell_memory(gate, c_prev));
   const V dc = multiply_add(dh * gate.o, tanh_slope(tanh_c), dc_next);
   return {.a = {.i = dc * gate.g * sigmoid_slope(gate.i),
                 .f = dc * c_prev * sigmoid_slope(gate.f),

@@ -105,10 +105,10 @@ GATEWORK_INLINE V masked(V h, const float* mask, Lanes units) {
 }
 
 // Finishes a step whose gates are open: records it, writes its output and returns the new state.
-template <Fit fit = Fit::close, class Lanes, class V>
+template <class Lanes, class V>
 GATEWORK_INLINE CellState<V> forward_step(const ForwardRows& rows, Lanes units,
                                           const Gates<V>& gate, CellState<V> previous) {
-  const CellState<V> next = cell_forward<fit>(gate, previous.c);
+  const CellState<V> next = cell_forward(gate, previous.c);
   if (rows.gates != nullptr) {
     store_gates(units, rows.gates, rows.hidden, gate);
     units.store(rows.h_prev, previous.h);
@@ -134,11 +134,11 @@ GATEWORK_INLINE Recalled<V> recall(const BackwardRows& rows, Lanes units) {
 
 // Undoes a step, given the gradient that the later step sends to h and c. The recorded gates are
 // not needed again, so their gradient takes their place.
-template <Fit fit = Fit::close, class Lanes, class V>
+template <class Lanes, class V>
 GATEWORK_INLINE CellGradient<V> backward_step(const BackwardRows& rows, Lanes units,
                                               const Recalled<V>& step, CellState<V> from_later) {
   const V dh = step.d_output + masked(from_later.h, rows.mask, units);
-  const CellGradient<V> gradient = cell_backward<fit>(step.gate, step.c_prev, dh, from_later.c);
+  const CellGradient<V> gradient = cell_backward(step.gate, step.c_prev, dh, from_later.c);
   store_gates(units, rows.gates, rows.hidden, gradient.a);
   return gradient;
 }
