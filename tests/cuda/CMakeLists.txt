@@ -11,6 +11,10 @@ target_link_libraries(emulated_cuda PRIVATE gatework::kernels Boost::context Eig
 # Kernels view shared memory and packed weights as several types, as CUDA allows. Unoptimised, they
 # would be too slow to test.
 target_compile_options(emulated_cuda PRIVATE -fno-strict-aliasing $<$<CONFIG:Debug>:-O1>)
+# AddressSanitizer's check for a use after return does not follow fibers, and more than doubles their time.
+if(GATEWORK_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  target_compile_options(emulated_cuda PRIVATE --param=asan-use-after-return=0)
+endif()
 
 gatework_tests(cuda bench_test.cpp cuda_test.cpp device_choice_test.cpp kernel_log_test.cpp)
 add_dependencies(cuda_tests gatework emulated_cuda)
