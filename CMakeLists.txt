@@ -2,7 +2,9 @@ cmake_minimum_required(VERSION 4.4)
 project(gatework VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "An LSTM engine and a news classifier built on it")
 
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+# Debian's cross compilers are older, and scripts/test-arm builds the engine with one.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16
+   AND NOT CMAKE_CROSSCOMPILING)
   message(FATAL_ERROR "gatework needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is GCC "
                       "${CMAKE_CXX_COMPILER_VERSION}. Name a newer one in CXX, and delete the build folder.")
 endif()
