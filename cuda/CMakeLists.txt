@@ -29,7 +29,8 @@ if(banner MATCHES "release ([0-9]+)" AND CMAKE_MATCH_1 GREATER_EQUAL 12)
   find_package(CUDAToolkit)
 endif()
 if(NOT TARGET CUDA::cublas)
-  message(STATUS "No CUDA Toolkit 12 or later with cuBLAS: building without the CUDA back end")
+  message(STATUS "No CUDA Toolkit 12 or later with cuBLAS: building without the CUDA back end. "
+                 "An nvcc that refuses this GCC needs an older one, named in CUDAHOSTCXX")
   return()
 endif()
 
