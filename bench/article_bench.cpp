@@ -9,6 +9,7 @@
 #include "gatework/kernels/devices.hpp"
 #include "gatework/nlp/classifier.hpp"
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered
 int main(int count, char** arguments) {
   using namespace gatework;
   benchmark::Initialize(&count, arguments);
@@ -37,3 +38,4 @@ int main(int count, char** arguments) {
       ->UseRealTime();
   benchmark::RunSpecifiedBenchmarks();
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)

@@ -38,6 +38,7 @@ void add_list(SafetensorsWriter& writer, const char* name, const List& list) {
 
 }  // namespace
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered
 int main(int count, char** arguments) {
   benchmark::Initialize(&count, arguments);
   if (count != 7) {
@@ -73,3 +74,4 @@ int main(int count, char** arguments) {
   add_list(writer, "vectors", vectors);
   writer.write(arguments[6], false);
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)

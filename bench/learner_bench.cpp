@@ -33,6 +33,7 @@ struct Part {
 
 }  // namespace
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered
 int main(int count, char** arguments) {
   benchmark::Initialize(&count, arguments);
   const auto* name =
@@ -56,3 +57,4 @@ int main(int count, char** arguments) {
   benchmark::RegisterBenchmark("fit", fit)->Iterations(1)->Unit(benchmark::kSecond)->UseRealTime();
   benchmark::RunSpecifiedBenchmarks();
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)

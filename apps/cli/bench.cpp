@@ -19,6 +19,7 @@ namespace {
 
 std::vector<LayerShape> shapes_for(const Bench& command, const OtherMachine& other) {
   std::vector<LayerShape> shapes;
+  shapes.reserve(other.results.size());
   for (const ShapeTimings& result : other.results) shapes.push_back(result.shape);
   if (!shapes.empty()) return shapes;
   if (command.batches.empty() && command.steps.empty() && command.hidden.empty() &&

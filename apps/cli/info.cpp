@@ -84,6 +84,7 @@ void print_layers(const Network& network) {
 
 void print_model(const Classifier& classifier) {
   std::vector<std::string> classes;
+  classes.reserve(classifier.classes().size());
   for (std::size_t k = 0; k < classifier.classes().size(); ++k) {
     classes.push_back(fmt::format("{} ({})", printable(classifier.classes()[k]),
                                   counted(classifier.class_rows()[k], "training row")));

@@ -165,13 +165,13 @@ void run_dot_products(Index rounds) {
   const Vector factor(static_cast<float>(opaque));
   Sums<Terms> sums[chains];
 #pragma GCC unroll 12
-  for (int at = 0; at < chains; ++at) sums[at].set_bits(Vector(static_cast<float>(opaque)));
+  for (Sums<Terms>& sum : sums) sum.set_bits(Vector(static_cast<float>(opaque)));
   for (Index round = 0; round < rounds; ++round) {
 #pragma GCC unroll 12
-    for (int at = 0; at < chains; ++at) sums[at].add(sums[at].bits(), factor);
+    for (Sums<Terms>& sum : sums) sum.add(sum.bits(), factor);
   }
 #pragma GCC unroll 12
-  for (int at = 0; at < chains; ++at) opaque = sums[at].bits().get(0);
+  for (Sums<Terms>& sum : sums) opaque = sum.bits().get(0);
 }
 
 }  // namespace
