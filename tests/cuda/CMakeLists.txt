@@ -11,7 +11,7 @@ target_link_libraries(emulated_cuda PRIVATE gatework::kernels Boost::context Eig
 # Kernels view shared memory and packed weights as several types, as CUDA allows. Unoptimised, they
 # would be too slow to test.
 target_compile_options(emulated_cuda PRIVATE -fno-strict-aliasing $<$<CONFIG:Debug>:-O1>)
-# AddressSanitizer's check for a use after return does not follow fibers, and more than doubles their time.
+# AddressSanitizer's check for a use after return more than doubles the time of the emulation's fibers.
 if(GATEWORK_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   target_compile_options(emulated_cuda PRIVATE --param=asan-use-after-return=0)
 endif()
