@@ -7,12 +7,17 @@ target_link_libraries(test_support PUBLIC doctest::doctest fmt::fmt gatework::ke
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                                         PRIVATE GATEWORK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+# Under the sanitizers these few tests would take longer than all the others together.
+if(GATEWORK_SANITIZE)
+  set(test_filter --test-suite-exclude=long)
+endif()
+
 # gatework_tests(core a.cpp b.cpp) makes the program core_tests.
 function(gatework_tests name)
   add_executable(${name}_tests ${ARGN})
   gatework_configure(${name}_tests)
   target_link_libraries(${name}_tests PRIVATE gatework::short_waits test_support)
-  add_test(NAME ${name} COMMAND ${name}_tests)
+  add_test(NAME ${name} COMMAND ${name}_tests ${test_filter})
 endfunction()
 
 add_subdirectory(kernels)

@@ -129,7 +129,8 @@ TEST_CASE("an LSTM matches the reference on random ragged batches") {
   }
 }
 
-TEST_CASE("an LSTM matches the reference over 5,000 steps, beside sequences of 0 and 1") {
+TEST_CASE("an LSTM matches the reference over 5,000 steps, beside sequences of 0 and 1" *
+          doctest::test_suite("long")) {
   check_everywhere({.lstm = {7, true, true}, .inputs = 3, .lengths = {1, 5000, 0, 2}});
   check_everywhere(
       {.lstm = {100, false, false}, .inputs = 5, .lengths = {0, 5000, 1}, .vocabulary = 9});
@@ -151,7 +152,7 @@ TEST_CASE("an LSTM matches the reference when its tape is too large for the cach
       {.lstm = {32, true, false}, .inputs = 3, .lengths = std::vector(70, 240), .vocabulary = 30});
 }
 
-TEST_CASE("an LSTM matches the reference with 2,048 hidden units") {
+TEST_CASE("an LSTM matches the reference with 2,048 hidden units" * doctest::test_suite("long")) {
   const Trial trial({.lstm = {2048, false, true}, .inputs = 3, .lengths = {3, 2}}, 1);
   for_each_precision([&](Backend& backend) {
     // The textbook loop would take several times as long, through the same products.

@@ -34,7 +34,8 @@ void check_same_bits(int hidden, const std::vector<int>& lengths) {
   if (device_under_test() == Device::cpu) CHECK((train_on(5) == alone));
 }
 
-TEST_CASE("training gives the same bits every time, on 1, 2 or 5 threads") {
+TEST_CASE("training gives the same bits every time, on 1, 2 or 5 threads" *
+          doctest::test_suite("long")) {
   Random random(1);
   check_same_bits(32, draw_lengths(random, 110, 150));
   check_same_bits(260, {12, 3});  // where threads divide the hidden units

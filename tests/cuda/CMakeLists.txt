@@ -22,7 +22,7 @@ target_link_libraries(cuda_tests PRIVATE nlohmann_json::nlohmann_json)
 
 # The conformance suite again, on the emulation and on a card. Without a card that one is skipped.
 foreach(suite kernels core)
-  add_test(NAME ${suite}_on_emulated_cuda COMMAND ${suite}_tests)
+  add_test(NAME ${suite}_on_emulated_cuda COMMAND ${suite}_tests ${test_filter})
   set_tests_properties(${suite}_on_emulated_cuda PROPERTIES ENVIRONMENT
     "GATEWORK_TEST_DEVICE=cuda;GATEWORK_CUDA_MODULE=$<TARGET_FILE:emulated_cuda>")
   if(NOT GATEWORK_SANITIZE)
