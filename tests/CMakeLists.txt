@@ -7,7 +7,7 @@ target_link_libraries(test_support PUBLIC doctest::doctest fmt::fmt gatework::ke
 target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
                                         PRIVATE GATEWORK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-# Under the sanitizers these few tests would take longer than all the others together.
+# Under the sanitizers the tests of this suite would double the time of core_tests.
 if(GATEWORK_SANITIZE)
   set(test_filter --test-suite-exclude=long)
 endif()
