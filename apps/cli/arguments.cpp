@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "flags.hpp"
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 
 namespace gatework::cli {
 namespace {

@@ -12,7 +12,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 #include "report/sentences.hpp"
 #include "report/text_table.hpp"
 

@@ -3,8 +3,8 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "gatework/io/printable.hpp"
 #include "gatework/nlp/exporting.hpp"
-#include "gatework/nlp/printable.hpp"
 #include "results.hpp"
 
 namespace gatework::cli {

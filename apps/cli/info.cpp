@@ -4,7 +4,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 #include "report/sentences.hpp"
 #include "report/text_table.hpp"
 #include "results.hpp"

@@ -3,7 +3,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 #include "report/habits.hpp"
 #include "report/pages.hpp"
 #include "results.hpp"

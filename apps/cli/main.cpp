@@ -10,7 +10,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 
 namespace {
 

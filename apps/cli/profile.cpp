@@ -7,7 +7,7 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "gatework/core/replacement_file.hpp"
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 #include "gatework/nlp/profiling.hpp"
 #include "results.hpp"
 

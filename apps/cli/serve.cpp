@@ -6,7 +6,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 #include "results.hpp"
 #include "server/server.hpp"
 

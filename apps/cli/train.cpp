@@ -7,8 +7,8 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
 #include "report/pages.hpp"
 #include "report/sentences.hpp"
 #include "report/tables.hpp"

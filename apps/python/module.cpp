@@ -6,7 +6,7 @@
 
 #include "bindings.hpp"
 #include "gatework/core/device_check.hpp"
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 
 namespace gatework::python {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 #include "report/charts.hpp"
 #include "report/pages.hpp"
 #include "report/sentences.hpp"

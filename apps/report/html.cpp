@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 #include <kainjow/mustache.hpp>
 
+#include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
 
 namespace gatework::report {
 namespace {

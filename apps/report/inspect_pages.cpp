@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 #include "report/charts.hpp"
 #include "report/habits.hpp"
 #include "report/json.hpp"

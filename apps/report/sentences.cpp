@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 #include "report/text_table.hpp"
 
 namespace gatework::report {

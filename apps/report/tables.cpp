@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 
 namespace gatework::report {
 

@@ -9,8 +9,8 @@
 #include <netdb.h>
 #include <unistd.h>
 
+#include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
 
 namespace gatework::server {
 namespace {

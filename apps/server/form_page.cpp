@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 #include "report/highlights.hpp"
 #include "server/requests.hpp"
 

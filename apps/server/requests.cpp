@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 #include "server/http.hpp"
 
 namespace gatework::server {

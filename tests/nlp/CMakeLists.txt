@@ -2,17 +2,17 @@ find_package(nlohmann_json REQUIRED)
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 
 gatework_tests(nlp
+  ../io/delimited_test.cpp
+  ../io/formats_test.cpp
+  ../io/printable_test.cpp
   classifier_test.cpp
   corpus_test.cpp
-  delimited_test.cpp
   encoder_test.cpp
   examples_test.cpp
   explanation_test.cpp
   exploration_test.cpp
-  formats_test.cpp
   keras_test.cpp
   labels_test.cpp
-  printable_test.cpp
   real_data_test.cpp
   recipe_test.cpp
   round_trip_test.cpp

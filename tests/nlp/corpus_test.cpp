@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "nlp/tables.hpp"
+#include "io/tables.hpp"
 #include "support/errors.hpp"
 
 namespace gatework::test {

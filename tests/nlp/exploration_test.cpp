@@ -9,7 +9,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include "nlp/tables.hpp"
+#include "io/tables.hpp"
 
 namespace gatework::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <doctest/doctest.h>
 
 #include "gatework/nlp/corpus.hpp"
-#include "nlp/tables.hpp"
+#include "io/tables.hpp"
 #include "support/errors.hpp"
 
 namespace gatework::test {

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "gatework/nlp/examples.hpp"
-#include "nlp/tables.hpp"
+#include "io/tables.hpp"
 #include "support/errors.hpp"
 
 namespace gatework::test {

@@ -4,7 +4,7 @@
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 
-#include "nlp/tables.hpp"
+#include "io/tables.hpp"
 
 namespace gatework::test {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "gatework/nlp/recipe.hpp"
 #include "gatework/nlp/stop_words.hpp"
-#include "nlp/tables.hpp"
+#include "io/tables.hpp"
 #include "support/errors.hpp"
 
 namespace gatework::test {

@@ -7,7 +7,7 @@
 
 #include "gatework/kernels/devices.hpp"
 #include "gatework/nlp/classifier.hpp"
-#include "nlp/tables.hpp"
+#include "io/tables.hpp"
 #include "support/errors.hpp"
 #include "support/numbers.hpp"
 

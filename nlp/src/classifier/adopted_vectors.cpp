@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 
 #include "encoding/pieces.hpp"
+#include "gatework/io/printable.hpp"
+#include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
-#include "unicode.hpp"
 
 namespace gatework {
 namespace {

@@ -9,8 +9,8 @@
 #include <fmt/core.h>
 
 #include "examples/source.hpp"
+#include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
 
 namespace gatework {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 
 namespace gatework {
 namespace {

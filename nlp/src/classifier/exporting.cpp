@@ -8,7 +8,7 @@
 #include "encoding/pieces.hpp"
 #include "gatework/core/lstm_stack.hpp"
 #include "gatework/core/replacement_file.hpp"
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 
 namespace gatework {
 namespace {

@@ -8,9 +8,9 @@
 
 #include "gatework/core/replacement_file.hpp"
 #include "gatework/core/safetensors.hpp"
+#include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/nlp/classifier.hpp"
-#include "gatework/nlp/printable.hpp"
 
 namespace gatework {
 namespace {

@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 
 #include "classifier/adopted_vectors.hpp"
+#include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
 
 namespace gatework {
 namespace {

@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 
 #include "corpus/text_hash.hpp"
+#include "gatework/io/printable.hpp"
+#include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
-#include "unicode.hpp"
 
 namespace gatework {
 namespace {

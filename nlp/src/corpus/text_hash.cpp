@@ -7,7 +7,7 @@
 #include <utf8proc.h>
 #include <xxhash.h>
 
-#include "unicode.hpp"
+#include "gatework/io/unicode.hpp"
 
 namespace gatework {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utf8proc.h>
 
-#include "unicode.hpp"
+#include "gatework/io/unicode.hpp"
 
 namespace gatework {
 namespace {

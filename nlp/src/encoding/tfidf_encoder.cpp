@@ -3,7 +3,7 @@
 
 #include "encoding/encoders.hpp"
 #include "encoding/terms.hpp"
-#include "unicode.hpp"
+#include "gatework/io/unicode.hpp"
 
 namespace gatework {
 namespace {

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "encoding/encoders.hpp"
-#include "unicode.hpp"
+#include "gatework/io/unicode.hpp"
 
 namespace gatework {
 namespace {

@@ -7,11 +7,11 @@
 
 #include <fmt/core.h>
 
+#include "gatework/io/limits.hpp"
+#include "gatework/io/printable.hpp"
+#include "gatework/io/text_stream.hpp"
+#include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
-#include "table/limits.hpp"
-#include "table/text_stream.hpp"
-#include "unicode.hpp"
 
 namespace gatework {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "gatework/nlp/printable.hpp"
-#include "table/json_text.hpp"
-#include "unicode.hpp"
+#include "gatework/io/json_text.hpp"
+#include "gatework/io/printable.hpp"
+#include "gatework/io/unicode.hpp"
 
 namespace gatework {
 namespace {

@@ -6,9 +6,9 @@
 
 #include <fmt/core.h>
 
+#include "gatework/io/printable.hpp"
+#include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
-#include "unicode.hpp"
 
 namespace gatework {
 namespace {

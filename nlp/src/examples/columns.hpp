@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "gatework/io/table.hpp"
 #include "gatework/nlp/examples.hpp"
-#include "gatework/nlp/table.hpp"
 
 namespace gatework {
 

@@ -7,8 +7,8 @@
 #include "examples/label_checks.hpp"
 #include "examples/labels.hpp"
 #include "examples/source.hpp"
+#include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
 
 namespace gatework {
 

@@ -4,8 +4,8 @@
 
 #include <re2/re2.h>
 
+#include "gatework/io/unicode.hpp"
 #include "gatework/nlp/labels.hpp"
-#include "unicode.hpp"
 
 namespace gatework {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "examples/cells.hpp"
 #include "examples/columns.hpp"
+#include "gatework/io/printable.hpp"
+#include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
-#include "unicode.hpp"
 
 namespace gatework {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "examples/unread_text.hpp"
+#include "gatework/io/table.hpp"
 #include "gatework/nlp/examples.hpp"
-#include "gatework/nlp/table.hpp"
 
 namespace gatework {
 

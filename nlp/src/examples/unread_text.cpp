@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "unicode.hpp"
+#include "gatework/io/unicode.hpp"
 
 namespace gatework {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "exploration/tally.hpp"
 #include "exploration/word_list.hpp"
-#include "gatework/nlp/printable.hpp"
+#include "gatework/io/printable.hpp"
 #include "gatework/nlp/split.hpp"
 
 namespace gatework {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "gatework/io/unicode.hpp"
 #include "gatework/nlp/vocabulary.hpp"
-#include "unicode.hpp"
 
 namespace gatework {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/nlp/explanation.hpp"
-#include "gatework/nlp/printable.hpp"
 #include "insight/recurrent.hpp"
 
 namespace gatework {

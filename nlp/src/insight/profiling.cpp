@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "gatework/io/printable.hpp"
 #include "gatework/nlp/model.hpp"
-#include "gatework/nlp/printable.hpp"
 
 namespace gatework {
 namespace {

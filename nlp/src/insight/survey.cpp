@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "gatework/io/unicode.hpp"
 #include "gatework/nlp/inspection.hpp"
 #include "insight/recurrent.hpp"
-#include "unicode.hpp"
 
 namespace gatework {
 namespace {

@@ -13,9 +13,9 @@
 #include <re2/re2.h>
 
 #include "gatework/core/replacement_file.hpp"
+#include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/kernels/modules.hpp"
-#include "gatework/nlp/printable.hpp"
 #include "pretrained/http.hpp"
 
 namespace gatework {

@@ -7,11 +7,11 @@
 #include <nlohmann/json.hpp>
 
 #include "gatework/core/digest.hpp"
+#include "gatework/io/limits.hpp"
+#include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
 #include "pretrained/bert_weights.hpp"
 #include "pretrained/hub.hpp"
-#include "table/limits.hpp"
 
 namespace gatework {
 namespace {

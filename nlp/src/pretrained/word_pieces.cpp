@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 #include <utf8proc.h>
 
+#include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
-#include "unicode.hpp"
 
 namespace gatework {
 namespace {

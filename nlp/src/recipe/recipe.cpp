@@ -5,11 +5,11 @@
 
 #include <fmt/format.h>
 
+#include "gatework/io/byte_stream.hpp"
+#include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
 #include "gatework/nlp/stop_words.hpp"
 #include "recipe/toml.hpp"
-#include "table/byte_stream.hpp"
 
 namespace gatework {
 namespace {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <utility>
 
-#include "gatework/nlp/table.hpp"
-#include "unicode.hpp"
+#include "gatework/io/table.hpp"
+#include "gatework/io/unicode.hpp"
 
 namespace gatework {
 namespace {

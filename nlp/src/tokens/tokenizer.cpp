@@ -7,10 +7,10 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include "gatework/io/printable.hpp"
+#include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
 #include "tokens/words.hpp"
-#include "unicode.hpp"
 
 namespace gatework {
 namespace {

@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
+#include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
-#include "gatework/nlp/printable.hpp"
 
 namespace gatework {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "gatework/io/table.hpp"
 #include "gatework/nlp/labels.hpp"
-#include "gatework/nlp/table.hpp"
 
 namespace gatework {
 
