@@ -2,8 +2,8 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(xsimd REQUIRED)
 
 gatework_library(kernels
-  src/buffer.cpp src/cuda_loader.cpp src/devices.cpp src/machine.cpp src/modules.cpp
-  src/precision.cpp src/profiler.cpp src/stepwise.cpp src/cpu/host_backend.cpp)
+  src/backend.cpp src/buffer.cpp src/cuda_loader.cpp src/devices.cpp src/machine.cpp src/modules.cpp
+  src/profiler.cpp src/stepwise_lstm.cpp src/cpu/host_backend.cpp)
 target_link_libraries(gatework_kernels PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 set_property(SOURCE src/modules.cpp PROPERTY COMPILE_DEFINITIONS
   MODULES_FROM_PROGRAM="../${GATEWORK_MODULES}")

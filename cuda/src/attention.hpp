@@ -1,7 +1,7 @@
 // A transformer's attention, on the GPU.
 #pragma once
 
-#include "gatework/kernels/operations.hpp"
+#include "gatework/kernels/backend.hpp"
 #include "stream.hpp"
 
 namespace gatework::cuda {

@@ -214,8 +214,6 @@ class CudaBackend final : public Backend {
     cuda::sum_squares(stream_, parts, {.total = total, .adds = false}, scratch_);
   }
 
-  void adam(const AdamUpdate& job) override { adam_all({&job, 1}); }
-
   void adam_all(std::span<const AdamUpdate> jobs) override {
     const auto extent_of = [](const AdamUpdate& job) {
       return Extent{job.rows.count, job.values.columns};

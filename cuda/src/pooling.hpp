@@ -1,7 +1,7 @@
 // The mean or the maximum of each sequence, on the GPU.
 #pragma once
 
-#include "gatework/kernels/operations.hpp"
+#include "gatework/kernels/row_operations.hpp"
 #include "stream.hpp"
 
 namespace gatework::cuda {

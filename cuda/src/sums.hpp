@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "gatework/kernels/operations.hpp"
+#include "gatework/kernels/backend.hpp"
 #include "stream.hpp"
 
 namespace gatework::cuda {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu/thread_times.hpp"
 #include "gatework/kernels/error.hpp"
 
 namespace gatework {

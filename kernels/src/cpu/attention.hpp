@@ -2,7 +2,8 @@
 #pragma once
 
 #include "cpu/team.hpp"
-#include "gatework/kernels/operations.hpp"
+#include "gatework/kernels/buffer.hpp"
+#include "gatework/kernels/transformer_operations.hpp"
 
 namespace gatework::GATEWORK_ISA {
 

@@ -197,7 +197,11 @@ class CpuBackend final : public HostBackend {
     *total = static_cast<float>(sum);
   }
 
-  void adam(const AdamUpdate& job) override {
+  void adam_all(std::span<const AdamUpdate> jobs) override {
+    for (const AdamUpdate& job : jobs) adam(job);
+  }
+
+  void adam(const AdamUpdate& job) {
     const Index width = job.values.columns;
     team_.for_each_row(job.rows.count, 4 * job.rows.count * width, [&](Index index) {
       if (job.rows.rows != nullptr && index + rows_ahead < job.rows.count) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cpu/team.hpp"
-#include "gatework/kernels/operations.hpp"
+#include "gatework/kernels/row_operations.hpp"
 
 namespace gatework::GATEWORK_ISA {
 

@@ -1,4 +1,4 @@
-// The same loop as stepwise.cpp, arranged for the caches. A thread takes its sequences through
+// The same loop as stepwise_lstm.cpp, arranged for the caches. A thread takes its sequences through
 // all their steps. Each step goes in blocks: a block's product is followed at once by its cells,
 // and what those will read and write comes in from main memory during the product.
 #include "cpu/fused_lstm.hpp"

@@ -83,8 +83,4 @@ void HostBackend::sum_squares(std::span<const SomeRows> parts, float* total) {
   for (const auto& [matrix, rows] : parts) add_squares(matrix, rows, total);
 }
 
-void HostBackend::adam_all(std::span<const AdamUpdate> jobs) {
-  for (const AdamUpdate& job : jobs) adam(job);
-}
-
 }  // namespace gatework

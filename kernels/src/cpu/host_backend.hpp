@@ -26,7 +26,6 @@ class HostBackend : public Backend {
   void copy_all(std::span<const Copy> copies) final;
   void add_row_groups(ConstMatrix from, RowGroups groups, RowList rows, Matrix to) final;
   void sum_squares(std::span<const SomeRows> parts, float* total) final;
-  void adam_all(std::span<const AdamUpdate> jobs) final;
 
  private:
   std::size_t limit_;

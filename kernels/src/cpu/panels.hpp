@@ -4,7 +4,7 @@
 
 #include "cpu/team.hpp"
 #include "cpu/tile.hpp"
-#include "gatework/kernels/operations.hpp"
+#include "gatework/kernels/products.hpp"
 
 namespace gatework::GATEWORK_ISA {
 

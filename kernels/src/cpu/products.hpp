@@ -1,9 +1,9 @@
-// Matrix products, in two ways. Their meaning is in backend.hpp.
+// Matrix products, in two ways. Their meaning is in gatework/kernels/products.hpp.
 #pragma once
 
 #include "cpu/operands.hpp"
 #include "cpu/team.hpp"
-#include "gatework/kernels/operations.hpp"
+#include "gatework/kernels/products.hpp"
 
 namespace gatework::GATEWORK_ISA {
 

@@ -9,7 +9,7 @@
 #include <xmmintrin.h>
 #endif
 
-#include "cpu/thread_times.hpp"
+#include "gatework/kernels/timing.hpp"
 #include "gatework/kernels/view.hpp"
 
 namespace gatework::GATEWORK_ISA {

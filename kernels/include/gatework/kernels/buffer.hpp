@@ -1,4 +1,4 @@
-// Bytes on a device, owned.
+// A device's memory: owning some, and moving data to and from it.
 #pragma once
 
 #include <cstddef>
@@ -14,6 +14,12 @@ class Memory {
   // Aligned to a cache line and not initialised. Throws if the device does not have that much.
   virtual void* allocate(std::size_t bytes) = 0;
   virtual void release(void* data, std::size_t bytes) noexcept = 0;
+  // The host's memory may be reused as soon as these return.
+  virtual void upload(const void* host, std::size_t bytes, void* device) = 0;
+  virtual void upload(ConstMatrix host, Matrix device) = 0;
+  virtual void download(ConstMatrix device, Matrix host) = 0;
+  virtual void synchronise() = 0;
+  virtual void zero(Matrix matrix) = 0;
 };
 
 // Move-only, and it never shrinks, so that a loop stops allocating once it has met its largest

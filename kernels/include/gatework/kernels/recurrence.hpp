@@ -1,15 +1,18 @@
-// The arguments of the LSTM's recurrence: the part of the layer that must go step by step.
+// The LSTM's recurrence: the part of the layer that must go step by step.
 // Below, H is the hidden size and D the number of directions. In every matrix the directions lie
 // side by side, and within a direction the gates come in the order i, f, g, o. All are
 // laid out as Buffer::reserve_matrix does it.
 #pragma once
 
-#include <cstdint>
-
-#include "gatework/kernels/operations.hpp"
-#include "gatework/kernels/view.hpp"
+#include "gatework/kernels/products.hpp"
+#include "gatework/kernels/row_operations.hpp"
 
 namespace gatework {
+
+enum class Schedule {
+  stepwise,  // the textbook loop: a library's matrix product and a gate kernel at each step
+  fused,     // products and gates in one hand-written kernel
+};
 
 // A ragged batch: sequences laid end to end, with no padding. Kernels take them longest first,
 // so those still running at any step are the first few "slots".
@@ -66,5 +69,31 @@ struct StepState {
   Matrix h;      // [slots x D*H]  forward: in and out.    backward: in, dh from the later step
   Matrix c;      // [slots x D*H]  forward: in and out.    backward: in and out, dc
 };
+
+class RecurrenceOperations {
+ public:
+  virtual ~RecurrenceOperations() = default;
+  // The schedule that an LSTM of this size gets.
+  [[nodiscard]] virtual Schedule schedule(int hidden) const = 0;
+
+  // `stepwise`: the cells of one time step. The loop around them is in stepwise_lstm.cpp.
+  virtual void forward_gates(const LstmForward& job, const StepState& state) = 0;
+  virtual void backward_gates(const LstmBackward& job, const StepState& state) = 0;
+
+  // `fused`: the whole recurrence. At least one sequence is not empty.
+  virtual void fused_forward(const LstmForward& job, Buffer& scratch) = 0;
+  virtual void fused_backward(const LstmBackward& job, Buffer& scratch) = 0;
+  // Whether those two take a narrow tape at this size, in the present precision.
+  [[nodiscard]] virtual bool offers_narrow_tape(int hidden) const = 0;
+  // `add_gradients` and `sum_row_groups` on any tape, once it has the gates' gradient da:
+  // dU += h_prev^T da for one direction, and to[g] = the sum of da's rows in group g.
+  virtual void add_recurrent_gradient(const LstmTape& tape, Matrix d_weights) = 0;
+  virtual void sum_gate_gradients(const LstmTape& tape, RowGroups groups, Matrix to) = 0;
+};
+
+// The textbook loops over time, for any device. At least one sequence is not empty.
+class Backend;
+void stepwise_forward(Backend& backend, const LstmForward& job, Buffer& scratch);
+void stepwise_backward(Backend& backend, const LstmBackward& job, Buffer& scratch);
 
 }  // namespace gatework

@@ -7,8 +7,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "gatework/kernels/operations.hpp"
-#include "gatework/kernels/view.hpp"
+#include "gatework/kernels/row_operations.hpp"
 
 namespace gatework::maths {
 

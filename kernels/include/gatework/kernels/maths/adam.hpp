@@ -6,7 +6,7 @@
 #pragma once
 
 #include "gatework/kernels/maths/activation.hpp"
-#include "gatework/kernels/operations.hpp"
+#include "gatework/kernels/training_operations.hpp"
 
 namespace gatework::maths {
 

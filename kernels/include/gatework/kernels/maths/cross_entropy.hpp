@@ -8,8 +8,7 @@
 
 #include <cmath>
 
-#include "gatework/kernels/operations.hpp"
-#include "gatework/kernels/view.hpp"
+#include "gatework/kernels/training_operations.hpp"
 
 namespace gatework::maths {
 

@@ -4,8 +4,7 @@
 
 #include <cstdint>
 
-#include "gatework/kernels/operations.hpp"
-#include "gatework/kernels/view.hpp"
+#include "gatework/kernels/row_operations.hpp"
 
 namespace gatework::maths {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gatework/kernels/maths/activation.hpp"
-#include "gatework/kernels/operations.hpp"
+#include "gatework/kernels/row_operations.hpp"
 
 namespace gatework::maths {
 

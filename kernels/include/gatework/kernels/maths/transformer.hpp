@@ -7,7 +7,7 @@
 #pragma once
 
 #include "gatework/kernels/maths/activation.hpp"
-#include "gatework/kernels/operations.hpp"
+#include "gatework/kernels/transformer_operations.hpp"
 
 namespace gatework::maths {
 

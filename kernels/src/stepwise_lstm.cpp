@@ -42,72 +42,35 @@ OneDirection select(int direction, const Recurrence& job, const StepState& state
           .gates = state.gates.column_range(direction * 4 * hidden, 4 * hidden)};
 }
 
-bool has_no_steps(const Sequences& sequences) {
-  return sequences.count == 0 || sequences.lengths[0] == 0;
-}
-
-// Of the products with U. A sequence's first step has none, since its state is zero.
-double fused_operations(const Recurrence& job) {
-  Index steps = 0;
-  for (int slot = 0; slot < job.sequences.count; ++slot) {
-    steps += std::max(job.sequences.lengths[slot] - 1, 0);
-  }
-  return product_operations(steps, job.weights.values);
-}
-
 }  // namespace
 
-void Backend::stepwise_forward(const LstmForward& job, Buffer& scratch) {
-  const StepState all = initial_state(*this, job, scratch);
+void stepwise_forward(Backend& backend, const LstmForward& job, Buffer& scratch) {
+  const StepState all = initial_state(backend, job, scratch);
   for (int time = 0; time < job.sequences.lengths[0]; ++time) {
     const StepState state = running_at(time, job.sequences, all);
     for (int direction = 0; direction < job.directions; ++direction) {
       const auto [h, weights, gates] = select(direction, job, state);
       const Zone zone("recurrence, products", product_operations(h.rows, weights.values));
-      project(h, weights, nullptr, gates);  // h_prev U
+      backend.project(h, weights, nullptr, gates);  // h_prev U
     }
     const Zone zone("recurrence, gates");
-    forward_gates(job, state);
+    backend.forward_gates(job, state);
   }
 }
 
 // Backpropagation through time. A sequence joins at its last step, with dh and dc still zero.
-void Backend::stepwise_backward(const LstmBackward& job, Buffer& scratch) {
-  const StepState all = initial_state(*this, job, scratch);
+void stepwise_backward(Backend& backend, const LstmBackward& job, Buffer& scratch) {
+  const StepState all = initial_state(backend, job, scratch);
   for (int time = job.sequences.lengths[0] - 1; time >= 0; --time) {
     const StepState state = running_at(time, job.sequences, all);
     const Zone zone("BPTT, gates");
-    backward_gates(job, state);
+    backend.backward_gates(job, state);
     for (int direction = 0; direction < job.directions; ++direction) {
       const auto [dh, weights, d_gates] = select(direction, job, state);
       const Zone within("BPTT, products", product_operations(dh.rows, weights.values));
-      project_back(d_gates, weights, dh);  // dh_prev = d_gates U^T
+      backend.project_back(d_gates, weights, dh);  // dh_prev = d_gates U^T
     }
   }
-}
-
-void Backend::lstm_forward(const LstmForward& job, Buffer& scratch) {
-  if (has_no_steps(job.sequences)) return;
-  if (schedule(job.hidden) == Schedule::stepwise) return stepwise_forward(job, scratch);
-  const Zone zone("recurrence", fused_operations(job));
-  fused_forward(job, scratch);
-}
-
-void Backend::lstm_backward(const LstmBackward& job, Buffer& scratch) {
-  if (has_no_steps(job.sequences)) return;
-  if (schedule(job.hidden) == Schedule::stepwise) return stepwise_backward(job, scratch);
-  const Zone zone("BPTT", fused_operations(job));
-  fused_backward(job, scratch);
-}
-
-bool Backend::offers_narrow_tape(int /*hidden*/) const { return false; }
-
-void Backend::add_recurrent_gradient(const LstmTape& tape, Matrix d_weights) {
-  add_gradients(tape.h_prev, tape.gates, d_weights, nullptr);
-}
-
-void Backend::sum_gate_gradients(const LstmTape& tape, RowGroups groups, Matrix to) {
-  sum_row_groups(tape.gates, groups, to);
 }
 
 }  // namespace gatework

@@ -1,0 +1,80 @@
+#include "gatework/kernels/backend.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "gatework/kernels/error.hpp"
+#include "gatework/kernels/profiler.hpp"
+
+namespace gatework {
+namespace {
+
+bool has_no_steps(const Sequences& sequences) {
+  return sequences.count == 0 || sequences.lengths[0] == 0;
+}
+
+// Of the products with U. A sequence's first step has none, since its state is zero.
+double fused_operations(const Recurrence& job) {
+  Index steps = 0;
+  for (int slot = 0; slot < job.sequences.count; ++slot) {
+    steps += std::max(job.sequences.lengths[slot] - 1, 0);
+  }
+  return product_operations(steps, job.weights.values);
+}
+
+}  // namespace
+
+void Backend::lstm_forward(const LstmForward& job, Buffer& scratch) {
+  if (has_no_steps(job.sequences)) return;
+  if (schedule(job.hidden) == Schedule::stepwise) return stepwise_forward(*this, job, scratch);
+  const Zone zone("recurrence", fused_operations(job));
+  fused_forward(job, scratch);
+}
+
+void Backend::lstm_backward(const LstmBackward& job, Buffer& scratch) {
+  if (has_no_steps(job.sequences)) return;
+  if (schedule(job.hidden) == Schedule::stepwise) return stepwise_backward(*this, job, scratch);
+  const Zone zone("BPTT", fused_operations(job));
+  fused_backward(job, scratch);
+}
+
+void Backend::add_recurrent_gradient(const LstmTape& tape, Matrix d_weights) {
+  add_gradients(tape.h_prev, tape.gates, d_weights, nullptr);
+}
+
+void Backend::sum_gate_gradients(const LstmTape& tape, RowGroups groups, Matrix to) {
+  sum_row_groups(tape.gates, groups, to);
+}
+
+std::string_view name_of(Precision precision) {
+  return precision_names.at(static_cast<std::size_t>(precision));
+}
+
+Precision precision_named(std::string_view name) {
+  const auto* found = std::ranges::find(precision_names, name);
+  if (found == precision_names.end()) {
+    throw Error(fmt::format("precision must be one of {}", fmt::join(precision_names, ", ")));
+  }
+  return static_cast<Precision>(found - precision_names.begin());
+}
+
+Precision Backend::nearest_precision(Precision /*wanted*/) const { return Precision::fp32; }
+
+void Backend::set_precision(Precision precision) {
+  precision_ = nearest_precision(precision);
+  chosen_precision_ = precision_;
+}
+
+Precision Backend::precision_for(Precision preferred) const {
+  return chosen_precision_.value_or(nearest_precision(preferred));
+}
+
+PrecisionScope::PrecisionScope(Backend& backend, Precision precision)
+    : backend_(backend),
+      before_(std::exchange(backend.precision_, backend.nearest_precision(precision))) {}
+
+PrecisionScope::~PrecisionScope() { backend_.precision_ = before_; }
+
+}  // namespace gatework
