@@ -18,9 +18,9 @@ endif()
 function(add_cpu_kernels isa)
   set(target gatework_cpu_${isa})
   add_library(${target} OBJECT
-    src/cpu/attention.cpp src/cpu/cpu_backend.cpp src/cpu/crew.cpp src/cpu/dropout.cpp
-    src/cpu/eigen_products.cpp src/cpu/fused_lstm.cpp src/cpu/operands.cpp src/cpu/panels.cpp
-    src/cpu/shares.cpp src/cpu/tile.cpp src/cpu/tiled_products.cpp)
+    src/cpu/attention.cpp src/cpu/cpu_backend.cpp src/cpu/dropout.cpp src/cpu/eigen_products.cpp
+    src/cpu/fused_lstm.cpp src/cpu/operands.cpp src/cpu/panels.cpp src/cpu/running_batch.cpp
+    src/cpu/tile.cpp src/cpu/tiled_products.cpp)
   gatework_configure(${target})
   # Each file alone, so that what is inlined in one kernel does not depend on the others.
   set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)

@@ -105,7 +105,7 @@ __global__ void __launch_bounds__(block_threads, Weights::size <= 64 ? 2 : 1)
     fused_kernel(const __grid_constant__ Job job, const float4* packed, int slots,
                  unsigned* taken) {
   auto& shared = *reinterpret_cast<BlockMemory<Weights>*>(shared_memory);
-  Weights weights(packed + blockIdx.y * Weights::patch_quads * block_threads, shared.matrix);
+  Weights weights(packed + blockIdx.y * Weights::tile_quads * block_threads, shared.matrix);
   // The padding stays zero throughout. Each element is cleared by the thread that will write it.
   for (int at = threadIdx.x; threadIdx.x < Weights::size && at < Weights::inputs;
        at += Weights::size) {
@@ -136,7 +136,7 @@ void pack(Stream& stream, const Recurrence& job, int size) {
   for_each_element(stream, job.directions, floats, [=] __device__(Index direction, Column at) {
     const auto weight = [&](bool transposed) {
       const int quad = at.number / 4;
-      const auto [input, output] = PatchLayout{size, transposed}.element(
+      const auto [input, output] = TileLayout{size, transposed}.element(
           quad % block_threads, quad / block_threads * 4 + at.number % 4);
       const int from = transposed ? output : input;
       const int to = transposed ? input : output;
@@ -167,7 +167,7 @@ void launch(Stream& stream, const Job& job, PackedCopy& copy) {
       std::clamp(blocks_each * stream.card().multiprocessors / job.directions, 1, slots);
   pack(stream, job, Weights::size);
   const float4* packed =
-      copy.buffer.reserve<float4>(directions * Weights::patch_quads * block_threads);
+      copy.buffer.reserve<float4>(directions * Weights::tile_quads * block_threads);
   stream.launch<fused_kernel<Weights, Job>>({{blocks, directions}, block_threads, shared_bytes},
                                             job, packed, slots, stream.counters(directions));
 }

@@ -7,7 +7,7 @@
 
 namespace gatework::cuda {
 
-// As Timing::mark and Timing::take_marks.
+// As DeviceClock::mark and DeviceClock::take_marks.
 class Marks {
  public:
   // It never throws, since a Zone marks its end in a destructor. `take` reports a failure.

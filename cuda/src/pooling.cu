@@ -1,32 +1,32 @@
-// A block takes 32 columns of one sequence, and cuts its positions into a stretch for each warp.
+// A block takes 32 columns of one sequence, and cuts its positions into a segment for each warp.
 #include "gatework/kernels/maths/pooling.hpp"
 #include "pooling.hpp"
 #include "warps.cuh"
 
 namespace gatework::cuda {
 
-constexpr int most_stretches = 16;
-using Reductions = float[most_stretches][warp_lanes];
+constexpr int most_segments = 16;
+using Reductions = float[most_segments][warp_lanes];
 
 // One thread's column and positions.
-struct Stretch {
+struct Segment {
   Index sequence;
   Index length;  // of the sequence
   Column column;
   int number;
-  int count;  // of the stretches that are not empty, which come first
+  int count;  // of the segments that are not empty, which come first
   Range positions;
-  const Reductions& reductions;  // of each stretch, for the block's columns
+  const Reductions& reductions;  // of each segment, for the block's columns
 };
 
-// With `reduces`, it first finds the sum or the maximum of each stretch.
+// With `reduces`, it first finds the sum or the maximum of each segment.
 template <class Work>
-__global__ void stretches_kernel(Pooling job, bool reduces, Work work) {
+__global__ void segments_kernel(Pooling job, bool reduces, Work work) {
   auto& reductions = *reinterpret_cast<Reductions*>(shared_memory);
   const Range all = maths::positions_of(job, blockIdx.x);
-  const Index size = std::max<Index>(divide_up(all.size(), most_stretches), 1);
+  const Index size = std::max<Index>(divide_up(all.size(), most_segments), 1);
   const Index begin = std::min(all.begin + threadIdx.y * size, all.end);
-  const Stretch own = {.sequence = blockIdx.x,
+  const Segment own = {.sequence = blockIdx.x,
                        .length = all.size(),
                        .column = {static_cast<int>(blockIdx.y * warp_lanes + own_lane())},
                        .number = static_cast<int>(threadIdx.y),
@@ -37,21 +37,21 @@ __global__ void stretches_kernel(Pooling job, bool reduces, Work work) {
   if (reduces && has_column && own.number < own.count) {
     reductions[own.number][own_lane()] = maths::reduce(job, own.positions, own.column);
   }
-  __syncthreads();  // every stretch is reduced
+  __syncthreads();  // every segment is reduced
   if (has_column) work(own);
 }
 
 template <class Work>
-void for_each_stretch(Stream& stream, const Pooling& job, Index sequences, bool reduces,
+void for_each_segment(Stream& stream, const Pooling& job, Index sequences, bool reduces,
                       Work work) {
   if (sequences == 0 || job.x.columns == 0) return;
   const dim3 blocks(sequences, divide_up(job.x.columns, warp_lanes));
-  stream.launch<stretches_kernel<Work>>({blocks, {warp_lanes, most_stretches}, sizeof(Reductions)},
-                                        job, reduces, work);
+  stream.launch<segments_kernel<Work>>({blocks, {warp_lanes, most_segments}, sizeof(Reductions)},
+                                       job, reduces, work);
 }
 
 void pool(Stream& stream, const Pooling& job, Matrix y) {
-  for_each_stretch(stream, job, y.rows, true, [=] __device__(const Stretch& own) {
+  for_each_segment(stream, job, y.rows, true, [=] __device__(const Segment& own) {
     if (own.number > 0) return;
     if (own.length == 0) return own.column.store(y.row(own.sequence), 0);
     float result = own.reductions[0][own_lane()];
@@ -62,10 +62,10 @@ void pool(Stream& stream, const Pooling& job, Matrix y) {
   });
 }
 
-// A maximum's gradient goes to the first stretch that has it.
+// A maximum's gradient goes to the first segment that has it.
 void pool_back(Stream& stream, const Pooling& job, ConstMatrix y, ConstMatrix dy, Matrix dx) {
   const bool is_maximum = job.summary == Summary::maximum;
-  for_each_stretch(stream, job, y.rows, is_maximum, [=] __device__(const Stretch& own) {
+  for_each_segment(stream, job, y.rows, is_maximum, [=] __device__(const Segment& own) {
     if (own.number >= own.count) return;
     const float result = own.column.load(y.row(own.sequence));
     float gradient =

@@ -8,8 +8,8 @@
 namespace gatework::cuda {
 
 // How a matrix for a hidden size of at most `size`, padded with zeros, is shared out. Each thread
-// has a patch of it: a slice of its rows, and every `groups`-th column.
-struct PatchLayout {
+// has a tile of it: a slice of its rows, and every `groups`-th column.
+struct TileLayout {
   int size;
   bool transposed;  // for the backward pass
 
@@ -20,7 +20,7 @@ struct PatchLayout {
   [[nodiscard]] GATEWORK_INLINE constexpr int columns() const { return size / 16; }
   [[nodiscard]] GATEWORK_INLINE constexpr int groups() const { return transposed ? 16 : 64; }
 
-  // Where the `index`-th weight of a thread's patch is in the padded matrix.
+  // Where the `index`-th weight of a thread's tile is in the padded matrix.
   struct Element {
     int input;
     int output;
@@ -35,17 +35,17 @@ template <int Size, bool Transposed>
 class ResidentMatrix {
  public:
   static constexpr int size = Size;
-  static constexpr int outputs = PatchLayout{Size, Transposed}.outputs();
+  static constexpr int outputs = TileLayout{Size, Transposed}.outputs();
   static constexpr int inputs = 4 * Size * Size / outputs;
-  static constexpr int patch_columns = PatchLayout{Size, Transposed}.columns();
-  static constexpr int patch_quads = inputs * outputs / block_threads / 4;
-  static constexpr int groups = PatchLayout{Size, Transposed}.groups();
+  static constexpr int tile_columns = TileLayout{Size, Transposed}.columns();
+  static constexpr int tile_quads = inputs * outputs / block_threads / 4;
+  static constexpr int groups = TileLayout{Size, Transposed}.groups();
   static constexpr int slices = block_threads / groups;
-  static_assert(groups * patch_columns == outputs && Size % 32 == 0);
+  static_assert(groups * tile_columns == outputs && Size % 32 == 0);
 
   // A thread has 255 registers, and needs the rest for sums and the cell.
-  static constexpr int register_quads = std::min(patch_quads, 52);
-  static constexpr int shared_quads = patch_quads - register_quads;
+  static constexpr int register_quads = std::min(tile_quads, 52);
+  static constexpr int shared_quads = tile_quads - register_quads;
 
   struct Shared {
     float4 weights[std::max(shared_quads, 1)][block_threads];
@@ -53,10 +53,10 @@ class ResidentMatrix {
     float sums[slices][outputs + 16];  // the padding puts two slices in different banks
   };
 
-  // `packed` has the first four weights of each thread's patch, then the next four, and so on.
+  // `packed` has the first four weights of each thread's tile, then the next four, and so on.
   __device__ ResidentMatrix(const float4* packed, Shared& shared) : shared_(shared) {
     GATEWORK_UNROLL(64)
-    for (int quad = 0; quad < patch_quads; ++quad) {
+    for (int quad = 0; quad < tile_quads; ++quad) {
       home_of(quad) = packed[quad * block_threads + threadIdx.x];
     }
   }
@@ -64,23 +64,23 @@ class ResidentMatrix {
   // Multiplies shared.input by the matrix. All the block's threads must call it.
   __device__ void multiply() {
     __syncthreads();  // the input is written, and the last sums are read
-    const PatchLayout::Element corner = PatchLayout{Size, Transposed}.element(threadIdx.x, 0);
+    const TileLayout::Element corner = TileLayout{Size, Transposed}.element(threadIdx.x, 0);
     const auto* input = reinterpret_cast<const float4*>(shared_.input + corner.input);
-    float sums[patch_columns] = {};
+    float sums[tile_columns] = {};
     float4 four_inputs = {};
     GATEWORK_UNROLL(64)
-    for (int quad = 0; quad < patch_quads; ++quad) {
-      if (quad % patch_columns == 0) four_inputs = input[quad / patch_columns];
+    for (int quad = 0; quad < tile_quads; ++quad) {
+      if (quad % tile_columns == 0) four_inputs = input[quad / tile_columns];
       const float4 weights = home_of(quad);
       GATEWORK_UNROLL(4)
       for (int part = 0; part < 4; ++part) {
         const int index = 4 * quad + part;
-        float& sum = sums[index % patch_columns];
-        sum = fmaf(part_of(four_inputs, index / patch_columns % 4), part_of(weights, part), sum);
+        float& sum = sums[index % tile_columns];
+        sum = fmaf(part_of(four_inputs, index / tile_columns % 4), part_of(weights, part), sum);
       }
     }
     GATEWORK_UNROLL(8)
-    for (int column = 0; column < patch_columns; ++column) {
+    for (int column = 0; column < tile_columns; ++column) {
       shared_.sums[threadIdx.x / groups][corner.output + column * groups] = sums[column];
     }
     __syncthreads();  // the sums are written, and the input is read
@@ -98,8 +98,8 @@ class ResidentMatrix {
   // The quads in shared memory are spread evenly among the others, so that each is fetched while
   // the multiply-adds before it run. In one run, they would be asked for faster than they can come.
   __device__ __forceinline__ float4& home_of(int quad) {
-    const int shared_before = quad * shared_quads / patch_quads;
-    const bool is_shared = (quad + 1) * shared_quads / patch_quads > shared_before;
+    const int shared_before = quad * shared_quads / tile_quads;
+    const bool is_shared = (quad + 1) * shared_quads / tile_quads > shared_before;
     if (is_shared) return shared_.weights[shared_before][threadIdx.x];
     return registers_[quad - shared_before];
   }

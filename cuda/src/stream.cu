@@ -79,6 +79,7 @@ void Stream::copy(MatrixView<const std::byte> from, MatrixView<std::byte> to, cu
 }
 
 void Stream::upload(MatrixView<const std::byte> host, MatrixView<std::byte> device) {
+  constexpr Index least_staged = 256 << 10;
   constexpr Index largest_staged = 16 << 20;
   const Index bytes = host.rows * host.columns;
   if (bytes == 0) return;
@@ -89,7 +90,7 @@ void Stream::upload(MatrixView<const std::byte> host, MatrixView<std::byte> devi
   Staging& staging = staging_[uploads_++ % staging_.size()];
   check(cudaEventSynchronize(staging.fetched.get()), "finish its work");
   if (staging.capacity < bytes) {
-    const Index capacity = 2 * bytes + (256 << 10);
+    const Index capacity = 2 * bytes + least_staged;
     void* memory = nullptr;
     check(cudaMallocHost(&memory, capacity), "lock host memory");
     staging.memory.reset(memory);

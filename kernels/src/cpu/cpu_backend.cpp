@@ -1,10 +1,7 @@
 // The CPU's Backend, with its kernels that work a row at a time.
-#include "cpu/attention.hpp"
-#include "cpu/dropout.hpp"
-#include "cpu/fused_lstm.hpp"
 #include "cpu/host_backend.hpp"
+#include "cpu/kernels.hpp"
 #include "cpu/narrow_tape.hpp"
-#include "cpu/products.hpp"
 #include "cpu/tile.hpp"
 #include "gatework/kernels/maths/adam.hpp"
 #include "gatework/kernels/maths/cross_entropy.hpp"
@@ -54,15 +51,15 @@ class CpuBackend final : public HostBackend {
  public:
   CpuBackend(Schedule schedule, int threads)
       : fused_(schedule == Schedule::fused),
-        team_{threads},
+        pool_{threads},
         scratch_(*this),
         packed_{Buffer(*this)} {}
 
-  [[nodiscard]] int threads() const override { return team_.threads; }
+  [[nodiscard]] int threads() const override { return pool_.threads; }
 
   using HostBackend::upload;
   void upload(ConstMatrix host, Matrix device) override {
-    team_.for_each_row(host.rows, host.rows * host.columns / 4,
+    pool_.for_each_row(host.rows, host.rows * host.columns / 4,
                        [=](Index row) { copy_row(host.row(row), host.columns, device.row(row)); });
   }
 
@@ -72,7 +69,7 @@ class CpuBackend final : public HostBackend {
 
   double measure_peak() override {
     double rate = 0;
-    team_.together([&](int /*thread*/, int /*threads*/) {
+    pool_.parallel_region([&](int /*thread*/, int /*threads*/) {
       const double start = omp_get_wtime();
       const double operations = 2.0 * run_multiply_adds({precision()}, 4'000'000);
       const double own_rate = operations / (omp_get_wtime() - start);
@@ -83,18 +80,18 @@ class CpuBackend final : public HostBackend {
   }
 
   void project(ConstMatrix x, const Weights& weights, const float* bias, Matrix y) override {
-    if (uses_eigen()) return eigen::project(team_, x, weights, bias, y);
-    tiled::project(team_, {precision()}, x, with_packed_copies(weights), bias, y);
+    if (uses_eigen()) return eigen::project(pool_, x, weights, bias, y);
+    tiled::project(pool_, {precision()}, x, with_packed_copies(weights), bias, y);
   }
 
   void project_back(ConstMatrix dy, const Weights& weights, Matrix dx) override {
-    if (uses_eigen()) return eigen::project_back(team_, dy, weights, dx);
-    tiled::project_back(team_, gradient_format(), dy, with_packed_copies(weights), dx);
+    if (uses_eigen()) return eigen::project_back(pool_, dy, weights, dx);
+    tiled::project_back(pool_, gradient_format(), dy, with_packed_copies(weights), dx);
   }
 
   void add_gradients(ConstMatrix x, ConstMatrix dy, Matrix d_weights, float* d_bias) override {
-    if (uses_eigen()) return eigen::add_gradients(team_, x, dy, d_weights, d_bias);
-    tiled::add_gradients(team_, gradient_format(), x, dy, d_weights, d_bias, scratch_);
+    if (uses_eigen()) return eigen::add_gradients(pool_, x, dy, d_weights, d_bias);
+    tiled::add_gradients(pool_, gradient_format(), x, dy, d_weights, d_bias, scratch_);
   }
 
   void copy(ConstMatrix from, Matrix to) override {
@@ -113,7 +110,7 @@ class CpuBackend final : public HostBackend {
   }
 
   void gather_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) override {
-    team_.for_each_row(to.rows, to.rows * to.columns, [=](Index row) {
+    pool_.for_each_row(to.rows, to.rows * to.columns, [=](Index row) {
       if (to.columns < vector_size)
         return Lanes(0, to.columns)
             .store(to.row(row), Lanes(0, to.columns).load(from.row(rows[row])));
@@ -123,7 +120,7 @@ class CpuBackend final : public HostBackend {
   }
 
   void scatter_add_rows(ConstMatrix from, const std::int32_t* rows, Matrix to) override {
-    team_.for_each_row(from.rows, from.rows * from.columns, [&](Index row) {
+    pool_.for_each_row(from.rows, from.rows * from.columns, [&](Index row) {
       if (row + rows_ahead < from.rows) prefetch_row(to.row(rows[row + rows_ahead]), to.columns);
       add_row(from.row(row), to.columns, to.row(rows[row]));
     });
@@ -131,7 +128,7 @@ class CpuBackend final : public HostBackend {
 
   void sum_row_groups(ConstMatrix from, RowGroups groups, Matrix to) override {
     const auto sum = to.columns <= vector_size ? sum_narrow_rows : sum_wide_rows<float>;
-    team_.for_each_row(to.rows, groups.size * std::max(to.columns, vector_size),
+    pool_.for_each_row(to.rows, groups.size * std::max(to.columns, vector_size),
                        [&](Index group) { sum(from, groups, group, to); });
   }
 
@@ -148,18 +145,18 @@ class CpuBackend final : public HostBackend {
   }
 
   void dropout(const DropoutMask& mask, ConstMatrix x, Matrix y) override {
-    run_dropout(team_, mask, x, y);
+    run_dropout(pool_, mask, x, y);
   }
 
   void pool(const Pooling& job, Matrix y) override {
-    team_.for_each_row(y.rows, job.x.rows * y.columns, [&](Index row) {
+    pool_.for_each_row(y.rows, job.x.rows * y.columns, [&](Index row) {
       for_each_lanes({0, y.columns},
                      [&](Lanes lanes) { lanes.store(y.row(row), maths::pool(job, row, lanes)); });
     });
   }
 
   void pool_back(const Pooling& job, ConstMatrix y, ConstMatrix dy, Matrix dx) override {
-    team_.for_each_row(y.rows, job.x.rows * y.columns, [&](Index row) {
+    pool_.for_each_row(y.rows, job.x.rows * y.columns, [&](Index row) {
       for_each_lanes({0, y.columns}, [&](Lanes lanes) {
         maths::pool_back(job, row, lanes, lanes.load(y.row(row)), lanes.load(dy.row(row)), dx);
       });
@@ -171,20 +168,20 @@ class CpuBackend final : public HostBackend {
   }
 
   void normalise(const Normalisation& job) override {
-    team_.for_each_row(job.y.rows, job.y.rows * job.y.columns,
+    pool_.for_each_row(job.y.rows, job.y.rows * job.y.columns,
                        [&](Index row) { maths::normalise_row<RowOfLanes>(job, row); });
   }
 
-  void attend(const Attention& job) override { run_attention(team_, job, scratch_); }
+  void attend(const Attention& job) override { run_attention(pool_, job, scratch_); }
 
   void cross_entropy(const CrossEntropy& job) override {
-    team_.for_each_row(job.logits.rows, 32 * job.logits.rows * job.logits.columns,
+    pool_.for_each_row(job.logits.rows, 32 * job.logits.rows * job.logits.columns,
                        [&](Index row) { maths::cross_entropy_row(job, row); });
   }
 
   void add_squares(ConstMatrix gradient, RowList rows, float* total) override {
     auto* row_sums = scratch_.reserve<float>(rows.count);
-    team_.for_each_row(rows.count, rows.count * gradient.columns, [&](Index index) {
+    pool_.for_each_row(rows.count, rows.count * gradient.columns, [&](Index index) {
       Vector squares(0.0F);
       for_each_lanes({0, gradient.columns}, [&](Lanes lanes) {
         const Vector value = lanes.load(gradient.row(rows[index]));
@@ -203,7 +200,7 @@ class CpuBackend final : public HostBackend {
 
   void adam(const AdamUpdate& job) {
     const Index width = job.values.columns;
-    team_.for_each_row(job.rows.count, 4 * job.rows.count * width, [&](Index index) {
+    pool_.for_each_row(job.rows.count, 4 * job.rows.count * width, [&](Index index) {
       if (job.rows.rows != nullptr && index + rows_ahead < job.rows.count) {
         for (const Matrix& matrix : {job.values, job.gradient, job.mean, job.square}) {
           prefetch_row(matrix.row(job.rows[index + rows_ahead]), width);
@@ -219,13 +216,13 @@ class CpuBackend final : public HostBackend {
 
   void add_recurrent_gradient(const LstmTape& tape, Matrix d_weights) override {
     if (!tape.narrow) return Backend::add_recurrent_gradient(tape, d_weights);
-    tiled::add_gradients<Bfloat16>(team_, gradient_format(), unpacked(tape.h_prev),
+    tiled::add_gradients<Bfloat16>(pool_, gradient_format(), unpacked(tape.h_prev),
                                    unpacked(tape.gates), d_weights, nullptr, scratch_);
   }
 
   void sum_gate_gradients(const LstmTape& tape, RowGroups groups, Matrix to) override {
     if (!tape.narrow) return Backend::sum_gate_gradients(tape, groups, to);
-    team_.for_each_row(to.rows, groups.size * to.columns, [&](Index group) {
+    pool_.for_each_row(to.rows, groups.size * to.columns, [&](Index group) {
       sum_wide_rows<Bfloat16>(unpacked(tape.gates), groups, group, to);
     });
   }
@@ -251,15 +248,15 @@ class CpuBackend final : public HostBackend {
     run_gate_kernel(job, state);
   }
   void fused_forward(const LstmForward& job, Buffer& scratch) override {
-    run_fused(team_, {precision()}, job, scratch);
+    run_fused(pool_, {precision()}, job, scratch);
   }
   void fused_backward(const LstmBackward& job, Buffer& scratch) override {
-    run_fused(team_, gradient_format(), job, scratch);
+    run_fused(pool_, gradient_format(), job, scratch);
   }
 
   template <class Job>
   void run_gate_kernel(const Job& job, const StepState& state) {
-    team_.for_each_row(state.h.rows, state.gates.rows * state.gates.columns, [&](Index slot) {
+    pool_.for_each_row(state.h.rows, state.gates.rows * state.gates.columns, [&](Index slot) {
       for (Index direction = 0; direction < job.directions; ++direction) {
         const maths::Step step = maths::step_of(job, slot, direction, state.time);
         const auto rows = maths::rows_of(job, step);
@@ -273,7 +270,7 @@ class CpuBackend final : public HostBackend {
   // result = compute(row, lanes) throughout.
   template <class Compute>
   void for_each_value(Matrix result, Compute compute) {
-    team_.for_each_row(result.rows, result.rows * result.columns, [&](Index row) {
+    pool_.for_each_row(result.rows, result.rows * result.columns, [&](Index row) {
       for_each_lanes({0, result.columns},
                      [&](Lanes lanes) { lanes.store(result.row(row), compute(row, lanes)); });
     });
@@ -284,7 +281,7 @@ class CpuBackend final : public HostBackend {
   void for_each_pair(ConstMatrix from, Matrix to, Combine combine) {
     const bool has_no_gaps = from.stride == to.columns && to.stride == to.columns;
     const Index height = has_no_gaps ? divide_up(1024, to.columns) : 1;
-    team_.for_each_row(divide_up(to.rows, height), to.rows * to.columns, [&](Index block) {
+    pool_.for_each_row(divide_up(to.rows, height), to.rows * to.columns, [&](Index block) {
       const float* source = from.row(block * height);
       float* target = to.row(block * height);
       for_each_lanes({0, std::min(height, to.rows - block * height) * to.columns},
@@ -295,7 +292,7 @@ class CpuBackend final : public HostBackend {
   }
 
   bool fused_;
-  Team team_;
+  ThreadPool pool_;
   Buffer scratch_;
   PackedCopy packed_;
 };

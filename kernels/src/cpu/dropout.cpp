@@ -1,7 +1,6 @@
-#include "cpu/dropout.hpp"
-
 #include <cstring>
 
+#include "cpu/kernels.hpp"
 #include "cpu/lanes.hpp"
 
 namespace gatework::GATEWORK_ISA {
@@ -36,9 +35,9 @@ void draw_factors(const DropoutMask mask, Index run, Range values, float* factor
 
 }  // namespace
 
-void run_dropout(Team team, const DropoutMask& mask, ConstMatrix x, Matrix y) {
+void run_dropout(ThreadPool pool, const DropoutMask& mask, ConstMatrix x, Matrix y) {
   const bool has_no_gaps = x.stride == x.columns && y.stride == x.columns;
-  team.for_each_row(mask.runs, 4 * x.rows * x.columns, [&](Index run) {
+  pool.for_each_row(mask.runs, 4 * x.rows * x.columns, [&](Index run) {
     const Index first_row = mask.first_row(run);
     const Index count = (mask.first_row(run + 1) - first_row) * x.columns;
     const Index width = has_no_gaps ? count : x.columns;  // all the rows can pass for one

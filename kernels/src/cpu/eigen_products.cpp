@@ -4,7 +4,7 @@
 
 #include <Eigen/Core>
 
-#include "cpu/products.hpp"
+#include "cpu/kernels.hpp"
 
 namespace gatework::GATEWORK_ISA::eigen {
 namespace {
@@ -20,7 +20,7 @@ auto map(MatrixView<T> view) {
 
 // result = left * right + whatever start(block, its first column) leaves in each block.
 template <class Left, class Right, class Start>
-void multiply(Team team, const Left& left, const Right& right, Matrix result, Start start) {
+void multiply(ThreadPool pool, const Left& left, const Right& right, Matrix result, Start start) {
   constexpr Index height = 128;
   constexpr Index width = 96;
   constexpr Index depth = 256;
@@ -37,14 +37,14 @@ void multiply(Team team, const Left& left, const Right& right, Matrix result, St
           left.block(row, k, block.rows(), terms) * right.block(k, column, terms, block.cols());
     }
   };
-  team.sized_for(result.rows * result.columns * left.cols())
-      .for_each_task(divide_up(result.rows, height) * across, multiply_block);
+  pool.sized_for(result.rows * result.columns * left.cols())
+      .parallel_for(divide_up(result.rows, height) * across, multiply_block);
 }
 
 }  // namespace
 
-void project(Team team, ConstMatrix x, const Weights& weights, const float* bias, Matrix y) {
-  multiply(team, map(x), map(weights.values), y, [bias](auto& block, Index column) {
+void project(ThreadPool pool, ConstMatrix x, const Weights& weights, const float* bias, Matrix y) {
+  multiply(pool, map(x), map(weights.values), y, [bias](auto& block, Index column) {
     if (bias == nullptr) {
       block.setZero();
     } else {
@@ -53,14 +53,15 @@ void project(Team team, ConstMatrix x, const Weights& weights, const float* bias
   });
 }
 
-void project_back(Team team, ConstMatrix dy, const Weights& weights, Matrix dx) {
-  multiply(team, map(dy), map(weights.values).transpose(), dx,
+void project_back(ThreadPool pool, ConstMatrix dy, const Weights& weights, Matrix dx) {
+  multiply(pool, map(dy), map(weights.values).transpose(), dx,
            [](auto& block, Index /*column*/) { block.setZero(); });
 }
 
-void add_gradients(Team team, ConstMatrix x, ConstMatrix dy, Matrix d_weights, float* d_bias) {
+void add_gradients(ThreadPool pool, ConstMatrix x, ConstMatrix dy, Matrix d_weights,
+                   float* d_bias) {
   const auto keep = [](auto& /*block*/, Index /*column*/) {};
-  multiply(team, map(x).transpose(), map(dy), d_weights, keep);
+  multiply(pool, map(x).transpose(), map(dy), d_weights, keep);
   for (Index row = 0; d_bias != nullptr && row < dy.rows; ++row) {
     Eigen::RowVectorXf::Map(d_bias, dy.columns) += map(dy).row(row);
   }

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "gatework/kernels/view.hpp"
+#include "cpu/caches.hpp"
 #include "isa.hpp"
 
 namespace gatework::GATEWORK_ISA {
@@ -36,7 +36,6 @@ GATEWORK_INLINE gatework::GATEWORK_ISA::Vector gatework::maths::times_power_of_t
 namespace gatework::GATEWORK_ISA {
 
 constexpr Index vector_size = Vector::size;
-constexpr Index line_size = 16;  // floats in a cache line
 
 // The upper half of a float; and a number from -1 to 1, in steps of 1 / largest_fraction.
 enum class Bfloat16 : std::int16_t {};

@@ -55,7 +55,7 @@ GATEWORK_INLINE Reach reach_of(const float* row, Index width) {
 // So in `int8` the steps cover a row's own range, which makes its errors several times smaller.
 template <int Terms>
 void round_rows(Format format, const float* const* rows, Range terms, RoundedRows to) {
-  // In two passes, so that no row waits for its own division.
+  // In two passes, so that no row waits for its own partition.
   const float step = 1 / largest_integer(format, terms.size());
   for (Index r = 0; r < to.words.rows; ++r) {
     const float* row = rows[r] + terms.begin;

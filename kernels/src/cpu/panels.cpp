@@ -6,11 +6,11 @@ namespace {
 // Calls fill(matrix, the panel's first column, terms, block) for each block of each panel, unless
 // the copy is fresh.
 template <class Fill>
-Panels refresh(Team team, PackedCopy& copy, Panels panels, Fill fill) {
+Panels refresh(ThreadPool pool, PackedCopy& copy, Panels panels, Fill fill) {
   const Index floats = panels.count() * panels.floats_each();
   panels.data = copy.buffer.reserve<float>(floats);
   if (copy.fresh && copy.precision == panels.format.precision) return panels;
-  team.for_each_row(panels.count(), panels.count() * panels.depth * panel_width, [&](Index at) {
+  pool.for_each_row(panels.count(), panels.count() * panels.depth * panel_width, [&](Index at) {
     const Index matrix = at / panels.per_matrix();
     const Index index = at % panels.per_matrix();
     for (Range terms; terms.end < panels.depth;) {
@@ -90,16 +90,16 @@ void transpose(ConstMatrix from, Matrix to) {
   }
 }
 
-Panels pack_columns(Team team, Format format, const Weights& weights) {
+Panels pack_columns(ThreadPool pool, Format format, const Weights& weights) {
   const ConstMatrix w = weights.values;
   const auto fill = [&](Index /*matrix*/, Index first, Range terms, Matrix block) {
     pack_block(format, w.row_range(terms.begin, terms.size()).column_range(first, block.columns),
                block);
   };
-  return refresh(team, *weights.for_forward, {format, 1, w.rows, w.columns}, fill);
+  return refresh(pool, *weights.for_forward, {format, 1, w.rows, w.columns}, fill);
 }
 
-Panels pack_transposed(Team team, Format format, const Weights& weights, Index matrices) {
+Panels pack_transposed(ThreadPool pool, Format format, const Weights& weights, Index matrices) {
   const ConstMatrix w = weights.values;
   const Index rows = w.rows / matrices;
   const auto fill = [&](Index matrix, Index first, Range terms, Matrix block) {
@@ -112,10 +112,10 @@ Panels pack_transposed(Team team, Format format, const Weights& weights, Index m
     quantise_rows(format, starts, terms, {words, block.row(block.rows)});
     transpose(words, block);
   };
-  return refresh(team, *weights.for_backward, {format, matrices, w.columns, rows}, fill);
+  return refresh(pool, *weights.for_backward, {format, matrices, w.columns, rows}, fill);
 }
 
-Panels pack_gates(Team team, Format format, const Weights& weights, Index hidden) {
+Panels pack_gates(ThreadPool pool, Format format, const Weights& weights, Index hidden) {
   const ConstMatrix w = weights.values;
   const auto fill = [&](Index direction, Index first, Range terms, Matrix block) {
     const ConstMatrix some = w.row_range(direction * hidden + terms.begin, terms.size());
@@ -125,7 +125,7 @@ Panels pack_gates(Team team, Format format, const Weights& weights, Index hidden
                  block.column_range(gate * units, units));
     }
   };
-  return refresh(team, *weights.for_forward, {format, w.rows / hidden, hidden, 4 * hidden}, fill);
+  return refresh(pool, *weights.for_forward, {format, w.rows / hidden, hidden, 4 * hidden}, fill);
 }
 
 void multiply(const Panels& panels, const RowsTimesPanels& product, Prefetches& prefetches) {

@@ -2,7 +2,7 @@
 // loop reads memory straight through. They are packed once after each update.
 #pragma once
 
-#include "cpu/team.hpp"
+#include "cpu/thread_pool.hpp"
 #include "cpu/tile.hpp"
 #include "gatework/kernels/products.hpp"
 
@@ -34,14 +34,14 @@ struct Panels {
 void transpose(ConstMatrix from, Matrix to);
 
 // W, for products x W.
-Panels pack_columns(Team team, Format format, const Weights& weights);
+Panels pack_columns(ThreadPool pool, Format format, const Weights& weights);
 
 // W^T, for products dy W^T, of each of the `matrices` that lie one below another in `weights`.
-Panels pack_transposed(Team team, Format format, const Weights& weights, Index matrices);
+Panels pack_transposed(ThreadPool pool, Format format, const Weights& weights, Index matrices);
 
 // Each direction's recurrent weights, with the columns reordered. A panel holds all four gates of
 // one register's worth of hidden units, so any run of panels has all that its cells need.
-Panels pack_gates(Team team, Format format, const Weights& weights, Index hidden);
+Panels pack_gates(ThreadPool pool, Format format, const Weights& weights, Index hidden);
 
 constexpr Index most_left_rows = 192;
 

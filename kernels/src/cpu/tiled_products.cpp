@@ -1,7 +1,7 @@
 // The large products of the `fused` schedule, and all those of integers. How a sum is divided
 // depends on the matrices' sizes alone, so the bits do not depend on the thread count.
+#include "cpu/kernels.hpp"
 #include "cpu/panels.hpp"
-#include "cpu/products.hpp"
 
 namespace gatework::GATEWORK_ISA::tiled {
 namespace {
@@ -100,19 +100,20 @@ void multiply_strip_by_large(ConstMatrix x, const Panels& panels, Range chosen, 
   }
 }
 
-void multiply_all(Team all, ConstMatrix x, const Panels& panels, const float* bias, Matrix y) {
-  const Team team =
+void multiply_all(ThreadPool all, ConstMatrix x, const Panels& panels, const float* bias,
+                  Matrix y) {
+  const ThreadPool pool =
       all.sized_for(std::max<Index>(x.rows, 2) * panels.format.words(x.columns) * y.columns);
   // Threads take rows while there are enough of them, and panels when there are not.
-  const Index each = std::clamp<Index>(x.rows / (8 * block_rows * team.threads), 1, 8);
+  const Index each = std::clamp<Index>(x.rows / (8 * block_rows * pool.threads), 1, 8);
   const bool is_large =
-      panels.format.words(panels.depth) * panels.columns > (1 << 17) && panels.depth >= 256;
+      panels.format.words(panels.depth) * panels.columns > l2_operand_floats && panels.depth >= 256;
   const Index down =
-      std::min(each * team.threads, divide_up(x.rows, is_large ? 4 * block_rows : block_rows));
+      std::min(each * pool.threads, divide_up(x.rows, is_large ? 4 * block_rows : block_rows));
   const Grid grid = {x.rows, panels.count(), down,
-                     down < team.threads ? std::min<Index>(team.threads, panels.count()) : 1};
+                     down < pool.threads ? std::min<Index>(pool.threads, panels.count()) : 1};
   const auto multiply_part = is_large ? multiply_strip_by_large : multiply_strip;
-  team.for_each_task(grid.size(), [&](Index at) {
+  pool.parallel_for(grid.size(), [&](Index at) {
     const Range chosen = grid.panels_of(at);
     multiply_part(x.row_range(grid.rows_of(at).begin, grid.rows_of(at).size()), panels, chosen,
                   bias == nullptr ? nullptr : bias + chosen.begin * panel_width,
@@ -180,25 +181,26 @@ void multiply_transposed(Format format, MatrixView<const T> x, MatrixView<const 
 
 }  // namespace
 
-void project(Team team, Format format, ConstMatrix x, const Weights& weights, const float* bias,
-             Matrix y) {
-  multiply_all(team, x, pack_columns(team, format, weights), bias, y);
+void project(ThreadPool pool, Format format, ConstMatrix x, const Weights& weights,
+             const float* bias, Matrix y) {
+  multiply_all(pool, x, pack_columns(pool, format, weights), bias, y);
 }
 
-void project_back(Team team, Format format, ConstMatrix dy, const Weights& weights, Matrix dx) {
-  multiply_all(team, dy, pack_transposed(team, format, weights, 1), nullptr, dx);
+void project_back(ThreadPool pool, Format format, ConstMatrix dy, const Weights& weights,
+                  Matrix dx) {
+  multiply_all(pool, dy, pack_transposed(pool, format, weights, 1), nullptr, dx);
 }
 
 // A small matrix has too few rectangles to go round, so the positions are divided as well: into
 // runs that depend on the sizes alone, whose sums are then added in order.
 template <class T>
-void add_gradients(Team all, Format format, MatrixView<const T> x, MatrixView<const T> dy,
+void add_gradients(ThreadPool all, Format format, MatrixView<const T> x, MatrixView<const T> dy,
                    Matrix d_weights, float* d_bias, Buffer& scratch) {
-  const Team team = all.sized_for(x.rows * x.columns * dy.columns);
+  const ThreadPool pool = all.sized_for(x.rows * x.columns * dy.columns);
   Grid grid = {x.columns, divide_up(dy.columns, panel_width), divide_up(x.columns, gradient_height),
                divide_up(dy.columns, gradient_width)};
   const Index runs = std::max<Index>(1, std::min(x.rows / 3072, 32 / grid.size()));
-  grid.across = std::clamp(divide_up(team.threads, runs * grid.down), grid.across, grid.panels);
+  grid.across = std::clamp(divide_up(pool.threads, runs * grid.down), grid.across, grid.panels);
 
   const Index height = x.columns + 1;
   const Matrix later_sums = scratch.reserve_matrix((runs - 1) * height, dy.columns);
@@ -207,7 +209,7 @@ void add_gradients(Team all, Format format, MatrixView<const T> x, MatrixView<co
     const Matrix sums = later_sums.row_range((run - 1) * height, height);
     return {sums.row_range(0, x.columns), sums.row_range(x.columns, 1), true};
   };
-  team.for_each_task(runs * grid.size(), [&](Index task) {
+  pool.parallel_for(runs * grid.size(), [&](Index task) {
     const Range positions = Range{0, x.rows}.part(task / grid.size(), runs);
     const Index at = task % grid.size();
     const Range rows = grid.rows_of(at);
@@ -221,7 +223,7 @@ void add_gradients(Team all, Format format, MatrixView<const T> x, MatrixView<co
         columns_of(dy.row_range(positions.begin, positions.size()), grid.panels_of(at)), to);
   });
 
-  team.for_each_row(x.columns, later_sums.rows * later_sums.columns, [&](Index row) {
+  pool.for_each_row(x.columns, later_sums.rows * later_sums.columns, [&](Index row) {
     for (Index run = 1; run < runs; ++run) {
       add_row(sums_of(run).weights.row(row), dy.columns, d_weights.row(row));
       if (row == 0 && d_bias != nullptr) add_row(sums_of(run).bias.data, dy.columns, d_bias);
@@ -229,8 +231,8 @@ void add_gradients(Team all, Format format, MatrixView<const T> x, MatrixView<co
   });
 }
 
-template void add_gradients(Team, Format, ConstMatrix, ConstMatrix, Matrix, float*, Buffer&);
-template void add_gradients(Team, Format, MatrixView<const Bfloat16>, MatrixView<const Bfloat16>,
-                            Matrix, float*, Buffer&);
+template void add_gradients(ThreadPool, Format, ConstMatrix, ConstMatrix, Matrix, float*, Buffer&);
+template void add_gradients(ThreadPool, Format, MatrixView<const Bfloat16>,
+                            MatrixView<const Bfloat16>, Matrix, float*, Buffer&);
 
 }  // namespace gatework::GATEWORK_ISA::tiled

@@ -4,10 +4,10 @@
 #include <optional>
 
 #include "gatework/kernels/buffer.hpp"
+#include "gatework/kernels/device_clock.hpp"
 #include "gatework/kernels/products.hpp"
 #include "gatework/kernels/recurrence.hpp"
 #include "gatework/kernels/row_operations.hpp"
-#include "gatework/kernels/timing.hpp"
 #include "gatework/kernels/training_operations.hpp"
 #include "gatework/kernels/transformer_operations.hpp"
 
@@ -19,7 +19,13 @@ enum class Device { cpu, cuda };
 // `synchronise` wait. Sums have a fixed order, so equal inputs give equal bits. One thread may use
 // a Backend at a time. Pointers are to the device's memory, and arguments do not overlap, unless
 // their comments say otherwise.
-class Backend : public Memory, public Timing, public Products, public RowOperations, public RecurrenceOperations, public TransformerOperations, public TrainingOperations {
+class Backend : public Memory,
+                public DeviceClock,
+                public Products,
+                public RowOperations,
+                public RecurrenceOperations,
+                public TransformerOperations,
+                public TrainingOperations {
  public:
   [[nodiscard]] virtual Device device() const = 0;
   // How many the host may use, for these operations or for work beside them.

@@ -11,9 +11,8 @@ namespace gatework::avx2 {
 using Vector = xsimd::batch<float>;
 using Integers = std::int32_t __attribute__((vector_size(32)));
 using WideWords = std::uint64_t __attribute__((vector_size(32)));
-constexpr int tile_rows = 3;  // 12 sums, 3 inputs and a weight in 16 registers
-constexpr Index block_depth =
-    128;  // terms of a sum that are taken before going on to the next tile
+constexpr int tile_rows = 3;        // 12 sums, 3 inputs and a weight in 16 registers
+constexpr Index block_depth = 128;  // terms of a sum that a tile takes at a time
 
 GATEWORK_INLINE __m256i first_lanes(int count) {
   return _mm256_cmpgt_epi32(_mm256_set1_epi32(count), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));

@@ -11,9 +11,8 @@ namespace gatework::GATEWORK_ISA {
 using Vector = xsimd::batch<float>;
 using Integers = std::int32_t __attribute__((vector_size(64)));
 using WideWords = std::uint64_t __attribute__((vector_size(64)));
-constexpr int tile_rows = 6;  // 24 sums, 4 weights and an input in 32 registers
-constexpr Index block_depth =
-    512;  // terms of a sum that are taken before going on to the next tile
+constexpr int tile_rows = 6;        // 24 sums, 4 weights and an input in 32 registers
+constexpr Index block_depth = 512;  // terms of a sum that a tile takes at a time
 
 GATEWORK_INLINE Vector load_first(const float* from, int count) {
   return _mm512_maskz_loadu_ps((1U << count) - 1, from);

@@ -20,8 +20,7 @@ constexpr int tile_rows = 5;  // 20 sums, 5 inputs and a weight in 32 registers
 #else
 constexpr int tile_rows = 2;  // 8 sums, 2 inputs, a weight and a product in 16 registers
 #endif
-constexpr Index block_depth =
-    256;  // terms of a sum that are taken before going on to the next tile
+constexpr Index block_depth = 256;  // terms of a sum that a tile takes at a time
 
 GATEWORK_INLINE Vector load_first(const float* from, int count) {
   float lanes[Vector::size] = {};

@@ -1,28 +1,28 @@
-#include "cpu/crew.hpp"
+#include "cpu/running_batch.hpp"
 
 namespace gatework::GATEWORK_ISA {
 
 // A first step needs no product, so a sequence starts during the last step of the one it replaces.
-bool Crew::advance() {
-  const auto has_more = [&](Runner runner) {
-    return runner.steps + 1 < sequences_.lengths[runner.slot];
+bool RunningBatch::advance() {
+  const auto has_more = [&](RunningSequence sequence) {
+    return sequence.steps + 1 < sequences_.lengths[sequence.slot];
   };
   Index staying = 0;
   continuing_ = 0;
   for (Index at = 0; at < size_; ++at) {
-    if (!has_more(runners_[at])) continue;
-    runners_[continuing_] = {runners_[at].slot, runners_[at].steps + 1};
-    staying += has_more(runners_[continuing_++]) ? 1 : 0;
+    if (!has_more(running_[at])) continue;
+    running_[continuing_] = {running_[at].slot, running_[at].steps + 1};
+    staying += has_more(running_[continuing_++]) ? 1 : 0;
   }
   size_ = continuing_;
   while (staying < rows_ && size_ < capacity && take_next()) {
-    staying += has_more(runners_[size_ - 1]) ? 1 : 0;
+    staying += has_more(running_[size_ - 1]) ? 1 : 0;
   }
   return size_ > 0;
 }
 
 // A sequence is within the budget if its middle token is. The first always is.
-bool Crew::take_next() {
+bool RunningBatch::take_next() {
   int slot = __atomic_load_n(&queue_.next, __ATOMIC_RELAXED);
   Index length = 0;
   do {
@@ -32,12 +32,12 @@ bool Crew::take_next() {
                                         __ATOMIC_RELAXED));
   if (tokens_ == 0) choose_rows(length);
   tokens_ += length;
-  runners_[size_++] = {slot, 0};
+  running_[size_++] = {slot, 0};
   return true;
 }
 
 // Just enough whole tiles for the other sequences to end with the longest.
-void Crew::choose_rows(Index longest) {
+void RunningBatch::choose_rows(Index longest) {
   const Index enough = divide_up(budget_, longest);
   const Index waves = divide_up(enough, rows_);
   rows_ = divide_up(divide_up(enough, waves), tile_rows) * tile_rows;

@@ -9,8 +9,8 @@
 #include <xmmintrin.h>
 #endif
 
-#include "gatework/kernels/timing.hpp"
-#include "gatework/kernels/view.hpp"
+#include "cpu/caches.hpp"
+#include "gatework/kernels/device_clock.hpp"
 
 namespace gatework::GATEWORK_ISA {
 
@@ -42,17 +42,18 @@ class FlushDenormals {
 
 // A result never depends on how many threads there are or on which took which task: tasks write
 // separate outputs, and the thread count has no say in how a sum is divided.
-struct Team {
+struct ThreadPool {
+  static constexpr Index worth_waking = 100'000;  // multiply-adds
   int threads = 1;
 
-  // This team, or one thread if waking the others would take longer than the multiply-adds.
-  [[nodiscard]] Team sized_for(Index multiply_adds) const {
-    return {multiply_adds < 100'000 ? 1 : threads};
+  // This pool, or one thread if waking the others would take longer than the multiply-adds.
+  [[nodiscard]] ThreadPool sized_for(Index multiply_adds) const {
+    return {multiply_adds < worth_waking ? 1 : threads};
   }
 
   // Calls work(thread, threads) on all threads at once. OpenMP may grant fewer than were asked.
   template <class Work>
-  void together(Work work) const {
+  void parallel_region(Work work) const {
     if (threads == 1) {
       const FlushDenormals mode;
       return work(0, 1);
@@ -79,9 +80,9 @@ struct Team {
   // Calls work(task) for each task. A thread's first task is its own number, so that it
   // meets the same data from call to call; later ones go to whichever thread is free.
   template <class Work>
-  void for_each_task(Index tasks, Work work) const {
+  void parallel_for(Index tasks, Work work) const {
     Index taken = 0;
-    Team{tasks > 1 ? threads : 1}.together([&](int thread, int granted) {
+    ThreadPool{tasks > 1 ? threads : 1}.parallel_region([&](int thread, int granted) {
       for (Index task = thread; task < tasks;) {
         work(task);
 #pragma omp atomic capture
@@ -94,11 +95,11 @@ struct Team {
   // Calls work(row) for each row of a kernel that is bound by memory, not by arithmetic.
   template <class Work>
   void for_each_row(Index rows, Index floats, Work work) const {
-    const Team team = sized_for(8 * floats);
+    const ThreadPool pool = sized_for(8 * floats);
     // What fits the caches is split the same way every time, so that it stays in them.
-    const Index each = team.threads == 1 || floats < (1 << 20) ? 1 : 8;
-    const Index tasks = std::min<Index>(rows, each * team.threads);
-    team.for_each_task(tasks, [&](Index task) {
+    const Index each = pool.threads == 1 || floats < cached_rows_floats ? 1 : 8;
+    const Index tasks = std::min<Index>(rows, each * pool.threads);
+    pool.parallel_for(tasks, [&](Index task) {
       const Range part = Range{0, rows}.part(task, tasks);
       const Work own = work;  // so that what it holds can stay in registers
       for (Index row = part.begin; row < part.end; ++row) own(row);

@@ -3,12 +3,11 @@
 
 #include <vector>
 
-
 namespace gatework {
 
-class Timing {
+class DeviceClock {
  public:
-  virtual ~Timing() = default;
+  virtual ~DeviceClock() = default;
   // Notes when the work so far is done, and names the work that follows.
   virtual void mark(const char* name) = 0;
   // The seconds from the first mark to each, after which they are forgotten.
