@@ -22,8 +22,7 @@ function(add_cpu_kernels isa)
     src/cpu/fused_lstm.cpp src/cpu/operands.cpp src/cpu/panels.cpp src/cpu/running_batch.cpp
     src/cpu/tile.cpp src/cpu/tiled_products.cpp)
   gatework_configure(${target})
-  # Each file alone, so that what is inlined in one kernel does not depend on the others.
-  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${target} PRIVATE include src src/cpu/isa/${isa})
   target_link_libraries(${target} PRIVATE Eigen3::Eigen xsimd OpenMP::OpenMP_CXX)
   target_compile_definitions(${target} PRIVATE
@@ -33,6 +32,8 @@ function(add_cpu_kernels isa)
   target_sources(gatework_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
+# Alone, so that what is inlined in Eigen does not depend on the other kernels.
+set_property(SOURCE src/cpu/eigen_products.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 add_cpu_kernels(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_cpu_kernels(avx2 -mavx2 -mfma -mprfchw)

@@ -19,6 +19,8 @@ MatrixView<T> columns_of(MatrixView<T> matrix, Range panels) {
   return matrix.column_range(first, std::min(panels.end * panel_width, matrix.columns) - first);
 }
 
+}  // namespace
+
 // A matrix divided into rectangles of rows and panels.
 struct Grid {
   Index rows;
@@ -35,6 +37,8 @@ struct Grid {
     return columns_of(matrix, panels_of(at)).row_range(rows_of(at).begin, rows_of(at).size());
   }
 };
+
+namespace {
 
 // Calls work(first row, prefetches) for blocks of rows of two matrices, and has the next block on
 // its way. The first is asked for at once, unless the work begins by rounding it.
