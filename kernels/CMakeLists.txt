@@ -3,7 +3,7 @@ find_package(xsimd REQUIRED)
 
 gatework_library(kernels
   src/backend.cpp src/buffer.cpp src/cuda_loader.cpp src/devices.cpp src/machine.cpp src/modules.cpp
-  src/profiler.cpp src/stepwise_lstm.cpp src/cpu/host_backend.cpp)
+  src/profiler.cpp src/wording.cpp src/stepwise_lstm.cpp src/cpu/host_backend.cpp)
 target_link_libraries(gatework_kernels PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 set_property(SOURCE src/modules.cpp PROPERTY COMPILE_DEFINITIONS
   MODULES_FROM_PROGRAM="../${GATEWORK_MODULES}")

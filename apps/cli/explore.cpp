@@ -101,7 +101,7 @@ void print_summary(const Exploration& found) {
   fmt::print("\nShortcuts, each scored alone on {}, where the commonest label scores {}.\n",
              counted(found.audit.held_out_rows, "held-out row"), percent(found.audit.baseline, 1));
   print(shortcuts);
-  fmt::print("{}\n", report::shortcut_advice);
+  fmt::print("{}\n", report::shortcut_advice());
 }
 
 }  // namespace

@@ -11,12 +11,45 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "gatework/io/printable.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace {
 
 using namespace gatework;
 
-struct Runner {
+constexpr std::pair<Setting, std::string_view> flag_names[] = {
+    {setting::cpu_device, "--device cpu"},
+    {setting::resume, "--resume"},
+    {setting::delimiter, "--delimiter"},
+    {setting::encoding, "--encoding"},
+    {setting::default_encoding, "leave the flag out"},
+    {setting::escape, "--escape"},
+    {setting::lines, "--lines"},
+    {setting::no_header, "--no-header"},
+    {setting::no_quoting, "--no-quoting"},
+    {setting::text, "--text"},
+    {setting::label, "--label"},
+    {setting::label_map, "--label-map"},
+    {setting::drop_labels, "--drop-label"},
+    {setting::skip_bad_rows, "--skip-bad-rows"},
+    {setting::split_by, "--split-by"},
+    {setting::train, "gatework train"},
+    {setting::test, "--test"},
+    {setting::valid_fraction, "--valid-fraction"},
+    {setting::test_fraction, "--test-fraction"},
+    {setting::vectors, "--vectors"},
+    {setting::any_recipe_change, "--set"},
+    {setting::recipe_change, "--set"},
+    {setting::strip, "--strip"},
+    {setting::drop_words, "--drop-words"},
+    {setting::encoder, "--encoder"},
+    {setting::first_token_output, "--set encoder.output=first"},
+    {setting::moved_encoder, "--encoder"},
+    {setting::explain, "predict --explain"},
+    {setting::whole_confusion, "--json"}};
+constexpr Wording as_flags = {flag_names, " "};
+
+struct CommandVisitor {
   int operator()(const cli::Finished& finished) const { return finished.status; }
   int operator()(const auto& command) const {
     cli::run(command);
@@ -34,7 +67,7 @@ void hold_closed_streams() {
 
 int run(int count, char** arguments) {
   try {
-    const int status = std::visit(Runner{}, cli::parse_arguments(count, arguments));
+    const int status = std::visit(CommandVisitor{}, cli::parse_arguments(count, arguments));
     cli::flush_results();
     return status;
   } catch (const std::system_error&) {
@@ -49,6 +82,7 @@ int main(int count, char** arguments) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file that hits a size limit is an error like a full disk
   std::signal(SIGPIPE, SIG_DFL);  // a closed pipe ends it quietly, whatever its parent had set
   hold_closed_streams();
+  use_wording(&as_flags);
   try {
     return run(count, arguments);
   } catch (const std::bad_alloc&) {

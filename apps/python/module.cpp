@@ -7,9 +7,25 @@
 #include "bindings.hpp"
 #include "gatework/core/device_check.hpp"
 #include "gatework/io/printable.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework::python {
 namespace {
+
+// The package reads no tables and keeps no checkpoints, so it has no name for their settings.
+constexpr std::pair<Setting, std::string_view> argument_names[] = {
+    {setting::cpu_device, "device=\"cpu\""},
+    {setting::valid_fraction, "valid_fraction"},
+    {setting::test_fraction, "test_fraction"},
+    {setting::vectors, "vectors="},
+    {setting::any_recipe_change, "a keyword argument"},
+    {setting::recipe_change, "the setting"},
+    {setting::strip, "text__strip="},
+    {setting::encoder, "encoder="},
+    {setting::first_token_output, "encoder__output=\"first\""},
+    {setting::moved_encoder, "encoder="},
+    {setting::explain, "explain()"}};
+constexpr Wording as_arguments = {argument_names, "="};
 
 std::mutex fork_gate;  // is held through a fork, so that no call begins
 std::atomic<int> calls_in_progress = 0;
@@ -96,6 +112,7 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   error.attr("__module__") = "gatework";
   nanobind::register_exception_translator(python::raise_printably, error.ptr());
   module.attr("version") = GATEWORK_VERSION;
+  use_wording(&python::as_arguments);
   python::guard_forks();
   python::bind_classifier(module);
   python::bind_lstm(module);

@@ -34,7 +34,7 @@ void add_audit(const Audit& audit, Page& page) {
                            "commonest label scores {}.",
                            grouped(audit.held_out_rows), percent(audit.baseline, 1)));
   if (shortcuts.rows.size() > 1) {
-    page.add(warnings({fmt::format("These give the label away. {}", shortcut_advice)}));
+    page.add(warnings({fmt::format("These give the label away. {}", shortcut_advice())}));
     page.add(table(shortcuts));
   } else {
     page.add(paragraph(no_shortcuts(audit)));

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "gatework/io/printable.hpp"
+#include "gatework/kernels/wording.hpp"
 #include "report/text_table.hpp"
 
 namespace gatework::report {
@@ -111,8 +112,16 @@ std::string shortcut_warning(const Audit& audit) {
   if (named.empty()) return "";
   return fmt::format(
       "one feature alone predicts the label, where the commonest label scores {}: {}. Scores on "
-      "this data may not hold elsewhere; see `gatework explore`, --strip and --split-by",
-      percent(audit.baseline, 0), fmt::join(named, ", "));
+      "this data may not hold elsewhere{}",
+      percent(audit.baseline, 0), fmt::join(named, ", "),
+      advice("; see `gatework explore`, {} and {}",
+             {setting::strip.name(), setting::split_by.name()}));
+}
+
+std::string shortcut_advice() {
+  return "A model that can see one will lean on it, and may fail on text from anywhere else." +
+         advice("\n{} and {} remove text; train {} tests on unseen sources.",
+                {setting::strip.name(), setting::drop_words.name(), setting::split_by.name()});
 }
 
 const char* no_shortcuts(const Audit& audit) {

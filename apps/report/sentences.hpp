@@ -28,9 +28,7 @@ std::string describe(const Model& model);
 std::string shortcut_warning(const Audit& audit);
 // What to say when there are none, and when there are some.
 const char* no_shortcuts(const Audit& audit);
-constexpr const char* shortcut_advice =
-    "A model that can see one will lean on it, and may fail on text from anywhere else.\n"
-    "--strip and --drop-words remove text; train --split-by tests on unseen sources.";
+std::string shortcut_advice();
 // From which size on the GPU is ahead.
 std::string describe_overtaking(std::span<const ShapeTimings> results);
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "gatework/io/printable.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework::report {
 
@@ -22,7 +23,10 @@ TextTable class_scores(const Evaluation& evaluation) {
 
 TextTable confusion_table(const Evaluation& evaluation) {
   const ConfusionMatrix& confusion = evaluation.confusion();
-  if (confusion.classes() > 20) return {{{"The confusion matrix is too wide; --json has it."}}};
+  if (confusion.classes() > 20) {
+    return {{{"The confusion matrix is too wide" +
+              advice("; {} has it.", {setting::whole_confusion.name()})}}};
+  }
   TextTable table = {{{"actual \\ predicted"}}};
   for (Index actual = 0; actual < confusion.classes(); ++actual) {
     table.rows.front().push_back(evaluation.classes()[actual]);

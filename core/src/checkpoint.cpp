@@ -10,6 +10,7 @@
 #include "gatework/core/safetensors.hpp"
 #include "gatework/kernels/devices.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 
@@ -111,9 +112,9 @@ Checkpoint::Checkpoint(Checkpointing options, const RunStart& start,
       spare_path_ = fmt::format("{}.old{}", options_.path, number);
     }
     warn(
-        fmt::format("{} is from an unfinished run, which --resume would continue; this one starts "
+        fmt::format("{} is from an unfinished run, which {} would continue; this one starts "
                     "afresh, and keeps that as {} from the end of its first epoch",
-                    options_.path, spare_path_));
+                    options_.path, setting::resume.name(), spare_path_));
   }
   if (options_.resume && !exists) {
     warn(fmt::format("there is no {} to resume from, so training starts afresh", options_.path));
@@ -131,13 +132,14 @@ std::vector<EpochReport> Checkpoint::restore(std::span<Tensor* const> state) {
 }
 
 std::string Checkpoint::read(std::span<Tensor* const> state) const {
-  const SafetensorsFile file(options_.path, "leave out --resume to start afresh");
+  const SafetensorsFile file(options_.path,
+                             advice("leave out {} to start afresh", {setting::resume.name()}));
   const auto require = [&](bool same, std::string_view difference) {
     if (same) return;
     throw Error(fmt::format(
         "cannot resume from {}, which is from {}; repeat the first command exactly, or leave out "
-        "--resume to start afresh",
-        options_.path, difference));
+        "{} to start afresh",
+        options_.path, difference, setting::resume.name()));
   };
   require(file.metadata("format") == format_name && file.has_checksum(),
           "another version or program");

@@ -16,6 +16,7 @@
 #include "gatework/core/loss.hpp"
 #include "gatework/core/network.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 namespace {
@@ -198,8 +199,9 @@ void require_agreement(std::span<const float> found, std::span<const float> expe
   if (std::sqrt(error) <= tolerance * std::sqrt(size)) return;
   throw Error(fmt::format(
       "{} {} kernels disagree with the CPU's fused ones on {}, by a relative {:.2g}. This is a "
-      "fault in gatework or in the hardware: please report it, and meanwhile use --device cpu",
-      name_of(settings.device), name_of(settings.schedule), what, std::sqrt(error / size)));
+      "fault in gatework or in the hardware: please report it, and meanwhile use {}",
+      name_of(settings.device), name_of(settings.schedule), what, std::sqrt(error / size),
+      setting::cpu_device.name()));
 }
 
 std::unique_ptr<Backend> open_backend(std::optional<Device> device, BackendSettings settings,

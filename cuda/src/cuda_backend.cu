@@ -8,6 +8,7 @@
 #include "gatework/kernels/maths/lstm_step.hpp"
 #include "gatework/kernels/maths/philox.hpp"
 #include "gatework/kernels/maths/transformer.hpp"
+#include "gatework/kernels/wording.hpp"
 #include "marks.hpp"
 #include "parts.cuh"
 #include "peak.hpp"
@@ -58,8 +59,10 @@ class CudaBackend final : public Backend {
     void* data = nullptr;
     const std::string action =
         "find " + std::to_string(bytes >> 20) + " MiB more on the " + stream_.card().name;
-    check(cudaMalloc(&data, bytes), action.c_str(),
-          ", lower the batch size, the token limit or the layers' sizes, or use --device cpu");
+    const std::string if_full =
+        ", lower the batch size, the token limit or the layers' sizes, or use " +
+        setting::cpu_device.name();
+    check(cudaMalloc(&data, bytes), action.c_str(), if_full.c_str());
     return data;
   }
 
@@ -268,6 +271,7 @@ const gatework::CudaModule* gatework_cuda_module() {
   using namespace gatework;
   static constexpr CudaModule module = {
       .version = GATEWORK_VERSION,
+      .use_wording = use_wording,
       .find_card = cuda::describe_card,
       .make_backend = [](const BackendSettings& settings) -> std::unique_ptr<Backend> {
         return std::make_unique<cuda::CudaBackend>(settings);

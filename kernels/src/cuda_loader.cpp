@@ -33,6 +33,7 @@ const CudaModule& load() {
     throw Error(fmt::format("{} belongs to gatework {}, and this is {}", path, module.version,
                             GATEWORK_VERSION));
   }
+  module.use_wording(wording_in_use());
   return module;
 }
 

@@ -7,6 +7,7 @@
 #include "cpu/host_backend.hpp"
 #include "cuda_loader.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 
@@ -66,7 +67,8 @@ std::unique_ptr<Backend> make_on_cpu(const BackendSettings& settings) {
 std::unique_ptr<Backend> make_on_gpu(const BackendSettings& settings) {
   const CudaStatus cuda = find_cuda();
   if (cuda.usable) return load_cuda_module().make_backend(settings);
-  throw Error(fmt::format("cannot use CUDA: {}; --device cpu works anywhere", cuda.description));
+  throw Error(fmt::format("cannot use CUDA: {}; {} works anywhere", cuda.description,
+                          setting::cpu_device.name()));
 }
 
 }  // namespace

@@ -209,7 +209,7 @@ TEST_CASE_FIXTURE(Interrupted, "a fresh run spares an old checkpoint, and outliv
   Run(*backend).result(settings, observer, {path});
   CHECK((read_file(path + ".old") == old));
   CHECK((Run(*backend).result(settings, observer, {folder.path("no/folder")}) == expected));
-  check_mentions(warnings, {"--resume", "epoch 3 has no checkpoint"});
+  check_mentions(warnings, {"Checkpointing::resume", "epoch 3 has no checkpoint"});
 }
 
 }  // namespace

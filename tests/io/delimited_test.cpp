@@ -47,10 +47,11 @@ TEST_CASE("a file of one column has no delimiter") {
   CHECK(parse_table("text\nup, up; away\n\"\"\n").rows == Rows{{"up, up; away"}, {""}});
 }
 
-TEST_CASE("--delimiter takes one character or 'tab'") {
+TEST_CASE("a delimiter is one character or 'tab'") {
   CHECK(parse_table("a:b\n1:2\n", {.delimiter = ":"}).rows == Rows{{"1", "2"}});
   CHECK(parse_table("a\tb\n1\t2\n", {.delimiter = "tab"}).rows == Rows{{"1", "2"}});
-  check_refusal([] { parse_table("a\n", {.delimiter = "::"}); }, {"--delimiter", "'::'"});
+  check_refusal([] { parse_table("a\n", {.delimiter = "::"}); },
+                {"TableOptions::delimiter", "'::'"});
 }
 
 TEST_CASE("quotes hold delimiters, line breaks and doubled quotes") {
@@ -61,11 +62,11 @@ TEST_CASE("quotes hold delimiters, line breaks and doubled quotes") {
 
 TEST_CASE("a quote that swallows rows never passes unnoticed") {
   check_refusal([] { parse_table("text,n\na,1\n\"b,2\nc,3\n"); },
-                {"news.csv:3", "never closed", "--no-quoting"});
+                {"news.csv:3", "never closed", "TableOptions::quoting"});
   check_refusal([] { parse_table("text,n\n\"a,1\nb \"c\" d,2\n"); },
-                {"news.csv:2", "--no-quoting"});
+                {"news.csv:2", "TableOptions::quoting"});
   const std::string paired = "text\tn\n\"a\t1\nb\t2\nc\"\t3\n";
-  check_refusal([&] { parse_table(paired); }, {"news.csv:2", "--no-quoting"});
+  check_refusal([&] { parse_table(paired); }, {"news.csv:2", "TableOptions::quoting"});
   CHECK(parse_table(paired, {.quoting = false}).rows ==
         Rows{{"\"a", "1"}, {"b", "2"}, {"c\"", "3"}});
   check_mentions(parse_table("text,n\n\"a b,1\nc d\",2\n").warnings.at(0), {"news.csv:2", "quote"});
@@ -94,7 +95,7 @@ TEST_CASE("a broken row says why, and the rows after it are still read") {
   const WholeTable table = parse_table("text,n\na,b,1\nc\n\"d\" e,2\nf,3\n");
   check_mentions(table.faults.at(0), {"3 fields", "has 2"});
   check_mentions(table.faults.at(1), {"1 field ", "has 2"});
-  check_mentions(table.faults.at(2), {"--no-quoting"});
+  check_mentions(table.faults.at(2), {"TableOptions::quoting"});
   CHECK(table.rows.at(3) == Strings{"f", "3"});
 }
 
@@ -104,12 +105,13 @@ TEST_CASE("control characters are data") {
 
 TEST_CASE("bytes that are not UTF-8 get their line and the flag") {
   const std::string contents = "text,n\nup,1\ncaf\xE9,2\n";
-  check_refusal([&] { parse_table(contents); }, {"news.csv:3", "0xE9", "--encoding"});
-  check_refusal([] { parse_table("text\ncaf\xC3"); }, {"news.csv:2", "--encoding"});
+  check_refusal([&] { parse_table(contents); }, {"news.csv:3", "0xE9", "TableOptions::encoding"});
+  check_refusal([] { parse_table("text\ncaf\xC3"); }, {"news.csv:2", "TableOptions::encoding"});
   CHECK(parse_table(contents, {.encoding = "latin1"}).rows.at(1) == Strings{"café", "2"});
   check_refusal([] { parse_table("text\n\x81 and on\n", {.encoding = "windows-1252"}); },
                 {"news.csv:2", "windows-1252"});
-  check_refusal([] { parse_table("text\n", {.encoding = "runes"}); }, {"--encoding", "runes"});
+  check_refusal([] { parse_table("text\n", {.encoding = "runes"}); },
+                {"TableOptions::encoding", "runes"});
 }
 
 TEST_CASE("UTF-16 is read once it is named") {

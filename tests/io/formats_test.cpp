@@ -118,7 +118,7 @@ TEST_CASE("JSON may nest 64 deep and no deeper") {
   check_refusal([&] { parse_table(nested(65)); }, {"news.csv:1", "64"});
 }
 
-TEST_CASE("--lines makes a row of every line") {
+TEST_CASE("the option `lines` makes a row of every line") {
   CHECK(parse_table("a, \"b\n\nc", {.lines = true}).rows == Rows{{"a, \"b"}, {""}, {"c"}});
 }
 
@@ -164,7 +164,7 @@ TEST_CASE("only a row's own keys are columns, in the order in which they are wri
   CHECK(table.rows.at(0).at(1) == "up");
 }
 
-TEST_CASE("--delimiter reads a table that starts as JSON does") {
+TEST_CASE("a named delimiter reads a table that starts as JSON does") {
   CHECK(parse_table("[\"a\"]\tb\n", {.delimiter = "tab", .header = false}).rows ==
         Rows{{"[\"a\"]", "b"}});
 }

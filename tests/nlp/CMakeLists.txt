@@ -5,6 +5,7 @@ gatework_tests(nlp
   ../io/delimited_test.cpp
   ../io/formats_test.cpp
   ../io/printable_test.cpp
+  ../io/wording_test.cpp
   classifier_test.cpp
   corpus_test.cpp
   encoder_test.cpp

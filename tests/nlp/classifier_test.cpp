@@ -130,7 +130,7 @@ TEST_CASE("an evaluation keeps its surest mistakes, and warns of reversed or lop
             .empty());
   const Evaluation reversed =
       evaluate([](int label, float drift) { return 0.8F - 0.7F * label + drift; });
-  check_mentions(reversed.warnings().at(0), {"reversed", "100.0%", "--label-map"});
+  check_mentions(reversed.warnings().at(0), {"reversed", "100.0%", "ReadOptions::label_map"});
   const Evaluation lopsided = evaluate([](int /*label*/, float drift) { return 0.8F + drift; });
   check_mentions(lopsided.warnings().at(0), {"lopsided", "100% are 'real'", "50%"});
   REQUIRE_EQ(lopsided.mistakes().size(), 20);

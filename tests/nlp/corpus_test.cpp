@@ -41,7 +41,7 @@ TEST_CASE("columns that are read apart are matched to the model's by name, then 
   CHECK(texts_of("headline\nt\n") == Strings{"", "t"});
   CHECK(texts_of("tweet\nb\n") == Strings{"b", ""});
   check_refusal([&] { texts_of("a,b,c\n1,2,3\n", {"a", "b", "c"}); },
-                {"'c'", "reads only", "--text"});
+                {"'c'", "reads only", "ReadOptions::text"});
 }
 
 TEST_CASE("a test file keeps the training classes, and its overlap ignores case and spacing") {
@@ -64,7 +64,7 @@ TEST_CASE("a rare label beside large classes stops training, unless it may be sk
   for (int row = 0; row < 100; ++row) rows += "a,real\nb,fake\n";
   rows += "c,raal\n";
   check_refusal([&] { parse_corpus(rows); },
-                {"news.csv:2 and", "news.csv:203", "'raal'", "--skip-bad-rows"});
+                {"news.csv:2 and", "news.csv:203", "'raal'", "ReadOptions::skip_bad_rows"});
   CHECK(parse_corpus(rows + "d,raal\n").classes.size() == 3);
 
   ScratchFolder folder;

@@ -78,7 +78,8 @@ TEST_CASE_FIXTURE(OwnEncoder, "a model finds its encoder after a move, and refus
   trained.train_and_save(data, model);
   const std::string moved = folder.path("moved");
   fs::rename(encoder, moved);
-  check_refusal([&] { Classifier::load(model, *backend); }, {"needs the encoder", "--encoder"});
+  check_refusal([&] { Classifier::load(model, *backend); },
+                {"needs the encoder", "LoadOptions::encoder"});
   CHECK_EQ(Classifier::load(model, *backend, {moved}).predict(Texts{"a cure"}).probabilities,
            trained.predict(Texts{"a cure"}).probabilities);
 

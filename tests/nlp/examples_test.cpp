@@ -45,8 +45,9 @@ TEST_CASE("columns can be chosen by name or by number") {
 }
 
 TEST_CASE("an unclear choice of columns lists them") {
-  check_refusal([] { parse("kopf,urteil\na,b\n"); }, {"news.csv", "'kopf', 'urteil'", "--text"});
-  check_refusal([] { parse("text,date\na,b\n"); }, {"--label", "fake=Fake.csv"});
+  check_refusal([] { parse("kopf,urteil\na,b\n"); },
+                {"news.csv", "'kopf', 'urteil'", "ReadOptions::text"});
+  check_refusal([] { parse("text,date\na,b\n"); }, {"ReadOptions::label", "fake=Fake.csv"});
   check_refusal([] { parse("text,label\na,b\n", {.text = {"3"}}); }, {"'3'", "1 to 2"});
   check_refusal([] { parse("text,Text,label\na,b,c\n"); }, {"columns 1 and 2"});
   check_refusal([] { parse("text,label\na,b\n", {.text = {"label"}}); }, {"both text and label"});
@@ -54,7 +55,7 @@ TEST_CASE("an unclear choice of columns lists them") {
 
 TEST_CASE("a first row of data is not lost as a header") {
   check_refusal([] { parse("a,real\nb,fake\nc,real\n", {.text = {"1"}, .label = "2"}); },
-                {"news.csv:3", "--no-header"});
+                {"news.csv:3", "TableOptions::header"});
 }
 
 TEST_CASE("a model's columns and label map are used where the file has them") {
@@ -79,18 +80,18 @@ TEST_CASE("labels are compared trimmed and case-folded, and 1.0 is 1") {
         Rows{{"a", "real"}, {"b", "strasse"}, {"c", "1"}, {"d", "1.5"}, {"e", "10"}});
 }
 
-TEST_CASE("--label-map renames and merges classes") {
+TEST_CASE("a label map renames and merges classes") {
   const ReadOptions options{.label_map = parse_label_map("0=Real, 1 = fake,2.0=fake")};
   CHECK(parse("text,label\na,0.0\nb,1\nc,2\n", options).rows ==
         Rows{{"a", "Real"}, {"b", "fake"}, {"c", "fake"}});
-  check_refusal([] { parse_label_map("0=real,1"); }, {"--label-map", "'1'"});
+  check_refusal([] { parse_label_map("0=real,1"); }, {"ReadOptions::label_map", "'1'"});
   check_refusal([] { parse_label_map("0=real,0=fake"); }, {"two meanings"});
 }
 
 TEST_CASE("a label that the model has not seen is an error") {
   const ReadOptions options{.model = {.classes = {"fake", "real"}}};
   check_refusal([&] { parse("text,label\na,real\nb,true\n", options, ReadPurpose::eval); },
-                {"news.csv:3", "'true'", "'fake', 'real'", "--label-map"});
+                {"news.csv:3", "'true'", "'fake', 'real'", "ReadOptions::label_map"});
 }
 
 TEST_CASE("the 1,001st class is refused") {
@@ -113,7 +114,7 @@ TEST_CASE("each purpose accounts for blank texts and labels") {
 
 TEST_CASE("broken rows stop the reading with their lines, unless they may be skipped") {
   const std::string contents = "text,label\na,b,real\nup,real\nc\n";
-  check_refusal([&] { parse(contents); }, {"news.csv:2", "line 4", "--skip-bad-rows"});
+  check_refusal([&] { parse(contents); }, {"news.csv:2", "line 4", "ReadOptions::skip_bad_rows"});
   const Reading reading = parse(contents, {.skip_bad_rows = true});
   CHECK(reading.rows == Rows{{"up", "real"}});
   CHECK(reading.counts.broken == 2);

@@ -82,7 +82,7 @@ TEST_CASE("a model's label map is reported, and may not merge all of a file's la
   CHECK(applied_to({{"fake", "real"}}).empty());
   CHECK(applied_to({{"0", "1"}}, parse_label_map("0=fake,1=fake")).empty());
   check_refusal([] { applied_to({{"0", "1"}}); },
-                {"0.csv", "0=fake,1=fake", "one class 'fake'", "--label-map"});
+                {"0.csv", "0=fake,1=fake", "one class 'fake'", "ReadOptions::label_map"});
   check_refusal([] { applied_to({{"0", "2"}, {"0", "1"}}); }, {"1.csv", "one class"});
   check_refusal([] { applied_to({{"0"}, {"1"}}); }, {"0.csv, ", "1.csv", "one class"});
 }

@@ -40,7 +40,7 @@ TEST_CASE("LIAR loses no rows to its quotes" * doctest::skip(!has_real_data())) 
   const Strings train = {real_data("liar/train.tsv")};
   ReadOptions options{
       .text = {"3"}, .label = "2", .skip_bad_rows = true, .table = {.header = false}};
-  check_refusal([&] { count_rows(train, options); }, {"--no-quoting"});
+  check_refusal([&] { count_rows(train, options); }, {"TableOptions::quoting"});
   options.table.quoting = false;
   CHECK(count_rows(train, options) == 10'269);
 }
@@ -48,7 +48,7 @@ TEST_CASE("LIAR loses no rows to its quotes" * doctest::skip(!has_real_data())) 
 TEST_CASE("FA-KES needs its encoding named" * doctest::skip(!has_real_data())) {
   const Strings file = {real_data("layouts/fa-kes.csv")};
   ReadOptions options{.text = {"article_content"}};
-  check_refusal([&] { count_rows(file, options); }, {"--encoding"});
+  check_refusal([&] { count_rows(file, options); }, {"TableOptions::encoding"});
   options.table.encoding = "latin1";
   CHECK(count_rows(file, options) == 804);
 }

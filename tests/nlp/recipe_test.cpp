@@ -51,7 +51,7 @@ TEST_CASE("layers in an impossible order are refused by name") {
   refuses({"mean", "join", "maximum"}, {"maximum1", "sequence"});
 }
 
-TEST_CASE("lists keep any text through writing and reading, and --set adds to them") {
+TEST_CASE("lists keep any text through writing and reading, and a change adds to them") {
   const std::vector<std::string> patterns = {R"(\("it's\))", "a\nb", "[\"x\"]"};
   const Recipe recipe = changed({"text.strip=" + patterns[0], "text.strip=" + patterns[1],
                                  "text.strip=" + patterns[2], "text.tokens=unpunctuated"});
@@ -114,7 +114,7 @@ TEST_CASE("a recipe's file is read whatever its name, unless a built-in one has 
   check_refusal([] { load_recipe("MISSING.TOML"); }, {"MISSING.TOML", "No such file"});
 }
 
-TEST_CASE("a mistake in --set or a recipe's name is refused with the choices") {
+TEST_CASE("a mistake in a change or a recipe's name is refused with the choices") {
   check_refusal([] { changed({"hidden=3"}); }, {"write lstm1.hidden"});
   check_refusal([] { changed({"lstm.hidden=3"}); }, {"write lstm1.hidden"});
   check_refusal([] { changed({"lr=3"}); }, {"'lr'", "learning_rate"});

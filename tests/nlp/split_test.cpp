@@ -121,7 +121,7 @@ TEST_CASE("a small class whose texts are all repeated gives the least repeated o
 TEST_CASE("impossible fractions are refused") {
   for (const double fraction : {-0.1, 0.9, std::nan("")}) {
     check_refusal([&] { split_corpus(corpus_of({5, 5}), {.test_fraction = fraction}); },
-                  {"--test-fraction"});
+                  {"::test_fraction"});
   }
 }
 

@@ -65,7 +65,8 @@ TEST_CASE("stripping leaves a space for each match, and dropping ignores case") 
                                      .stop_words = {"u.s."},
                                      .drop_words = {"getty", "!"}}) == Strings{".", ".", "."});
   CHECK(words("οδος οδο", {.drop_words = {"ΟΔΟΣ"}}) == Strings{"οδο"});
-  check_refusal([] { words("", {.drop_words = {"new york"}}); }, {"'new york'", "--strip"});
+  check_refusal([] { words("", {.drop_words = {"new york"}}); },
+                {"'new york'", "TextRules::strip"});
   check_refusal([] { words("", {.strip = {"(Reuters"}}); }, {"'(Reuters'", "missing )"});
 }
 

@@ -111,7 +111,7 @@ TEST_CASE_FIXTURE(Reader, "vectors fill the embedding, and a word without one is
 TEST_CASE_FIXTURE(Reader, "without vectors, a frozen embedding is trained, and that is said") {
   TrainingData data = read("stacked-lstm", "zinc,real\nxray,fake\n");
   CHECK(data.model.recipe.embedding()->trainable);
-  check_mentions(data.reports.at(0).warnings.at(0), {"--vectors", "its own"});
+  check_mentions(data.reports.at(0).warnings.at(0), {"DataSources::vectors", "its own"});
 }
 
 TEST_CASE_FIXTURE(Reader, "groups that leave nothing to hold out are refused") {
@@ -119,9 +119,9 @@ TEST_CASE_FIXTURE(Reader, "groups that leave nothing to hold out are refused") {
   for (int row = 0; row < 40; ++row)
     rows += "word " + std::to_string(row) + (row % 2 == 0 ? ",a\n" : ",b\n");
   sources = {.options = {.split_by = "label"}};
-  check_refusal([&] { read("default", rows); }, {"--split-by 'label'", "too few"});
+  check_refusal([&] { read("default", rows); }, {"ReadOptions::split_by = 'label'", "too few"});
   sources.options.split_by = "outlet";
-  check_refusal([&] { read("default", rows); }, {"'outlet'", "--split-by", "'text'"});
+  check_refusal([&] { read("default", rows); }, {"'outlet'", "ReadOptions::split_by", "'text'"});
 }
 
 }  // namespace

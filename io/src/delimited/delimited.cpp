@@ -8,13 +8,17 @@
 #include "delimited/record.hpp"
 #include "delimited/stray_quotes.hpp"
 #include "formats.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 namespace {
 
-constexpr std::string_view escaped =
-    "this row does not split into its fields, and has a backslash before a quote or a delimiter; "
-    "if that is an escape, as Spark, R and MySQL write, pass --escape";
+std::string describe_escaped() {
+  return "this row does not split into its fields, and has a backslash before a quote or a "
+         "delimiter" +
+         advice("; if that is an escape, as Spark, R and MySQL write, pass {}",
+                {setting::escape.name()});
+}
 
 class DelimitedTable final : public TableReader {
  public:
@@ -58,7 +62,8 @@ class DelimitedTable final : public TableReader {
 
   void refuse_fatal_fault() const {
     if (!record_.fault().fatal) return;
-    text_->fail(record_.fault().line, record_.seems_escaped() ? escaped : record_.fault().problem);
+    text_->fail(record_.fault().line,
+                record_.seems_escaped() ? describe_escaped() : record_.fault().problem);
   }
 
   void name_columns(const ExpectedColumns& expected) {
@@ -90,23 +95,25 @@ class DelimitedTable final : public TableReader {
     if (std::string fault = text_->take_fault(); !fault.empty()) return fault;
     const std::size_t size = record_.fields().size();
     const std::size_t width = row_names_ + columns_.size();
-    const std::string_view problem = record_.fault().problem;
+    const std::string& problem = record_.fault().problem;
     if (problem.empty() && size >= width && record_.trimmed_size() <= width) return {};
-    if (record_.seems_escaped()) return std::string(escaped);
-    if (!problem.empty()) return std::string(problem);
+    if (record_.seems_escaped()) return describe_escaped();
+    if (!problem.empty()) return problem;
     return fmt::format(
         "this row has {} field{} where the {} has {}; put quotes around text that holds the "
-        "delimiter or a line break, or check --delimiter",
-        size, size == 1 ? "" : "s", header_ && row_names_ == 0 ? "header" : "first row", width);
+        "delimiter or a line break{}",
+        size, size == 1 ? "" : "s", header_ && row_names_ == 0 ? "header" : "first row", width,
+        advice(", or check {}", {setting::delimiter.name()}));
   }
 
   // Prose seldom holds a tab, so only there is the sign certain enough for an error.
   void report_stray_quotes() {
-    constexpr std::string_view problem =
-        "a quote opened here encloses lines that look like rows of their own; if they are, and "
-        "quotes are ordinary characters in this file, pass --no-quoting";
     const std::optional<std::int64_t> line = stray_quotes_.first_line();
     if (!line) return;
+    const std::string problem =
+        "a quote opened here encloses lines that look like rows of their own" +
+        advice("; if they are, and quotes are ordinary characters in this file, pass {}",
+               {setting::no_quoting.name()});
     if (dialect_.delimiter == '\t') text_->fail(*line, problem);
     warnings_.push_back(text_->describe(*line, problem));
   }

@@ -15,6 +15,7 @@
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 namespace {
@@ -41,13 +42,14 @@ struct Verdict {
   bool one_column = false;
 };
 
-char parse_delimiter(const std::string& flag) {
-  if (flag == "tab" || flag == "\\t") return '\t';
-  if (flag.size() != 1 || flag.find_first_of("\"\r\n") == 0 || unicode::ascii_prefix(flag) == 0) {
-    throw Error(
-        fmt::format("--delimiter takes one ASCII character or 'tab', not {}", excerpt(flag)));
+char parse_delimiter(const std::string& given) {
+  if (given == "tab" || given == "\\t") return '\t';
+  if (given.size() != 1 || given.find_first_of("\"\r\n") == 0 ||
+      unicode::ascii_prefix(given) == 0) {
+    throw Error(fmt::format("{} takes one ASCII character or 'tab', not {}",
+                            setting::delimiter.name(), excerpt(given)));
   }
-  return flag.front();
+  return given.front();
 }
 
 // Takes a first line such as "sep=;", by which spreadsheets declare the delimiter.

@@ -4,16 +4,19 @@
 
 #include "gatework/io/limits.hpp"
 #include "gatework/io/unicode.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 namespace {
 
-constexpr std::string_view unclosed_quote =
-    "a quote opened here is never closed; if quotes are ordinary characters in this file, pass "
-    "--no-quoting";
+constexpr std::string_view unclosed_quote = "a quote opened here is never closed";
 constexpr std::string_view text_after_quote =
-    "a quote opened here closes in the middle of a field; double the quotes inside quoted text, "
-    "or, if quotes are ordinary characters in this file, pass --no-quoting";
+    "a quote opened here closes in the middle of a field; double the quotes inside quoted text";
+
+std::string with_quoting_advice(std::string_view problem, const char* link) {
+  return std::string(problem) + advice("{} if quotes are ordinary characters in this file, pass {}",
+                                       {link, setting::no_quoting.name()});
+}
 
 void skip_padding(TextStream& text, char delimiter) {
   if (delimiter != ' ' && text.next_is(' ')) text.skip_any_of(" ");
@@ -52,8 +55,8 @@ bool Record::read_any(TextStream& text, Dialect dialect) {
     const bool quoted = read_field(text, dialect);
     if (size_ == 1) starts_with_quote_ = quoted;
     bytes += fields_[size_ - 1].size();
-    if (bytes > max_row_bytes) fault_ = {row_too_long, start_.line, true};
-    if (size_ > most_fields_) fault_ = {too_many_columns, start_.line, true};
+    if (bytes > max_row_bytes) fault_ = {std::string(row_too_long), start_.line, true};
+    if (size_ > most_fields_) fault_ = {std::string(too_many_columns), start_.line, true};
   } while (!fault_.fatal && !text.take('\n') && text.take(dialect.delimiter));
   return true;
 }
@@ -88,7 +91,7 @@ bool Record::read_field(TextStream& text, Dialect dialect) {
   if (quoted) read_quoted(text, dialect, field);
   if (!copy_until(text, dialect.delimiter, '\n', dialect, field) ||
       field.size() > max_field_bytes) {
-    fault_ = {field_too_long, line, true};
+    fault_ = {std::string(field_too_long), line, true};
   }
   return quoted;
 }
@@ -107,7 +110,7 @@ void Record::read_quoted(TextStream& text, Dialect dialect, std::string& field) 
   for (;;) {
     if (!copy_until(text, '"', '"', dialect, field)) return;
     if (!text.take('"')) {
-      fault_ = {unclosed_quote, line, true};
+      fault_ = {with_quoting_advice(unclosed_quote, ";"), line, true};
       return;
     }
     if (!text.take('"')) break;
@@ -115,7 +118,7 @@ void Record::read_quoted(TextStream& text, Dialect dialect, std::string& field) 
   }
   skip_padding(text, delimiter);
   if (!text.at_end() && !text.next_is(delimiter) && !text.next_is('\n')) {
-    fault_ = {text_after_quote, line, text.line() > line};
+    fault_ = {with_quoting_advice(text_after_quote, ", or,"), line, text.line() > line};
   }
 }
 

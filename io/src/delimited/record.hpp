@@ -25,7 +25,7 @@ struct Dialect {
 class Record {
  public:
   struct Fault {
-    std::string_view problem;  // empty if there is none
+    std::string problem;  // empty if there is none
     std::int64_t line = 0;
     bool fatal = false;  // it is unclear where the next record starts
   };

@@ -7,6 +7,7 @@
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 namespace {
@@ -29,8 +30,8 @@ TextStream::TextStream(std::unique_ptr<ByteStream> bytes, const std::string& enc
   if (!encoding.empty()) {
     iconv_t converter = iconv_open("UTF-8", encoding.c_str());
     if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-      throw Error(fmt::format("--encoding {} is not known; `iconv --list` prints the names",
-                              excerpt(encoding)));
+      throw Error(fmt::format("{} is not known; `iconv --list` prints the names",
+                              setting::encoding.with(excerpt(encoding))));
     }
     converter_.reset(converter);
   }
@@ -99,14 +100,16 @@ void TextStream::fail(std::int64_t line, std::string_view problem) const {
 std::string TextStream::describe(BadByte bad) const {
   const auto is_named = [this](std::string_view part) { return encoding_.contains(part); };
   const auto value = static_cast<unsigned char>(bad.value);
-  std::string_view advice = "as in --encoding windows-1252 for CSV from Excel";
+  std::string example = advice("{} for CSV from Excel", {setting::encoding.with("windows-1252")});
   if (is_named("1252")) {
-    advice = "as in --encoding latin1, which has every byte, or leave the flag out for UTF-8";
+    example = advice("{}, which has every byte, or {} for UTF-8",
+                     {setting::encoding.with("latin1"), setting::default_encoding.name()});
   } else if (!is_named("16") && bad.offset == 0 && value >= 0xFE) {
-    advice = "as in --encoding utf-16 for Excel's \"Unicode Text\"";
+    example = advice("{} for Excel's \"Unicode Text\"", {setting::encoding.with("utf-16")});
   }
-  return fmt::format("the byte 0x{:02X} is not valid {}; name the file's encoding, {}", value,
-                     converter_ ? printable(encoding_) : "UTF-8", advice);
+  return fmt::format("the byte 0x{:02X} is not valid {}{}", value,
+                     converter_ ? printable(encoding_) : "UTF-8",
+                     advice("; name the file's encoding, as in {}", {example}));
 }
 
 std::string TextStream::take_bad_bytes() {

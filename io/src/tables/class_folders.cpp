@@ -10,6 +10,7 @@
 #include <re2/re2.h>
 
 #include "gatework/io/printable.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 namespace {
@@ -83,12 +84,12 @@ std::string doubt_class_folders(const std::string& root,
 
   const auto path_of = [&](const std::string& top) { return root + "/" + printable(top); };
   const std::string& first = is_split ? *training : tops.front();
-  std::string call = path_of(first);
-  if (is_split) call += " --test " + path_of(*held_out);
+  std::string call = setting::train.with(path_of(first));
+  if (is_split) call += " " + setting::test.with(path_of(*held_out));
   const std::vector<std::string> below(tree[first].begin(), tree[first].end());
   return fmt::format(
-      "{}, so {} may not be classes; name the folders that hold the classes, as in `gatework train "
-      "{}`, or, if these are the classes, label them, as in `{}`",
+      "{}, so {} may not be classes; name the folders that hold the classes, as in `{}`, "
+      "or, if these are the classes, label them, as in `{}`",
       below.empty() ? "the subfolders are named like the parts of a split"
                     : fmt::format("the folders {} are one level further down", excerpts(below)),
       excerpts(tops), call, labelled(root, tops));

@@ -12,6 +12,7 @@
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 #include "keyed_table.hpp"
 #include "tables/class_folders.hpp"
 
@@ -135,10 +136,10 @@ class FolderTable final : public KeyedTable {
     const auto is_text = [this](const std::string& any) { return expected_.is_text(any); };
     if (table_->naming() != Naming::keys && !is_loose && options_.header &&
         !expected_.names.empty() && !names.empty() && std::ranges::none_of(names, is_text)) {
-      throw Error(fmt::format(
-          "{}: there is no text column among {}; name one with --text, or pass --no-header if the "
-          "first row is data",
-          table_->name(), excerpts(names)));
+      throw Error(fmt::format("{}: there is no text column among {}{}", table_->name(),
+                              excerpts(names),
+                              advice("; name one with {}, or pass {} if the first row is data",
+                                     {setting::text.name(), setting::no_header.name()})));
     }
     return true;
   }

@@ -11,6 +11,7 @@
 #include "examples/source.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 namespace {
@@ -96,8 +97,8 @@ class Referee {
  private:
   void set_the_floor(const TrainingData& data) {
     if (data.test.size() == 0) {
-      throw Error(
-          "there are no test rows to compare on; give more data, --test or --test-fraction");
+      throw Error("there are no test rows to compare on; give more data" +
+                  advice(", {} or {}", {setting::test.name(), setting::test_fraction.name()}));
     }
     split_ = data.split;
     sources_.split = &split_;

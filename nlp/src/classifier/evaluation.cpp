@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "gatework/io/printable.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 namespace {
@@ -54,8 +55,9 @@ std::vector<std::string> Evaluation::warnings() const {
   if (looks_reversed(outcomes_)) {
     found.push_back(fmt::format(
         "the labels look reversed: with {} and {} swapped, accuracy would be {:.1f}%; check what "
-        "they mean in this file, and rename them with --label-map",
-        excerpt(classes_[0]), excerpt(classes_[1]), 100 * (1 - confusion().accuracy())));
+        "they mean in this file{}",
+        excerpt(classes_[0]), excerpt(classes_[1]), 100 * (1 - confusion().accuracy()),
+        advice(", and rename them with {}", {setting::label_map.name()})));
   } else {
     for (Index k = 0; k < confusion().classes(); ++k) {
       if (const auto warning = lopsided_warning(k)) found.push_back(*warning);

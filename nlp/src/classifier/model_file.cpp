@@ -10,6 +10,7 @@
 #include "gatework/core/safetensors.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 #include "gatework/nlp/classifier.hpp"
 
 namespace gatework {
@@ -92,9 +93,9 @@ std::string place_of_encoder(const EncoderRules& rules, const std::string& model
     std::error_code unreadable;
     if (fs::is_directory(folder, unreadable)) return folder;
   }
-  throw Error(fmt::format(
-      "{} needs the encoder that was in the folder {}; say where it is now with --encoder",
-      printable(model_path), excerpt(rules.name)));
+  throw Error(
+      fmt::format("{} needs the encoder that was in the folder {}; say where it is now with {}",
+                  printable(model_path), excerpt(rules.name), setting::moved_encoder.name()));
 }
 
 void read_encoder(const SafetensorsFile& file, const LoadOptions& options, Backend& backend,

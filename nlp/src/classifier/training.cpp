@@ -6,6 +6,7 @@
 #include "gatework/core/digest.hpp"
 #include "gatework/core/replacement_file.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 #include "gatework/nlp/classifier.hpp"
 
 namespace gatework {
@@ -64,13 +65,14 @@ bool Classifier::adopt_finished(const TrainingData& data, const std::string& pat
   }
   if (std::filesystem::file_size(path, missing) == 0 || missing) return false;
   const std::string found =
-      SafetensorsFile(path, "leave out --resume to replace it").metadata("fingerprint");
+      SafetensorsFile(path, advice("leave out {} to replace it", {setting::resume.name()}))
+          .metadata("fingerprint");
   if (found != fingerprint_of(data, fingerprint_)) {
     throw Error(fmt::format(
-        "{} is a finished model {}, and --resume cannot add to one: it only continues an "
+        "{1} is a finished model {2}, and {0} cannot add to one: it only continues an "
         "interrupted run. To update the model, train on its old rows and the new together; to "
-        "replace it, leave out --resume",
-        path,
+        "replace it, leave out {0}",
+        setting::resume.name(), path,
         found.empty() ? "that does not record its data and settings"
                       : "from other data or settings"));
   }

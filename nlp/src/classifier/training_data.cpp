@@ -10,6 +10,7 @@
 #include "classifier/adopted_vectors.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 namespace {
@@ -70,10 +71,9 @@ CorpusSplit split_as_asked(const Corpus& corpus, const DataSources& sources, con
     const bool is_grouped = !sources.options.split_by.empty();
     if (is_grouped && rows.empty()) {
       throw Error(fmt::format(
-          "--split-by {}: its groups are too few or too large to give any {} rows while every "
-          "class "
+          "{}: its groups are too few or too large to give any {} rows while every class "
           "keeps training rows; hold out a larger fraction, or choose a column with more values",
-          excerpt(sources.options.split_by), part));
+          setting::split_by.with(excerpt(sources.options.split_by)), part));
     }
     std::vector<std::string> absent = corpus.classes;
     for (const std::int64_t row : rows) absent[corpus.labels[row]].clear();
@@ -93,21 +93,23 @@ void require_words(const TrainingData& data) {
   if (std::ranges::count(data.train.is_informed, true) > 0) return;
   const Recipe& recipe = data.model.recipe;
   if (recipe.encoder) throw Error("the encoder knows no word of any training row; choose another");
+  const std::string remedy =
+      fmt::format("; check {}{}, or change one with {}", advice("{} and ", {setting::text.name()}),
+                  setting::strip.name(), setting::any_recipe_change.name());
   throw Error(fmt::format(
       "no training row has a word that the recipe keeps, with text.tokens = {}, text.min_length = "
-      "{}, text.stop_words = {} and {} = {}; check --text and --strip, or change "
-      "one with --set",
+      "{}, text.stop_words = {} and {} = {}{}",
       token_kind_names[static_cast<int>(recipe.text.tokens)], recipe.text.min_length,
       recipe.stop_list, recipe.tfidf ? "tfidf.min_texts" : "vocabulary.min_count",
-      recipe.tfidf ? recipe.tfidf->min_texts : recipe.vocabulary.min_count));
+      recipe.tfidf ? recipe.tfidf->min_texts : recipe.vocabulary.min_count, remedy));
 }
 
 void check(const DataSources& sources, const Recipe& recipe, const Backend* backend) {
   if (recipe.encoder && backend == nullptr)
     throw Error("a recipe with an [encoder] needs a Backend");
   if (!sources.vectors.empty() && (recipe.tfidf || recipe.encoder)) {
-    throw Error(
-        fmt::format("the recipe {} has no embedding for --vectors to fill", excerpt(recipe.name)));
+    throw Error(fmt::format("the recipe {} has no embedding for {} to fill", excerpt(recipe.name),
+                            setting::vectors.name()));
   }
   if (recipe.tfidf && !is_linear(recipe.learner->kind)) {
     throw Error(
@@ -186,8 +188,9 @@ TrainingData read_training_data(const DataSources& sources, const Recipe& recipe
     adopt_vectors(sources.vectors, data);
   } else if (auto* embedding = model.recipe.embedding(); embedding && !embedding->trainable) {
     embedding->trainable = true;
-    data.reports[0].warnings.emplace_back(
-        "the recipe is meant for --vectors; without them it trains an embedding of its own");
+    data.reports[0].warnings.push_back(
+        fmt::format("the recipe is meant for {}; without them it trains an embedding of its own",
+                    setting::vectors.name()));
   }
 
   // Other files are read before anything is encoded, so that a fault in one is met early. They add

@@ -9,6 +9,7 @@
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 namespace {
@@ -142,9 +143,10 @@ Corpus read_corpus(ExampleReader& examples, Tokenizer& tokenizer, bool keep_pass
   sort_classes(rare, examples.has_text_labels(), corpus);
   if (corpus.classes.size() < 2 && examples.purpose() == ReadPurpose::train) {
     throw Error(fmt::format(
-        "{}: every row is of the one class {}, and training needs at least two classes; check "
-        "--label, or add rows of another class",
-        examples.file_names(), excerpt(corpus.classes.front())));
+        "{}: every row is of the one class {}, and training needs at least two classes; {}add "
+        "rows of another class",
+        examples.file_names(), excerpt(corpus.classes.front()),
+        advice("check {}, or ", {setting::label.name()})));
   }
   return corpus;
 }

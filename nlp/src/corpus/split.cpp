@@ -9,6 +9,7 @@
 #include <xxhash.h>
 
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 namespace {
@@ -136,9 +137,9 @@ CorpusSplit split_corpus(const Corpus& corpus, const SplitOptions& options) {
   const bool possible =
       valid_fraction >= 0 && test_fraction >= 0 && valid_fraction + test_fraction < 1;
   if (!possible) {
-    throw Error(fmt::format(
-        "--valid-fraction {} and --test-fraction {} must be 0 or more, and add up to less than 1",
-        valid_fraction, test_fraction));
+    throw Error(fmt::format("{} and {} must be 0 or more, and add up to less than 1",
+                            setting::valid_fraction.with(fmt::format("{}", valid_fraction)),
+                            setting::test_fraction.with(fmt::format("{}", test_fraction))));
   }
 
   Quota spare(corpus.classes.size());

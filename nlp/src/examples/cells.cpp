@@ -5,6 +5,7 @@
 #include "gatework/io/json_text.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 namespace {
@@ -53,8 +54,9 @@ std::optional<std::string> words_of_list(std::string_view cell) {
 
 std::string describe_nested_text(std::string_view cell) {
   return fmt::format(
-      "the text {} is {}; choose a column of strings with --text", excerpt(cell),
-      cell.starts_with('{') ? "an object with fields of its own" : "a list, and not of words");
+      "the text {} is {}{}", excerpt(cell),
+      cell.starts_with('{') ? "an object with fields of its own" : "a list, and not of words",
+      advice("; choose a column of strings with {}", {setting::text.name()}));
 }
 
 std::string find_label_fault(std::string_view cell, bool is_nested) {
@@ -70,8 +72,8 @@ std::string find_label_fault(std::string_view cell, bool is_nested) {
     likeness = "looks like several labels for one row";
   }
   if (is_object) likeness = "is an object with fields of its own";
-  return fmt::format("the label {} {}; give each row one label, in a column that --label names",
-                     excerpt(cell), likeness);
+  return fmt::format("the label {} {}; give each row one label{}", excerpt(cell), likeness,
+                     advice(", in a column that {} names", {setting::label.name()}));
 }
 
 }  // namespace gatework

@@ -21,9 +21,9 @@ const Names label_names = {"label", "labels", "class", "target", "fake", "isfake
 const std::string last_label_name = "category";  // which is as often a topic
 
 [[noreturn]] void refuse(const TableReader& table, std::string_view problem,
-                         std::string_view advice) {
+                         std::string_view remedy) {
   throw Error(
-      fmt::format("{}: {} among {}; {}", table.name(), problem, excerpts(table.columns()), advice));
+      fmt::format("{}: {} among {}{}", table.name(), problem, excerpts(table.columns()), remedy));
 }
 
 std::optional<std::size_t> parse_number(std::string_view text) {
@@ -42,7 +42,8 @@ std::optional<std::size_t> find_column(const TableReader& table, const std::stri
       refuse(table,
              fmt::format("columns {} and {} are both called {}", *found + 1, column + 1,
                          excerpt(name)),
-             "choose by number with --text or --label");
+             advice("; choose by number with {} or {}",
+                    {setting::text.name(), setting::label.name()}));
     }
     found = column;
   }
@@ -62,14 +63,13 @@ bool is_title(const std::string& name) {
 
 }  // namespace
 
-std::size_t find_requested(const TableReader& table, const std::string& name,
-                           std::string_view flag) {
+std::size_t find_requested(const TableReader& table, const std::string& name, Setting named_by) {
   if (const auto column = find_column(table, name)) return *column;
   const std::size_t number = parse_number(name).value_or(0);
   if (number >= 1 && number <= table.columns().size()) return number - 1;
   refuse(table, fmt::format("there is no column {}", excerpt(name)),
-         fmt::format("give {} one of these names, or a number from 1 to {}", flag,
-                     table.columns().size()));
+         advice("; give {} one of these names, or a number from 1 to {}",
+                {named_by.name(), std::to_string(table.columns().size())}));
 }
 
 std::size_t DataSchema::body_column() const {
@@ -79,9 +79,9 @@ std::size_t DataSchema::body_column() const {
 
 std::vector<std::size_t> match_columns(const ChosenColumns& given, const Names& wanted) {
   if (given.text.size() > wanted.size()) {
-    throw Error(
-        fmt::format("{}: the text is in {}, but the model reads only {}; choose with --text",
-                    given.file, excerpts(given.text), excerpts(wanted)));
+    throw Error(fmt::format("{}: the text is in {}, but the model reads only {}{}", given.file,
+                            excerpts(given.text), excerpts(wanted),
+                            advice("; choose with {}", {setting::text.name()})));
   }
   std::vector<std::size_t> places(given.text.size(), wanted.size());
   const auto match_by = [&](auto are_alike) {
@@ -133,7 +133,7 @@ std::vector<std::size_t> choose_text_columns(const TableReader& table, const Rea
   std::vector<std::size_t> requested;
   requested.reserve(options.text.size());
   for (const std::string& name : options.text) {
-    requested.push_back(find_requested(table, name, "--text"));
+    requested.push_back(find_requested(table, name, setting::text));
   }
   if (!requested.empty()) return requested;
 
@@ -151,15 +151,17 @@ std::vector<std::size_t> choose_text_columns(const TableReader& table, const Rea
   if (!options.table.header && table.columns().size() == 1) return {0};
   const auto has_zero = [](const std::string& name) { return name.contains('\0'); };
   if (std::ranges::any_of(table.columns(), has_zero)) {
-    refuse(table, "there is no text column", "their zero bytes suggest --encoding utf-16");
+    refuse(table, "there is no text column",
+           advice("; their zero bytes suggest {}", {setting::encoding.with("utf-16")}));
   }
-  refuse(table, "there is no text column",
-         "name one with --text; pass --no-header if the first row is data, or --lines if each "
-         "line is a text");
+  refuse(
+      table, "there is no text column",
+      advice("; name one with {}; pass {} if the first row is data, or {} if each line is a text",
+             {setting::text.name(), setting::no_header.name(), setting::lines.name()}));
 }
 
 std::size_t choose_label_column(const TableReader& table, const ReadOptions& options) {
-  if (!options.label.empty()) return find_requested(table, options.label, "--label");
+  if (!options.label.empty()) return find_requested(table, options.label, setting::label);
   if (!options.model.label.empty()) {
     if (const auto column = find_column(table, options.model.label)) return *column;
   }
@@ -168,11 +170,14 @@ std::size_t choose_label_column(const TableReader& table, const ReadOptions& opt
   if (table.naming() == TableReader::Naming::none) {
     throw Error(fmt::format(
         "{0}: this is read as one text a line, with no labels; label the whole file, as in "
-        "fake={0}, or, if it is a table, name its columns with --text and --label",
-        table.name()));
+        "fake={0}{1}",
+        table.name(),
+        advice(", or, if it is a table, name its columns with {} and {}",
+               {setting::text.name(), setting::label.name()})));
   }
   refuse(table, "there is no label column",
-         "name one with --label, or label whole files, as in fake=Fake.csv real=True.csv");
+         advice("; name one with {}, or label whole files, as in fake=Fake.csv real=True.csv",
+                {setting::label.name()}));
 }
 
 }  // namespace gatework

@@ -1,4 +1,4 @@
-// Picks a table's text and label columns: by the flags, else the model's, else the usual names.
+// Picks a table's text and label columns: by the options, else the model's, else the usual names.
 #pragma once
 
 #include <span>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gatework/io/table.hpp"
+#include "gatework/kernels/wording.hpp"
 #include "gatework/nlp/examples.hpp"
 
 namespace gatework {
@@ -25,8 +26,7 @@ std::vector<std::size_t> match_columns(const ChosenColumns& given,
 
 // These throw, and list the table's columns, when there is no clear choice.
 std::vector<std::size_t> choose_text_columns(const TableReader& table, const ReadOptions& options);
-std::size_t find_requested(const TableReader& table, const std::string& name,
-                           std::string_view flag);
+std::size_t find_requested(const TableReader& table, const std::string& name, Setting named_by);
 std::size_t choose_label_column(const TableReader& table, const ReadOptions& options);
 
 }  // namespace gatework

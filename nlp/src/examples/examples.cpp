@@ -9,6 +9,7 @@
 #include "examples/source.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 
@@ -92,8 +93,9 @@ struct ExampleReader::State {
     } catch (const Error& error) {
       throw Error(fmt::format("{}\n{}", broken.describe(), error.what()));
     }
+    if (!has_sound_rows) throw Error(broken.describe());
     throw Error(broken.describe() +
-                (has_sound_rows ? "; to leave broken rows out, pass --skip-bad-rows" : ""));
+                advice("; to leave broken rows out, pass {}", {setting::skip_bad_rows.name()}));
   }
 
   // Fills `example`, or counts the row as skipped. Returns whether the caller is to have it.
@@ -165,9 +167,9 @@ std::vector<std::int32_t> ExampleReader::reject_rare_labels() {
   const bool skips = state_->options.skip_bad_rows;
   const bool is_file = state_->options.table.memory == nullptr;  // where it may be a broken row
   if (!rare.empty() && !skips && is_file && purpose() == ReadPurpose::train) {
-    throw Error(fmt::format(
-        "{}; correct it, merge it into a class with --label-map, or pass --skip-bad-rows",
-        fmt::join(reports, "\n")));
+    throw Error(fmt::format("{}; correct it{}", fmt::join(reports, "\n"),
+                            advice(", merge it into a class with {}, or pass {}",
+                                   {setting::label_map.name(), setting::skip_bad_rows.name()})));
   }
   for (const std::string& report : reports) {
     state_->report.warnings.push_back(skips ? report + " (skipped)" : report);
@@ -184,11 +186,14 @@ void ExampleReader::require_usable_rows() const {
   const RowCounts& rows = report().rows;
   if (rows.read == 0) throw Error(file_names() + ": there are no rows of data");
   if (rows.used() > 0) return;
-  if (rows.dropped_label > 0) throw Error(file_names() + ": --drop-label leaves no rows");
+  if (rows.dropped_label > 0) {
+    throw Error(fmt::format("{}: {} leaves no rows", file_names(), setting::drop_labels.name()));
+  }
   throw Error(fmt::format(
       "{}: there are no usable rows: {} have a blank text, {} have a blank label and {} are "
-      "broken; check --text and --label",
-      file_names(), rows.blank_text, rows.blank_label, rows.broken));
+      "broken{}",
+      file_names(), rows.blank_text, rows.blank_label, rows.broken,
+      advice("; check {} and {}", {setting::text.name(), setting::label.name()})));
 }
 
 std::string ExampleReader::file_names() const {

@@ -8,6 +8,7 @@
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 namespace {
@@ -22,13 +23,10 @@ void doubt_look_alikes(const LabelSet& labels, std::vector<std::string>& doubts)
         label_value(name, LabelType::real) ? name : unicode::skeleton(name);
     const auto [first, is_new] = first_of_skeleton.try_emplace(skeleton, name);
     if (is_new || skeleton.empty() || doubts.size() == most_doubts) continue;
-    std::string doubt = fmt::format(
-        "the labels {} and {} are two classes, but differ only in accents, width or punctuation",
-        excerpt(first->second), excerpt(name));
-    if (!labels.is_in_memory()) {
-      doubt += "; to merge them, pass --label-map " + excerpt(name + "=" + first->second);
-    }
-    doubts.push_back(std::move(doubt));
+    const std::string merging = setting::label_map.with(excerpt(name + "=" + first->second));
+    doubts.push_back(fmt::format(
+        "the labels {} and {} are two classes, but differ only in accents, width or punctuation{}",
+        excerpt(first->second), excerpt(name), advice("; to merge them, pass {}", {merging})));
   }
 }
 
@@ -40,8 +38,9 @@ void doubt_minus_one(const LabelSet& labels, std::vector<std::string>& doubts) {
   if (labels.is_in_memory() || labels.classes().size() != 3 + labels.missing_classes().size())
     return;
   if (!std::ranges::all_of(std::array{"-1", "0", "1"}, is_class)) return;
-  doubts.emplace_back(
-      "-1 is a class beside 0 and 1; if it means that a row has no label, pass --drop-label -1");
+  doubts.push_back(
+      "-1 is a class beside 0 and 1" +
+      advice("; if it means that a row has no label, pass {}", {setting::drop_labels.with("-1")}));
 }
 
 }  // namespace
@@ -55,7 +54,7 @@ void refuse_distinct_labels(const LabelSet& labels, std::string_view sources) {
   throw Error(fmt::format(
       "{}: the {} rows have {} distinct labels, such as {}, so there are no classes to learn{}",
       sources, rows, classes, excerpts(std::span(labels.classes()).first(3)),
-      labels.is_in_memory() ? "" : "; name the column of labels with --label"));
+      advice("; name the column of labels with {}", {setting::label.name()})));
 }
 
 std::vector<std::string> doubt_labels(const LabelSet& labels) {

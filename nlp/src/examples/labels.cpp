@@ -10,6 +10,7 @@
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 namespace {
@@ -46,7 +47,8 @@ void add_mapping(LabelMap& map, std::string_view from, std::string_view to) {
   const std::string_view name = unicode::to_nfc(unicode::trim(to), composed);
   const std::string& kept = map.try_emplace(canonical_label(from), name).first->second;
   if (canonical_label(kept) != canonical_label(name)) {
-    throw Error(fmt::format("--label-map gives {} two meanings; keep one", excerpt(from)));
+    throw Error(fmt::format("{} gives {} two meanings; keep one", setting::label_map.name(),
+                            excerpt(from)));
   }
 }
 
@@ -59,8 +61,8 @@ LabelMap parse_label_map(std::string_view text) {
     const std::size_t equals = entry.find('=');
     if (equals == std::string::npos || unicode::trim(entry.substr(0, equals)).empty() ||
         unicode::trim(entry.substr(equals + 1)).empty()) {
-      throw Error(
-          fmt::format("--label-map takes pairs such as 0=real,1=fake, not {}", excerpt(entry)));
+      throw Error(fmt::format("{} takes pairs such as 0=real,1=fake, not {}",
+                              setting::label_map.name(), excerpt(entry)));
     }
     add_mapping(map, entry.substr(0, equals), entry.substr(equals + 1));
     text.remove_prefix(std::min(entry.size() + 1, text.size()));
@@ -146,18 +148,16 @@ std::int32_t LabelSet::class_of(std::string_view spelling, std::string_view file
         (maps_numbers || std::ranges::all_of(classes_, is_number_or_truth))) {
       return blank;
     }
-    throw Error(fmt::format(
-        "{}:{}: the label {} is not one of the model's classes, which are {}{}", file, line,
-        excerpt(name), excerpts(classes_),
-        in_memory_
-            ? ""
-            : "; rename it with --label-map OLD=NEW, or leave its rows out with --drop-label"));
+    throw Error(
+        fmt::format("{}:{}: the label {} is not one of the model's classes, which are {}{}", file,
+                    line, excerpt(name), excerpts(classes_),
+                    advice("; rename it with {}, or leave its rows out with {}",
+                           {setting::label_map.with("OLD=NEW"), setting::drop_labels.name()})));
   }
   if (classes_.size() == max_classes) {
     throw Error(fmt::format(
-        "{}:{}: the label {} makes more classes than the limit of 1,000; check that --label "
-        "names the right column",
-        file, line, excerpt(name)));
+        "{}:{}: the label {} makes more classes than the limit of 1,000{}", file, line,
+        excerpt(name), advice("; check that {} names the right column", {setting::label.name()})));
   }
   const auto target = std::ranges::find(
       map_, canonical, [](const auto& entry) { return canonical_label(entry.second); });
@@ -184,7 +184,7 @@ void LabelSet::check_model_map(std::string_view sources, Scope scope) {
       sources, printable(format_label_map(applied_model_map_)),
       excerpts(std::vector(labels.begin(), labels.end())), excerpt(classes_[*classes.begin()]),
       in_memory_ ? "give the labels as the model's classes"
-                 : "say what they mean here with --label-map"));
+                 : "say what they mean here with " + setting::label_map.name()));
 }
 
 std::vector<std::string> LabelSet::unmet_drops() const {

@@ -57,7 +57,7 @@ Source::Source(const std::string& argument, const ReadOptions& options, ReadPurp
   choose_texts();
   if (needs_label_column_) choose_label();
   if (!options.split_by.empty()) {
-    group_column_ = find_requested(*table_, options.split_by, "--split-by");
+    group_column_ = find_requested(*table_, options.split_by, setting::split_by);
   }
 }
 
@@ -111,18 +111,20 @@ std::vector<std::string> Source::warnings() const {
       table_->naming() == TableReader::Naming::none)
     return warnings;
   if (chosen_.text.size() < models.size()) {
-    warnings.push_back(fmt::format(
-        "{}: the model was trained on {}, but here the text is only {}; name any more with --text",
-        chosen_.file, excerpts(models), excerpts(chosen_.text)));
+    warnings.push_back(
+        fmt::format("{}: the model was trained on {}, but here the text is only {}{}", chosen_.file,
+                    excerpts(models), excerpts(chosen_.text),
+                    advice("; name any more with {}", {setting::text.name()})));
   }
   const std::optional<std::size_t> longer = unread_.column();
   if (longer && !std::ranges::equal(chosen_.text, models, {}, unicode::fold, unicode::fold)) {
     const std::string_view name = unicode::trim(table_->columns()[*longer]);
-    warnings.push_back(fmt::format(
-        "{}: the column {} has much more text than {}, and is not read; to read it, pass --text {}",
-        chosen_.file, excerpt(name), excerpts(chosen_.text),
-        excerpt(fmt::format("{},{}", fmt::join(chosen_.text, ","),
-                            name.empty() ? std::to_string(*longer + 1) : name))));
+    const std::string both = fmt::format("{},{}", fmt::join(chosen_.text, ","),
+                                         name.empty() ? std::to_string(*longer + 1) : name);
+    warnings.push_back(
+        fmt::format("{}: the column {} has much more text than {}, and is not read{}", chosen_.file,
+                    excerpt(name), excerpts(chosen_.text),
+                    advice("; to read it, pass {}", {setting::text.with(excerpt(both))})));
   }
   return warnings;
 }
@@ -131,10 +133,10 @@ std::string_view Source::label(const TableRow& row) const {
   if (!needs_label_column_) return file_label_;
   const std::string_view label = unicode::trim(row.fields[label_column_]);
   if (!label.empty() && label == numbered_label_header_) {
-    throw Error(fmt::format(
-        "{}:{}: the label {} is also the name of its column; if the first row is data, pass "
-        "--no-header",
-        table_->name(), row.line, excerpt(label)));
+    throw Error(
+        fmt::format("{}:{}: the label {} is also the name of its column{}", table_->name(),
+                    row.line, excerpt(label),
+                    advice("; if the first row is data, pass {}", {setting::no_header.name()})));
   }
   // A program compares the answers with its own labels, spaces and all.
   return label.empty() || options_.table.memory == nullptr ? label : row.fields[label_column_];
@@ -189,8 +191,9 @@ void Source::choose_label() {
   label_column_ = choose_label_column(*table_, options_);
   chosen_.label = unicode::trim(table_->columns()[label_column_]);
   if (std::ranges::count(text_columns_, label_column_) > 0) {
-    throw Error(fmt::format("{}: the column {} is both text and label; check --text and --label",
-                            table_->name(), excerpt(chosen_.label)));
+    throw Error(fmt::format(
+        "{}: the column {} is both text and label{}", table_->name(), excerpt(chosen_.label),
+        advice("; check {} and {}", {setting::text.name(), setting::label.name()})));
   }
   if (options_.table.header && options_.label == std::to_string(label_column_ + 1)) {
     numbered_label_header_ = chosen_.label;

@@ -4,6 +4,7 @@
 
 #include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 #include "gatework/nlp/explanation.hpp"
 #include "insight/recurrent.hpp"
 
@@ -41,9 +42,9 @@ void check_length(Index tokens) {
 Model& model_with_lstm(Classifier& classifier) {
   const Model* found = classifier.recurrent_model();
   if (found != nullptr) return classifier.models()[found - classifier.models().data()];
-  throw Error(fmt::format("this model, from the recipe {}, has no LSTM to inspect{}",
-                          excerpt(classifier.name()),
-                          classifier.can_explain() ? "; try `predict --explain`" : ""));
+  throw Error(fmt::format(
+      "this model, from the recipe {}, has no LSTM to inspect{}", excerpt(classifier.name()),
+      classifier.can_explain() ? advice("; try `{}`", {setting::explain.name()}) : ""));
 }
 
 Inspection inspect(Classifier& classifier, std::span<const std::string_view> texts) {

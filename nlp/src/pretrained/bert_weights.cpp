@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 namespace {
@@ -81,7 +82,8 @@ TransformerWeights read_bert(const SafetensorsFile& file, const BertShape& shape
   }
   if (!with_pooler) return weights;
   if (!own.has("pooler.dense.weight")) {
-    throw Error("the encoder has no pooler; pass --set encoder.output=first, or mean, or sentence");
+    throw Error(fmt::format("the encoder has no pooler; pass {}, or mean, or sentence",
+                            setting::first_token_output.name()));
   }
   weights.finishes.push_back(
       {read_linear_layer(own, "pooler.dense", width, width, backend), Activation::tanh});

@@ -16,6 +16,7 @@
 #include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/kernels/modules.hpp"
+#include "gatework/kernels/wording.hpp"
 #include "pretrained/http.hpp"
 
 namespace gatework {
@@ -146,8 +147,8 @@ std::optional<ModelFiles::Remote> ModelFiles::ask_about(const std::string& file)
   Remote remote = {fmt::format("{}/{}/resolve/{}/{}", endpoint(), name_, revision, file)};
   HttpResponse answer = fetch_headers(remote.url);
   if (!answer.failure.empty()) {
-    fail(fmt::format("cannot reach {} ({}); without a network, give --encoder a folder", endpoint(),
-                     printable(answer.failure)));
+    fail(fmt::format("cannot reach {} ({}); without a network, give {} a folder", endpoint(),
+                     printable(answer.failure), setting::encoder.name()));
   }
   // A mirror may give no code, and then its word is not kept.
   const std::string code = answer.headers["x-error-code"];

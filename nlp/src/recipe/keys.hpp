@@ -1,4 +1,4 @@
-// The keys of a recipe, each declared once for reading, writing and --set.
+// The keys of a recipe, each declared once for reading, writing and changing.
 #pragma once
 
 #include <cstdint>

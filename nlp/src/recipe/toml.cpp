@@ -9,6 +9,7 @@
 
 #include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 #include "recipe/keys.hpp"
 
 namespace gatework {
@@ -239,7 +240,7 @@ bool can_change(Recipe recipe, std::string_view change) {
 }
 
 void apply_change(std::string_view change, Recipe& recipe) {
-  const std::string where = "--set " + excerpt(change);
+  const std::string where = setting::recipe_change.name() + " " + excerpt(change);
   const std::string full = in_full(change);
   const std::size_t equals = full.find('=');
   if (equals == std::string::npos) refuse(where, "write KEY=VALUE, as in learning_rate=0.01");

@@ -10,6 +10,7 @@
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/wording.hpp"
 #include "tokens/words.hpp"
 
 namespace gatework {
@@ -133,8 +134,8 @@ struct Tokenizer::State {
     if (must_be_one_token && words.size() > 1) {
       throw Error(
           fmt::format("cannot drop {}, which is {} tokens; name them one by one, or remove the "
-                      "phrase with --strip",
-                      excerpt(entry), words.size()));
+                      "phrase with {}",
+                      excerpt(entry), words.size(), setting::strip.name()));
     }
     for (const std::string_view word : words) {
       // "U.S." is no reason to drop every full stop.

@@ -18,17 +18,17 @@ struct MemoryTable {
 };
 
 struct TableOptions {
-  std::string delimiter;  // --delimiter: one character or "tab"; found from the file when empty
-  bool header = true;     // false for --no-header; the columns are then named "1", "2", ...
-  bool quoting = true;    // false for --no-quoting
-  std::string encoding;   // --encoding: a name that iconv knows; UTF-8 when empty
-  bool lines = false;     // --lines: each line is a row, with the one column "text"
+  std::string delimiter;                // one character or "tab"; found from the file when empty
+  bool header = true;                   // without one, the columns are named "1", "2", ...
+  bool quoting = true;                  // false makes quotes ordinary characters
+  std::string encoding;                 // a name that iconv knows; UTF-8 when empty
+  bool lines = false;                   // each line is a row, with the one column "text"
   const MemoryTable* memory = nullptr;  // is read whatever the path, which only names it
   std::function<void()> on_wait;        // is called when a pipe has nothing to give for a moment
   // Gives a line of separators, and an empty line in a table of one column, as a row of empty
   // fields, if another kind of row follows. Otherwise they are passed over.
   bool keep_blank_rows = false;
-  bool escape = false;          // --escape: a backslash makes a quote or a delimiter ordinary
+  bool escape = false;          // a backslash makes a quote or a delimiter ordinary
   bool skip_bad_bytes = false;  // those that are not of the encoding only break their row
 };
 

@@ -2,11 +2,14 @@
 #pragma once
 
 #include "gatework/kernels/devices.hpp"
+#include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 
 struct CudaModule {
   const char* version;  // of gatework. The rest means something only if it is the loader's own
+  // The module has its own copy of that choice.
+  void (*use_wording)(const Wording* wording);
   // Both throw if there is a card that it cannot use.
   CudaStatus (*find_card)();
   std::unique_ptr<Backend> (*make_backend)(const BackendSettings& settings);

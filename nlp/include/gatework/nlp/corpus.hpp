@@ -48,7 +48,7 @@ struct Corpus {
   std::vector<std::string> classes;
   LabelType label_type = LabelType::text;
   LargeVector<std::uint64_t> hashes;  // of each row's stripped text, regardless of case and spacing
-  LargeVector<std::uint64_t> groups;  // of its --split-by value; 0 for none
+  LargeVector<std::uint64_t> groups;  // of its value in ReadOptions::split_by; 0 for none
   Passages passages;                  // if they were asked for
   RowFacts facts;                     // for the audit
 
@@ -61,7 +61,7 @@ Passage passage_of(const Example& example);
 
 // Reads `examples` to their end, and refuses data with no usable rows.
 // For ReadPurpose::train it sorts the classes by value, and refuses a single class and rare labels.
-// For a --valid or --test file, use ReadPurpose::eval with the training corpus's classes in
+// For a validation or test file, use ReadPurpose::eval with the training corpus's classes in
 // ReadOptions::model, which keeps their numbering.
 Corpus read_corpus(ExampleReader& examples, Tokenizer& tokenizer, bool keep_passages = false);
 

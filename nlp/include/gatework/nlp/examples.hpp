@@ -28,15 +28,15 @@ struct DataSchema {
 };
 
 struct ReadOptions {
-  std::vector<std::string> text;  // --text: names, or numbers from 1
-  std::string label;              // --label
-  LabelMap label_map;             // --label-map
-  bool text_labels = false;       // they are text even if all look like numbers or truth values
-  bool skip_bad_rows = false;     // --skip-bad-rows
-  std::string split_by;           // --split-by: a column, which Example::group then holds
+  std::vector<std::string> text;  // the names of columns, or numbers from 1
+  std::string label;              // likewise
+  LabelMap label_map;
+  bool text_labels = false;    // they are text even if all look like numbers or truth values
+  bool skip_bad_rows = false;  // counts broken rows, and goes on
+  std::string split_by;        // a column, which Example::group then holds
   TableOptions table;
-  DataSchema model;                      // the flags above win over it
-  std::vector<std::string> drop_labels;  // --drop-label: rows with these are skipped
+  DataSchema model;                      // the options above win over it
+  std::vector<std::string> drop_labels;  // rows with these are skipped
 };
 
 enum class ReadPurpose {
@@ -108,7 +108,7 @@ class ExampleReader {
 
   // For after the last example. Refuses labels that are nearly all distinct, or so rare that they
   // look like mistakes. Returns, in order, the classes for the caller to drop, whose rows it counts
-  // as skipped: such as NA among numbers, and with --skip-bad-rows the rare ones.
+  // as skipped: such as NA among numbers, and with `skip_bad_rows` the rare ones.
   std::vector<std::int32_t> reject_rare_labels();
 
   // For after the last example. Throws, saying what became of the rows, if there was none.

@@ -15,7 +15,7 @@ namespace gatework {
 // From a label in the data to the class that it stands for.
 using LabelMap = std::map<std::string, std::string>;
 
-// Parses the value of --label-map, such as "0=real,1=fake", and writes it in that form again.
+// Parses a label map, such as "0=real,1=fake", and writes it in that form again.
 LabelMap parse_label_map(std::string_view text);
 std::string format_label_map(const LabelMap& map);
 
