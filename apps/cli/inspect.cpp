@@ -4,8 +4,8 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "gatework/io/printable.hpp"
-#include "report/habits.hpp"
 #include "report/pages.hpp"
+#include "report/tables.hpp"
 #include "results.hpp"
 
 namespace gatework::cli {
@@ -46,10 +46,10 @@ void print_as_json(const Inspection& found, const Classifier& classifier) {
     head["course"].push_back({{"tokens", tokens}, {"probability", probability}});
   }
   fmt::print(R"({},"layers":[)", opening_of(head));
-  const std::vector<LayerSurvey> habits = habits_of(found);
-  for (std::size_t at = 0; at < habits.size(); ++at) {
+  const std::vector<LayerSurvey> surveys = layer_surveys(found);
+  for (std::size_t at = 0; at < surveys.size(); ++at) {
     const LstmRecord& record = found.layers[at];
-    Json layer = describe(habits[at]);
+    Json layer = describe(surveys[at]);
     layer["first_token"] = found.first_tokens[record.input];
     layer["effect"] = record.effect;
     layer["gradient"] = record.gradient;
@@ -76,7 +76,7 @@ void inspect_text(const Inspect& command, Classifier& classifier, Console& conso
     fmt::print("{} read; the verdict is {}, at {}\n", counted(std::ssize(found.tokens), "token"),
                excerpt(found.classes[found.prediction.label]),
                percent(found.prediction.probabilities[found.prediction.label]));
-    print(report::habits_table(habits_of(found)));
+    print(report::unit_table(layer_surveys(found)));
   }
   if (console.wants_page()) console.write(report::inspection_page(found));
 }
@@ -90,7 +90,7 @@ void inspect_data(const Inspect& command, Classifier& classifier, Console& conso
     print_json(json);
   } else {
     fmt::print("over {}\n", counted(found.tokens, "token"));
-    print(report::habits_table(found.layers));
+    print(report::unit_table(found.layers));
   }
   if (console.wants_page()) console.write(report::survey_page(found, command.output.command_line));
 }

@@ -2,7 +2,7 @@ find_package(nlohmann_json REQUIRED)
 find_path(mustache_folder kainjow/mustache.hpp REQUIRED)
 
 add_library(gatework_report STATIC
-  cloud.cpp diagram.cpp habits.cpp highlights.cpp html.cpp json.cpp page.cpp plot.cpp
+  cloud.cpp diagram.cpp highlights.cpp html.cpp json.cpp page.cpp plot.cpp
   sentences.cpp tables.cpp text_table.cpp
   bench_page.cpp explore_page.cpp inspect_pages.cpp model_pages.cpp)
 gatework_configure(gatework_report)

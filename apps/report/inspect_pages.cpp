@@ -6,10 +6,10 @@
 
 #include "gatework/io/printable.hpp"
 #include "report/charts.hpp"
-#include "report/habits.hpp"
 #include "report/json.hpp"
 #include "report/pages.hpp"
 #include "report/sentences.hpp"
+#include "report/tables.hpp"
 #include "report/text_table.hpp"
 
 namespace gatework::report {
@@ -29,10 +29,10 @@ Json pack(const std::vector<float>& values) {
   return {{"limit", limit}, {"letters", std::move(letters)}};
 }
 
-Json data_for_script(const Inspection& inspection, std::span<const LayerSurvey> habits) {
+Json data_for_script(const Inspection& inspection, std::span<const LayerSurvey> surveys) {
   Json json = {{"tokens", Json::array()}};
   for (const std::string& token : inspection.tokens) json["tokens"].push_back(printable(token));
-  for (std::size_t at = 0; at < habits.size(); ++at) {
+  for (std::size_t at = 0; at < surveys.size(); ++at) {
     const LstmRecord& record = inspection.layers[at];
     if (record.positions() == 0) continue;
     Json layer = {{"name", fmt::format("{} {}", record.name, record.direction())},
@@ -41,7 +41,8 @@ Json data_for_script(const Inspection& inspection, std::span<const LayerSurvey> 
                   {"hidden", record.hidden},
                   {"effect", record.effect},
                   {"gradient", record.gradient}};
-    for (const UnitHabits& unit : habits[at].units) layer["memory"].push_back(unit.memory_length());
+    for (const UnitStatistics& unit : surveys[at].units)
+      layer["memory"].push_back(unit.memory_length());
     for (std::size_t k = 0; k < quantity_names.size(); ++k) {
       layer["values"][quantity_names[k]] = pack(record.values[k]);
     }
@@ -119,9 +120,9 @@ Page inspection_page(const Inspection& inspection) {
   }
   Page page("Inside the LSTM", subtitle);
   if (const char* warning = warning_of(verdict)) page.add(warnings({warning}));
-  const std::vector<LayerSurvey> habits = habits_of(inspection);
+  const std::vector<LayerSurvey> surveys = layer_surveys(inspection);
   page.add(render("gates", Fields()
-                               .verbatim("data", dump(data_for_script(inspection, habits)))
+                               .verbatim("data", dump(data_for_script(inspection, surveys)))
                                .text("score", has_verdict ? "the verdict's log-odds"
                                                           : "the sum of the last step's output")));
   page.add_script("gates_script");
@@ -136,10 +137,11 @@ Page inspection_page(const Inspection& inspection) {
       figure("The gradient that reaches each step", gradient_plot(inspection),
              "At the gates' inputs. A steady fall away from where a direction ends is a "
              "vanishing gradient, and a steady rise an exploding one."));
-  figures.push_back(figure("Memory lengths", memory_plot(habits), "From each unit's forget gate."));
+  figures.push_back(
+      figure("Memory lengths", memory_plot(surveys), "From each unit's forget gate."));
   page.add(grid(figures));
-  page.section("Saturation and memory", habits_legend);
-  page.add(table(habits_table(habits)));
+  page.section("Saturation and memory", unit_legend);
+  page.add(table(unit_table(surveys)));
   return page;
 }
 
@@ -147,8 +149,8 @@ Page survey_page(const Survey& survey, const std::string& command) {
   Page page("The LSTM's units", fmt::format("{}, with {}", describe(survey.report.rows),
                                             counted(survey.tokens, "token")));
   page.add(warnings(survey.report.warnings));
-  page.section("Saturation and memory", habits_legend);
-  page.add(table(habits_table(survey.layers)));
+  page.section("Saturation and memory", unit_legend);
+  page.add(table(unit_table(survey.layers)));
   page.add(figure("Memory lengths", memory_plot(survey.layers)));
   page.section("What excites each unit",
                "The tokens at which its h was furthest from 0, each from another row. A backward "

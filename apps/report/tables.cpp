@@ -86,6 +86,24 @@ TextTable audit_table(const Audit& audit, bool only_shortcuts) {
   return table;
 }
 
+TextTable unit_table(std::span<const LayerSurvey> layers) {
+  TextTable table = {
+      {{"layer", "units", "dead", "i saturated", "f", "g", "o", "median memory", "longest"}}};
+  for (const LayerSurvey& layer : layers) {
+    std::vector<std::string>& row = table.rows.emplace_back();
+    row = {layer.title(), grouped(std::ssize(layer.units)), grouped(layer.dead_units())};
+    for (int gate = 0; gate < 4; ++gate) {
+      const auto [low, high] = saturation(layer.units, gate);
+      row.push_back(fmt::format("{} + {}", percent(low, 0), percent(high, 0)));
+    }
+    const std::vector<double> memories = layer.memory_lengths();
+    for (const double steps : {memories[memories.size() / 2], memories.back()}) {
+      row.push_back(fmt::format("{:.1f}", steps));
+    }
+  }
+  return table;
+}
+
 TextTable timing_table(std::span<const ShapeTimings> results) {
   TextTable table = {{{"device", "kernels", "precision", "batch", "steps", "hidden", "ms",
                        "end to end", "tokens/s", "GFLOP/s", "of peak"}},

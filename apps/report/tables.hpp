@@ -6,6 +6,7 @@
 #include "gatework/core/benchmark.hpp"
 #include "gatework/nlp/comparison.hpp"
 #include "gatework/nlp/exploration.hpp"
+#include "gatework/nlp/inspection.hpp"
 #include "report/text_table.hpp"
 
 namespace gatework::report {
@@ -16,11 +17,16 @@ TextTable leaderboard_table(std::span<const Standing> standings);
 TextTable comparison_table(const Comparison& comparison);
 TextTable class_balance(const Exploration& exploration);
 TextTable audit_table(const Audit& audit, bool only_shortcuts);
+TextTable unit_table(std::span<const LayerSurvey> layers);
 TextTable timing_table(std::span<const ShapeTimings> results);
 
 constexpr const char* comparison_legend =
     "* marks the winner on the validation rows. Where intervals overlap much, a difference may be "
     "chance.";
+constexpr const char* unit_legend =
+    "A gate is saturated within 5% of either end of its range, where little gradient gets through; "
+    "the shares are of its low end and its high. A unit's memory is the steps in which its cell "
+    "fades to 1/e. A dead unit's h moved by less than 0.01.";
 constexpr const char* timing_legend =
     "One layer, forward plus backward. ~ marks ragged lengths with that mean. End to end adds\n"
     "sending the input to the device and fetching the output.";

@@ -91,26 +91,28 @@ std::vector<LstmRecord> record_lstms(Network& network, std::span<const float> sc
   return records;
 }
 
-void UnitHabits::add(const LstmRecord& record, std::span<UnitHabits> units) {
+void UnitStatistics::add(const LstmRecord& record, std::span<UnitStatistics> units) {
   for (Index first = 0; first < record.positions() * record.hidden; first += record.hidden) {
     for (Index unit = 0; unit < record.hidden; ++unit) {
-      UnitHabits& habits = units[unit];
-      ++habits.count_;
+      UnitStatistics& statistics = units[unit];
+      ++statistics.count_;
       for (int gate = 0; gate < 4; ++gate) {
         const float value = record.values[gate][first + unit];
         const float openness = gate == LstmRecord::g ? (value + 1) / 2 : value;
-        habits.low_[gate] += openness < 0.05F ? 1 : 0;
-        habits.high_[gate] += openness > 0.95F ? 1 : 0;
+        statistics.low_[gate] += openness < 0.05F ? 1 : 0;
+        statistics.high_[gate] += openness > 0.95F ? 1 : 0;
       }
-      habits.kept_ *= std::clamp(record.values[LstmRecord::f][first + unit], 1e-7F, 1 - 1e-7F);
-      if (habits.kept_ < 1e-200) habits.log_kept_ += std::log(std::exchange(habits.kept_, 1));
-      habits.lowest_ = std::min(habits.lowest_, record.values[LstmRecord::h][first + unit]);
-      habits.highest_ = std::max(habits.highest_, record.values[LstmRecord::h][first + unit]);
+      statistics.kept_ *= std::clamp(record.values[LstmRecord::f][first + unit], 1e-7F, 1 - 1e-7F);
+      if (statistics.kept_ < 1e-200)
+        statistics.log_kept_ += std::log(std::exchange(statistics.kept_, 1));
+      statistics.lowest_ = std::min(statistics.lowest_, record.values[LstmRecord::h][first + unit]);
+      statistics.highest_ =
+          std::max(statistics.highest_, record.values[LstmRecord::h][first + unit]);
     }
   }
 }
 
-double UnitHabits::memory_length() const {
+double UnitStatistics::memory_length() const {
   return count_ == 0 ? 0 : -count_ / (log_kept_ + std::log(kept_));
 }
 

@@ -84,7 +84,7 @@ TEST_CASE("recorded values obey the cell's equations, and match the reference") 
   });
 }
 
-TEST_CASE("a unit's habits are its saturation, its memory and whether it moves") {
+TEST_CASE("a unit's statistics are its saturation, its memory and whether it moves") {
   LstmRecord record = {.hidden = 2};
   record.values = {{{0.01F, 0.5F, 0.99F, 0.5F},
                     {0.9F, 0.5F, 0.9F, 0.125F},
@@ -92,8 +92,8 @@ TEST_CASE("a unit's habits are its saturation, its memory and whether it moves")
                     {1, 1, 1, 1},
                     {0, 0, 0, 0},
                     {0.3F, 0.3F, 0.305F, -0.3F}}};
-  std::vector<UnitHabits> units(2);
-  UnitHabits::add(record, units);
+  std::vector<UnitStatistics> units(2);
+  UnitStatistics::add(record, units);
   CHECK_EQ(units[0].share_low(LstmRecord::i), 0.5);
   CHECK_EQ(units[0].share_high(LstmRecord::i), 0.5);
   CHECK_EQ(units[0].share_low(LstmRecord::g), 0.5);

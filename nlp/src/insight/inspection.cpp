@@ -84,9 +84,9 @@ Inspection inspect(Network& network, std::vector<std::string> names) {
   return {.tokens = std::move(names), .layers = record_lstms(network, score)};
 }
 
-std::pair<double, double> saturation(std::span<const UnitHabits> units, int gate) {
+std::pair<double, double> saturation(std::span<const UnitStatistics> units, int gate) {
   std::pair<double, double> shares;
-  for (const UnitHabits& unit : units) {
+  for (const UnitStatistics& unit : units) {
     shares.first += unit.share_low(gate) / units.size();
     shares.second += unit.share_high(gate) / units.size();
   }

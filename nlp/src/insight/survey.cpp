@@ -113,19 +113,21 @@ void LayerSurvey::add(const LstmRecord& record) {
   direction = record.direction();
   units.resize(record.hidden);
   excitements.resize(record.hidden);
-  UnitHabits::add(record, units);
+  UnitStatistics::add(record, units);
 }
 
-Index LayerSurvey::dead_units() const { return std::ranges::count_if(units, &UnitHabits::is_dead); }
+Index LayerSurvey::dead_units() const {
+  return std::ranges::count_if(units, &UnitStatistics::is_dead);
+}
 
 std::vector<double> LayerSurvey::memory_lengths() const {
   std::vector<double> lengths(units.size());
-  std::ranges::transform(units, lengths.begin(), &UnitHabits::memory_length);
+  std::ranges::transform(units, lengths.begin(), &UnitStatistics::memory_length);
   std::ranges::sort(lengths);
   return lengths;
 }
 
-std::vector<LayerSurvey> habits_of(const Inspection& inspection) {
+std::vector<LayerSurvey> layer_surveys(const Inspection& inspection) {
   std::vector<LayerSurvey> layers(inspection.layers.size());
   for (std::size_t at = 0; at < layers.size(); ++at) layers[at].add(inspection.layers[at]);
   return layers;

@@ -34,11 +34,11 @@ struct LstmRecord {
 // Runs the current batch. Given a weight for each value of the output, it runs back as well.
 std::vector<LstmRecord> record_lstms(Network& network, std::span<const float> score = {});
 
-// A unit's habits over any number of positions.
-class UnitHabits {
+// A unit's statistics over any number of positions.
+class UnitStatistics {
  public:
   // `units` has one for each of the record's.
-  static void add(const LstmRecord& record, std::span<UnitHabits> units);
+  static void add(const LstmRecord& record, std::span<UnitStatistics> units);
 
   // Of the positions at which one of the four gates is within 5% of the low or the high end of its
   // range, where its slope is under a fifth of the steepest.

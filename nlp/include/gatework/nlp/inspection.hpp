@@ -1,4 +1,4 @@
-// What a classifier's LSTMs do on one text, and their habits over many.
+// What a classifier's LSTMs do on one text, and their statistics over many.
 #pragma once
 
 #include "gatework/core/lstm_record.hpp"
@@ -41,11 +41,11 @@ struct Excitement {
 struct LayerSurvey {
   std::string name;
   const char* direction = "";
-  std::vector<UnitHabits> units;
+  std::vector<UnitStatistics> units;
   // For each unit, the strongest three, each from another row.
   std::vector<std::vector<Excitement>> excitements;
 
-  // Takes in a batch's habits, and none of its excitements.
+  // Takes in a batch's statistics, and none of its excitements.
   void add(const LstmRecord& record);
 
   [[nodiscard]] std::string title() const { return name + ' ' + direction; }
@@ -54,7 +54,7 @@ struct LayerSurvey {
   [[nodiscard]] std::vector<double> memory_lengths() const;
 };
 
-std::vector<LayerSurvey> habits_of(const Inspection& inspection);
+std::vector<LayerSurvey> layer_surveys(const Inspection& inspection);
 
 struct Survey {
   ReadReport report;
@@ -66,6 +66,6 @@ struct Survey {
 Survey survey(Classifier& classifier, const std::vector<std::string>& sources, ReadOptions options);
 
 // The share of a layer's values of one gate that are near the low end of its range, and the high.
-std::pair<double, double> saturation(std::span<const UnitHabits> units, int gate);
+std::pair<double, double> saturation(std::span<const UnitStatistics> units, int gate);
 
 }  // namespace gatework
