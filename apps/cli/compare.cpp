@@ -1,5 +1,6 @@
 // gatework compare
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "commands.hpp"
 #include "console.hpp"

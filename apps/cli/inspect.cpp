@@ -1,5 +1,6 @@
 // gatework inspect
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "commands.hpp"
 #include "console.hpp"

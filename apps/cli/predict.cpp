@@ -1,5 +1,6 @@
 // gatework predict
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 #include "commands.hpp"

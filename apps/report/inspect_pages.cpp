@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "gatework/io/printable.hpp"
 #include "report/charts.hpp"

@@ -1,5 +1,7 @@
 #include "report/json.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "report/sentences.hpp"
 #include "report/text_table.hpp"
 

@@ -1,7 +1,7 @@
 // The JSON that more than one of the command line, the server and Python give.
 #pragma once
 
-#include <nlohmann/json.hpp>
+#include <nlohmann/json_fwd.hpp>
 
 #include "gatework/nlp/explanation.hpp"
 

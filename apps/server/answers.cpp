@@ -1,5 +1,7 @@
 #include "server/answers.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "report/json.hpp"
 #include "report/pages.hpp"
 #include "server/form_page.hpp"

@@ -1,5 +1,7 @@
 #include "server/messages.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "report/json.hpp"
 
 namespace gatework::server {
