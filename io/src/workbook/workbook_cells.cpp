@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include "gatework/io/number.hpp"
 #include "gatework/io/unicode.hpp"
 
 namespace gatework {
@@ -110,14 +111,13 @@ std::optional<std::string> WorkbookCells::text_of(pugi::xml_node cell) const {
 
 std::string WorkbookCells::number_text(std::string_view value, std::size_t style) const {
   constexpr double last_day = 2'958'465;  // 31 December 9999
-  double number = 0;
-  const auto [end, error] = std::from_chars(value.begin(), value.end(), number);
-  if (error != std::errc() || end != value.end()) return std::string(value);
-  if (style < is_date_.size() && is_date_[style] && number >= 0 && number <= last_day) {
-    return date_text(number, from_1904_);
+  const std::optional<double> number = parse_number<double>(value);
+  if (!number) return std::string(value);
+  if (style < is_date_.size() && is_date_[style] && *number >= 0 && *number <= last_day) {
+    return date_text(*number, from_1904_);
   }
   const bool is_whole = value.find_first_of(".eE") == std::string_view::npos;
-  return is_whole ? std::string(value) : fmt::format("{}", number);
+  return is_whole ? std::string(value) : fmt::format("{}", *number);
 }
 
 }  // namespace gatework

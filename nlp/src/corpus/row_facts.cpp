@@ -1,12 +1,12 @@
 #include "gatework/nlp/row_facts.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include <utf8proc.h>
 #include <xxhash.h>
 
+#include "gatework/io/number.hpp"
 #include "gatework/io/unicode.hpp"
 
 namespace gatework {
@@ -83,9 +83,7 @@ void RowFacts::add_text(std::int64_t row, std::string_view column, std::string_v
 void RowFacts::add_other(std::int64_t row, std::string_view column, std::string_view value) {
   Column* facts = value.empty() ? nullptr : find(column, false);
   if (facts == nullptr) return;
-  float number = NAN;
-  if (std::from_chars(value.begin(), value.end(), number).ptr != value.end()) number = NAN;
-  put(facts->numbers, row, number, NAN);
+  put(facts->numbers, row, parse_number<float>(value).value_or(NAN), NAN);
   put<std::uint64_t>(facts->values, row, XXH3_64bits(value.data(), value.size()), 0);
 }
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <optional>
 
 #include <fmt/core.h>
 
 #include "gatework/io/limits.hpp"
+#include "gatework/io/number.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/io/text_stream.hpp"
 #include "gatework/io/unicode.hpp"
@@ -15,13 +15,6 @@
 
 namespace gatework {
 namespace {
-
-template <class Number>
-std::optional<Number> parse(std::string_view field) {
-  Number number = 0;
-  const auto [end, error] = std::from_chars(field.begin(), field.end(), number);
-  return error == std::errc() && end == field.end() ? std::optional(number) : std::nullopt;
-}
 
 // The lines that are not blank, with single spaces between their fields.
 class Lines {
@@ -80,7 +73,7 @@ std::int64_t count_final_numbers(std::string_view line) {
   std::int64_t count = 0;
   for (std::size_t space; (space = line.rfind(' ')) != std::string_view::npos;
        line = line.substr(0, space)) {
-    if (!parse<double>(line.substr(space + 1))) break;
+    if (!parse_number<double>(line.substr(space + 1))) break;
     ++count;
   }
   return count;
@@ -92,8 +85,8 @@ VectorLayout find_layout(Lines& lines) {
   if (!lines.next()) lines.fail("there are no word vectors in this file");
   if (lines.spaces() == 1) {
     const std::size_t space = lines.line().find(' ');
-    const auto words = parse<std::int64_t>(lines.line().substr(0, space));
-    const auto width = parse<std::int64_t>(lines.line().substr(space + 1));
+    const auto words = parse_number<std::int64_t>(lines.line().substr(0, space));
+    const auto width = parse_number<std::int64_t>(lines.line().substr(space + 1));
     if (words && width) return {*width, words};
   }
   // A word may end in a number and a line may be cut off, so no single line decides.
@@ -146,7 +139,7 @@ WordVectors read_word_vectors(const std::string& path,
     for (auto extra = lines.spaces() - layout.width; extra > 0; --extra) {
       const std::size_t start = end + 1;
       end = lines.line().find(' ', start);
-      if (!parse<double>(lines.line().substr(start, end - start)) || ++numbers_in_word < 2)
+      if (!parse_number<double>(lines.line().substr(start, end - start)) || ++numbers_in_word < 2)
         continue;
       lines.fail(
           fmt::format("this line has more than {} numbers; it may be cut off and run into the "

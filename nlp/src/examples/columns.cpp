@@ -1,11 +1,11 @@
 #include "examples/columns.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 
 #include <fmt/core.h>
 
+#include "gatework/io/number.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
@@ -24,13 +24,6 @@ const std::string last_label_name = "category";  // which is as often a topic
                          std::string_view remedy) {
   throw Error(
       fmt::format("{}: {} among {}{}", table.name(), problem, excerpts(table.columns()), remedy));
-}
-
-std::optional<std::size_t> parse_number(std::string_view text) {
-  std::size_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end()) return std::nullopt;
-  return number;
 }
 
 std::optional<std::size_t> find_column(const TableReader& table, const std::string& name) {
@@ -65,7 +58,7 @@ bool is_title(const std::string& name) {
 
 std::size_t find_requested(const TableReader& table, const std::string& name, Setting named_by) {
   if (const auto column = find_column(table, name)) return *column;
-  const std::size_t number = parse_number(name).value_or(0);
+  const std::size_t number = parse_number<std::size_t>(name).value_or(0);
   if (number >= 1 && number <= table.columns().size()) return number - 1;
   refuse(table, fmt::format("there is no column {}", excerpt(name)),
          advice("; give {} one of these names, or a number from 1 to {}",
@@ -105,8 +98,9 @@ ExpectedColumns expected_columns(const ReadOptions& options) {
       expected.names.insert(expected.names.end(), more->begin(), more->end());
     }
   }
-  std::erase_if(expected.names,
-                [](const std::string& name) { return parse_number(name).has_value(); });
+  std::erase_if(expected.names, [](const std::string& name) {
+    return parse_number<std::size_t>(name).has_value();
+  });
   if (options.label.empty()) expected.labels = label_names;
   return expected;
 }

@@ -1,25 +1,13 @@
 // The numbers and truth values that labels stand for.
-#include <charconv>
 #include <set>
 
 #include <re2/re2.h>
 
+#include "gatework/io/number.hpp"
 #include "gatework/io/unicode.hpp"
 #include "gatework/nlp/labels.hpp"
 
 namespace gatework {
-namespace {
-
-template <class Number>
-std::optional<LabelValue> parse_number(std::string_view label) {
-  Number number = 0;
-  const char* end = label.data() + label.size();
-  const auto [stop, error] = std::from_chars(label.data(), end, number);
-  if (stop != end || error != std::errc()) return std::nullopt;
-  return number;
-}
-
-}  // namespace
 
 std::optional<LabelValue> label_value(std::string_view label, LabelType type) {
   if (type == LabelType::text) return std::string(label);
