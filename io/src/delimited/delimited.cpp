@@ -25,6 +25,7 @@ class DelimitedTable final : public TableReader {
   DelimitedTable(std::unique_ptr<TextStream> text, const TableOptions& options,
                  const ExpectedColumns& expected)
       : text_(std::move(text)), header_(options.header), keep_blank_rows_(options.keep_blank_rows) {
+    name_ = text_->name();
     const Layout layout = find_layout(*text_, options, expected);
     dialect_ = layout.dialect;
     if (layout.title_rows > 0)
@@ -47,8 +48,6 @@ class DelimitedTable final : public TableReader {
     }
     return &row_;
   }
-
-  [[nodiscard]] const std::string& name() const override { return text_->name(); }
 
  private:
   bool find_row() {
@@ -124,7 +123,6 @@ class DelimitedTable final : public TableReader {
   Dialect dialect_;
   std::size_t row_names_ = 0;  // 1 if each row has a field before the first column
   Record record_;
-  TableRow row_;
   bool first_row_waits_ = false;
   StrayQuotes stray_quotes_;
 };

@@ -121,6 +121,7 @@ class JsonTable final : public KeyedTable {
   JsonTable(std::unique_ptr<TextStream> text, Place place, const TableOptions& options,
             const ExpectedColumns& expected)
       : text_(std::move(text)), cutter_(*text_) {
+    name_ = text_->name();
     if (!fetch()) return;
     if (!cutter_.is_array()) {
       unpack_document(expected);
@@ -138,8 +139,6 @@ class JsonTable final : public KeyedTable {
       text_->fail(first.line, first.fault);
     }
   }
-
-  [[nodiscard]] const std::string& name() const override { return text_->name(); }
 
  private:
   const TableRow* read() override {
@@ -257,7 +256,6 @@ class JsonTable final : public KeyedTable {
   std::vector<std::size_t> array_places_;  // the column of each value in a row that is an array
   std::vector<std::string> fields_;
   std::vector<std::size_t> nested_;
-  TableRow row_;
 };
 
 }  // namespace

@@ -66,15 +66,13 @@ class FolderTable final : public KeyedTable {
       : folder_(std::move(folder)),
         options_(std::move(options)),
         expected_(std::move(expected)),
-        has_subfolders_(std::ranges::any_of(folder_.files, &fs::path::has_parent_path)),
-        name_(folder_.name) {
+        has_subfolders_(std::ranges::any_of(folder_.files, &fs::path::has_parent_path)) {
+    name_ = folder_.name;
     while (waiting_.size() < most_sampled_rows && fetch()) {
     }
     if (columns_.empty()) column_of("text");  // for the broken rows
     if (has_subfolders_) column_of("label");
   }
-
-  [[nodiscard]] const std::string& name() const override { return name_; }
 
  private:
   struct Row {
@@ -208,8 +206,6 @@ class FolderTable final : public KeyedTable {
 
   std::deque<Row> waiting_;
   Row last_;
-  std::string name_;
-  TableRow row_;
 };
 
 }  // namespace

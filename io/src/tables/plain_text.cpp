@@ -37,11 +37,10 @@ class PlainTable : public TableReader {
  public:
   explicit PlainTable(std::unique_ptr<TextStream> text) : text_(std::move(text)) {
     text_->stop_keeping();
+    name_ = text_->name();
     columns_ = {"text"};
     naming_ = Naming::none;
   }
-
-  [[nodiscard]] const std::string& name() const final { return text_->name(); }
 
  protected:
   bool at_end() { return text_->at_end(); }
@@ -69,7 +68,6 @@ class PlainTable : public TableReader {
   }
 
   std::string field_;
-  TableRow row_;
 
  private:
   std::unique_ptr<TextStream> text_;

@@ -16,7 +16,8 @@ namespace {
 class MemoryReader final : public TableReader {
  public:
   MemoryReader(const MemoryTable& table, std::string name)
-      : left_(table.fields), name_(std::move(name)), fields_(table.columns.size()) {
+      : left_(table.fields), fields_(table.columns.size()) {
+    name_ = std::move(name);
     columns_ = table.columns;
     if (!left_.empty() && (columns_.empty() || left_.size() % columns_.size() != 0)) {
       throw Error(fmt::format("{}: {} fields do not fill rows of {} columns", name_, left_.size(),
@@ -32,13 +33,9 @@ class MemoryReader final : public TableReader {
     return &row_;
   }
 
-  [[nodiscard]] const std::string& name() const override { return name_; }
-
  private:
   std::span<const std::string_view> left_;
-  std::string name_;
   std::vector<std::string> fields_;
-  TableRow row_;
 };
 
 bool is_among(std::string_view name, std::span<const std::string> names) {

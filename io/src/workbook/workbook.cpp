@@ -30,11 +30,11 @@ std::size_t column_in(std::string_view reference) {
 class WorkbookTable final : public TableReader {
  public:
   WorkbookTable(ByteStream& bytes, const TableOptions& options, const ExpectedColumns& expected)
-      : name_(bytes.name()),
-        parts_(bytes),
+      : parts_(bytes),
         cells_(parts_),
         header_(options.header),
         keep_blank_rows_(options.keep_blank_rows) {
+    name_ = bytes.name();
     const std::vector<WorkbookParts::Sheet>& sheets = parts_.sheets();
     if (sheets.empty()) return;
     const std::string& chosen = sheets[open_sheet(expected)].name;
@@ -43,8 +43,6 @@ class WorkbookTable final : public TableReader {
         fmt::format("{}: of its {} sheets, only {} is read; save any other as a file of its own",
                     name_, sheets.size(), excerpt(chosen)));
   }
-
-  [[nodiscard]] const std::string& name() const override { return name_; }
 
  private:
   struct Cursor {
@@ -149,7 +147,6 @@ class WorkbookTable final : public TableReader {
     throw Error(describe("the workbook is damaged here; open it and save it again"));
   }
 
-  std::string name_;
   WorkbookParts parts_;
   WorkbookCells cells_;
   pugi::xml_document first_sheet_;
@@ -162,7 +159,6 @@ class WorkbookTable final : public TableReader {
   std::size_t row_bytes_ = 0;
   bool has_row_ = false;         // in `fields_`, which waits for the blank ones before it
   std::int64_t given_line_ = 0;  // of the last row that was given
-  TableRow row_;
 };
 
 }  // namespace

@@ -50,7 +50,7 @@ class TableReader {
   const TableRow* next();
 
   // The printable name of the file that the last row came from.
-  [[nodiscard]] virtual const std::string& name() const = 0;
+  [[nodiscard]] const std::string& name() const { return name_; }
 
   // Where the names of the columns come from. With `keys`, as in JSON and in a folder, any row may
   // add a column. With `none`, the file is plain text.
@@ -66,6 +66,8 @@ class TableReader {
   // As `next`, but with the blank rows at the end too. A blank row needs only its line.
   virtual const TableRow* read() = 0;
 
+  std::string name_;
+  TableRow row_;  // for `read` to fill
   Naming naming_ = Naming::header;
   std::vector<std::string> columns_;
   std::vector<std::string> warnings_;
