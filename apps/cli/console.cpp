@@ -1,6 +1,5 @@
 #include "console.hpp"
 
-#include <algorithm>
 #include <cerrno>
 #include <cmath>
 #include <cstdio>

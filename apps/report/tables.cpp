@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "gatework/io/printable.hpp"
 #include "gatework/kernels/wording.hpp"
 
 namespace gatework::report {

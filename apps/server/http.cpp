@@ -7,7 +7,6 @@
 #include <mutex>
 #include <thread>
 
-#include <fmt/core.h>
 #include <microhttpd.h>
 #include <poll.h>
 #include <sys/resource.h>

@@ -1,5 +1,4 @@
 // Tables with no syntax of their own: a text on each line, or one in the whole file.
-#include <algorithm>
 #include <array>
 #include <utility>
 

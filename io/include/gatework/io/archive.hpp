@@ -1,7 +1,6 @@
 // Unpacks a compressed file, or an archive of several, as its bytes arrive.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
