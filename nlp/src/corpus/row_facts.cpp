@@ -12,14 +12,14 @@
 namespace gatework {
 namespace {
 
-struct Tally {
+struct LetterCounts {
   std::size_t characters = 0;
   std::size_t upper = 0;
   std::size_t lower = 0;
 };
 
 // Counting in bytes, a block at a time, lets the compiler use whole vectors.
-void tally_ascii(std::string_view text, Tally& tally) {
+void tally_ascii(std::string_view text, LetterCounts& tally) {
   tally.characters += text.size();
   for (std::size_t first = 0; first < text.size(); first += 240) {
     unsigned char upper = 0;
@@ -33,8 +33,8 @@ void tally_ascii(std::string_view text, Tally& tally) {
   }
 }
 
-Tally tally_of(std::string_view text) {
-  Tally tally;
+LetterCounts tally_of(std::string_view text) {
+  LetterCounts tally;
   while (!text.empty()) {
     const std::size_t ascii = unicode::ascii_prefix(text);
     tally_ascii(text.substr(0, ascii), tally);
