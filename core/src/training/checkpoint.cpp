@@ -1,4 +1,4 @@
-#include "checkpoint.hpp"
+#include "training/checkpoint.hpp"
 
 #include <filesystem>
 #include <sstream>

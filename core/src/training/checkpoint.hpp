@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gatework/core/trainer.hpp"
-#include "teamwork.hpp"
+#include "training/teamwork.hpp"
 
 namespace gatework {
 

@@ -1,4 +1,4 @@
-#include "teamwork.hpp"
+#include "training/teamwork.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "motion_meter.hpp"
+#include "training/motion_meter.hpp"
 
 #include <cmath>
 

@@ -6,15 +6,15 @@
 
 #include <fmt/core.h>
 
-#include "checkpoint.hpp"
-#include "finite.hpp"
 #include "gatework/core/batch_order.hpp"
 #include "gatework/core/inference.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/kernels/profiler.hpp"
-#include "motion_meter.hpp"
-#include "teamwork.hpp"
-#include "weight_copy.hpp"
+#include "tensors/finite.hpp"
+#include "training/checkpoint.hpp"
+#include "training/motion_meter.hpp"
+#include "training/teamwork.hpp"
+#include "training/weight_copy.hpp"
 
 namespace gatework {
 namespace {

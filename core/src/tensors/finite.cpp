@@ -1,4 +1,4 @@
-#include "finite.hpp"
+#include "tensors/finite.hpp"
 
 #include <algorithm>
 #include <cmath>

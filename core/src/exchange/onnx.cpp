@@ -11,7 +11,7 @@
 #include "gatework/core/layers/dense.hpp"
 #include "gatework/core/layers/lstm.hpp"
 #include "gatework/core/layers/pooling.hpp"
-#include "onnx/graph.hpp"
+#include "gatework/core/onnx_graph.hpp"
 
 namespace gatework {
 namespace {

@@ -1,4 +1,4 @@
-#include "onnx/graph.hpp"
+#include "gatework/core/onnx_graph.hpp"
 
 #include <fmt/core.h>
 #include <protozero/pbf_writer.hpp>
