@@ -101,7 +101,7 @@ Html learning_curve(const TrainingRun& run, Axis y, double Score::* measure) {
 }
 
 Html motion_curves(std::span<const EpochReport> history, const char* title,
-                   double LayerMotion::* measure) {
+                   double LayerUpdate::* measure) {
   Plot plot = {.x = {"epoch", Axis::Scale::whole},
                .y = {title, Axis::Scale::logarithmic},
                .style = Plot::Style::dotted_lines};
@@ -122,9 +122,9 @@ void add_learning(const TrainingRun& run, Page& page) {
       grid({figure("Loss", learning_curve(run, {.title = "loss", .includes = {0}}, &Score::loss)),
             figure("Accuracy", learning_curve(run, {"accuracy", as_percent}, &Score::accuracy))}));
   page.add(
-      grid({figure("Gradients", motion_curves(run.result.history, "norm", &LayerMotion::gradient),
+      grid({figure("Gradients", motion_curves(run.result.history, "norm", &LayerUpdate::gradient),
                    "Of each layer in a typical step, before any clipping."),
-            figure("Updates", motion_curves(run.result.history, "norm", &LayerMotion::update),
+            figure("Updates", motion_curves(run.result.history, "norm", &LayerUpdate::update),
                    "How far that step moved the layer's parameters.")}));
 }
 

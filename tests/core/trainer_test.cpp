@@ -66,10 +66,10 @@ TEST_CASE("clipping scales all gradients by their joint norm, and only when it i
   });
 }
 
-TEST_CASE("AdamW decays the values that it moves, and a parameter may have its own pace") {
+TEST_CASE("AdamW decays the values that it moves, and a parameter may have its own adam") {
   for_each_backend([](Backend& backend) {
     Parameters parameters(backend);
-    Parameter& table = parameters.add({.rows = 2, .sparse = true, .pace = {3, 2.5F}});
+    Parameter& table = parameters.add({.rows = 2, .sparse = true, .adam = {3, 2.5F}});
     table.change().upload(std::array{8.0F, 8.0F});
     table.gradient().upload(std::array{0.0F, 5.0F});
     table.touch(std::array{1});

@@ -14,7 +14,7 @@ Embedding::Embedding(const Site& site, Settings settings)
                        .initialiser = settings.range > 0 ? uniform(settings.range) : zeros(),
                        .trainable = settings.trainable,
                        .sparse = true,
-                       .pace = settings.pace})) {}
+                       .adam = settings.adam})) {}
 
 std::string Embedding::describe() const {
   const Parameter::Settings& table = table_.settings();

@@ -57,7 +57,7 @@ std::span<const std::int32_t> Network::first_that_fit(Dataset examples,
   return chosen.first(count);
 }
 
-ConstMatrix Network::forward(Pass pass, const Tap& tap) {
+ConstMatrix Network::forward(Pass pass, const ForwardHook& hook) {
   if (branches_.size() > 1) throw Error("the network's branches must end in join() or vote()");
   for (const Parameter& parameter : parameters_) {
     if (parameter.version() > 0) continue;
@@ -82,7 +82,7 @@ ConstMatrix Network::forward(Pass pass, const Tap& tap) {
       column += x.columns;
     }
     backend().copy_all(copies_);
-    if (tap) tap(&stage - stages_.data(), y);
+    if (hook) hook(&stage - stages_.data(), y);
   }
   pass_ = pass;
   version_at_pass_ = parameters_.version();

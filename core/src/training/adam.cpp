@@ -33,9 +33,9 @@ Adam::Adam(Parameters& parameters, AdamSettings settings)
 
 // Both averages start at zero, so after t steps they are too small by the factor 1 - beta^t.
 AdamCoefficients Adam::coefficients(const Parameter& parameter) const {
-  const Pace pace = parameter.settings().pace;
-  const double rate = settings_.learning_rate * pace.rate_factor;
-  const double epsilon = pace.epsilon > 0 ? pace.epsilon : settings_.epsilon;
+  const AdamOverrides own = parameter.settings().adam;
+  const double rate = settings_.learning_rate * own.rate_factor;
+  const double epsilon = own.epsilon > 0 ? own.epsilon : settings_.epsilon;
   const double mean_correction = 1 - std::pow(settings_.beta1, steps_);
   const double root_correction = std::sqrt(1 - std::pow(settings_.beta2, steps_));
   const double epsilon_scale = settings_.epsilon_after_correction ? root_correction : 1;

@@ -15,7 +15,7 @@
 namespace gatework {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Score, examples, loss, accuracy)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LayerMotion, layer, gradient, update)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LayerUpdate, layer, gradient, update)
 
 namespace {
 
@@ -89,20 +89,20 @@ std::string contrast(const std::string& before, const std::string& now) {
 }  // namespace
 
 Checkpoint::Checkpoint(Checkpointing options, const RunStart& start,
-                       const TrainingObserver& observer, Teamwork& team)
-    : options_(std::move(options)), observer_(observer), team_(team) {
+                       const TrainingObserver& observer, DataParallel& replicas)
+    : options_(std::move(options)), observer_(observer), replicas_(replicas) {
   const bool may_be_used = !options_.path.empty() && (start.settings.epochs > 1 || options_.resume);
-  if (may_be_used || !team.is_alone()) {
+  if (may_be_used || !replicas.is_alone()) {
     options_.settings +=
         fmt::format("\n{} kernels on {} in {}", name_of(start.network.schedule()),
                     name_of(start.network.backend().device()), name_of(start.network.precision()));
     data_ = digest_of_data(start);
     rest_ = digest_of_rest(start);
   }
-  team.require_same(data_, "data");
-  team.require_same(fmt::format("{}{}{}", options_.settings, rest_, options_.resume),
-                    "settings, devices or starting weights");
-  if (!team.leads()) options_ = {};
+  replicas.require_same(data_, "data");
+  replicas.require_same(fmt::format("{}{}{}", options_.settings, rest_, options_.resume),
+                        "settings, devices or starting weights");
+  if (!replicas.leads()) options_ = {};
 
   std::error_code unreadable;
   const bool exists = std::filesystem::exists(options_.path, unreadable);
@@ -123,9 +123,9 @@ Checkpoint::Checkpoint(Checkpointing options, const RunStart& start,
 }
 
 std::vector<EpochReport> Checkpoint::restore(std::span<Tensor* const> state) {
-  const std::string json = team_.broadcast(options_.resume ? read(state) : "");
+  const std::string json = replicas_.broadcast(options_.resume ? read(state) : "");
   if (json.empty()) return {};
-  for (Tensor* tensor : state) team_.broadcast(*tensor);
+  for (Tensor* tensor : state) replicas_.broadcast(*tensor);
   std::vector<EpochReport> history = read_history(json);
   if (observer_.on_note) observer_.on_note(fmt::format("resuming after epoch {}", history.size()));
   return history;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gatework/core/trainer.hpp"
-#include "training/teamwork.hpp"
+#include "training/data_parallel.hpp"
 
 namespace gatework {
 
@@ -20,9 +20,9 @@ struct RunStart {
 
 class Checkpoint {
  public:
-  // Throws unless the whole team starts from the same. Only its leader touches the file.
+  // Throws unless all the ranks start from the same. Only the first touches the file.
   Checkpoint(Checkpointing options, const RunStart& start, const TrainingObserver& observer,
-             Teamwork& team);
+             DataParallel& replicas);
 
   // If a run is to be resumed, fills `state` and returns its epochs so far.
   std::vector<EpochReport> restore(std::span<Tensor* const> state);
@@ -38,7 +38,7 @@ class Checkpoint {
 
   Checkpointing options_;
   const TrainingObserver& observer_;
-  Teamwork& team_;
+  DataParallel& replicas_;
   std::string data_;  // digests
   std::string rest_;
   std::string spare_path_;  // for another run's file, while that is still in the way

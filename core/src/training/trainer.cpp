@@ -12,8 +12,8 @@
 #include "gatework/kernels/profiler.hpp"
 #include "tensors/finite.hpp"
 #include "training/checkpoint.hpp"
-#include "training/motion_meter.hpp"
-#include "training/teamwork.hpp"
+#include "training/data_parallel.hpp"
+#include "training/update_meter.hpp"
 #include "training/weight_copy.hpp"
 
 namespace gatework {
@@ -29,16 +29,17 @@ void require_finite(bool finite, std::string_view what, Index epoch) {
 // The steps of training, and all that they change.
 class Trainer {
  public:
-  Trainer(Network& network, Dataset examples, const TrainingSettings& settings, Teamwork& team)
+  Trainer(Network& network, Dataset examples, const TrainingSettings& settings,
+          DataParallel& replicas)
       : network_(network),
-        team_(team),
+        replicas_(replicas),
         examples_(examples),
         settings_(settings),
         steps_per_epoch_(divide_up(examples.size(), settings.batch_size)),
         loss_(loss_for(network, examples, settings.class_weights)),
         adam_(network.parameters(), settings.adam),
         average_(network.parameters(), settings.averaging > 0),
-        motion_(network.parameters()) {}
+        meter_(network.parameters()) {}
 
   EpochReport run_epoch(int epoch, const TrainingObserver& observer) {
     const std::vector<std::int32_t> order = draw_batches(network_, examples_, settings_, epoch);
@@ -59,15 +60,15 @@ class Trainer {
       update_average();
       // Reading the score waits for the device. Between readings the host runs ahead of it.
       if (left.empty() || elapsed() > report.seconds + 0.1) {
-        report.training = left.empty() ? team_.combine(loss_->score()) : loss_->score();
-        if (left.empty()) report.positions = team_.sum(report.positions);
+        report.training = left.empty() ? replicas_.combine(loss_->score()) : loss_->score();
+        if (left.empty()) report.positions = replicas_.sum(report.positions);
         report.done = 1 - 1.0 * left.size() / order.size();
         report.seconds = elapsed();
         require_finite(std::isfinite(report.training.loss), "the loss", epoch);
         if (observer.on_progress) observer.on_progress(report);
       }
     }
-    report.layers = motion_.take();
+    report.layers = meter_.take();
     report.is_mature = steps_ >= settings_.min_steps;
     return report;
   }
@@ -90,16 +91,16 @@ class Trainer {
     Index answers = 0;
     for (const std::int32_t one : chosen) answers += examples_.inputs()[0].answers(one).size();
     Index positions = 0;
-    for (auto left = team_.share_of(examples_, chosen); !left.empty();) {
+    for (auto left = replicas_.share_of(examples_, chosen); !left.empty();) {
       const auto part = network_.first_that_fit(examples_, left, settings_.max_batch_tokens);
       left = left.subspan(part.size());
       network_.load(examples_, part);
       network_.backward(loss_->add(network_.forward(pass), network_.batch(), answers));
       positions += network_.positions();
     }
-    team_.sum_gradients();
+    replicas_.sum_gradients();
     if (is_sampled(std::min<Index>(divide_up(steps_per_epoch_, 16), 8))) {
-      motion_.measure_step(adam_);
+      meter_.measure_step(adam_);
     } else {
       adam_.step_unchecked();
     }
@@ -123,21 +124,21 @@ class Trainer {
   }
 
   Network& network_;
-  Teamwork& team_;
+  DataParallel& replicas_;
   Dataset examples_;
   const TrainingSettings& settings_;
   Index steps_per_epoch_;
   std::unique_ptr<Loss> loss_;
   Adam adam_;
   WeightCopy average_;
-  MotionMeter motion_;
+  UpdateMeter meter_;
   Index steps_ = 0;
 };
 
-void validate(Network& network, Dataset examples, const TrainingSettings& settings, Teamwork& team,
-              EpochReport& report) {
+void validate(Network& network, Dataset examples, const TrainingSettings& settings,
+              DataParallel& replicas, EpochReport& report) {
   if (is_classification(examples)) {
-    const Votes votes = votes_of(network, team.predict(examples));
+    const Votes votes = votes_of(network, replicas.predict(examples));
     const Truth truth = {examples.labels(), settings.class_weights};
     if (settings.calibrate) report.vote_weights = votes.fit_weights(truth, report.vote_weights);
     report.validation = votes.score(report.vote_weights, truth);
@@ -226,9 +227,10 @@ std::vector<EpochReport> train(Network& network, Dataset training, Dataset valid
   std::optional<Zone> setting_up(std::in_place, "setting up");
   check_numbers(network, training, "training example");
   check_numbers(network, validation, "validation example");
-  Teamwork team(ranks, network);
-  Checkpoint checkpoint(checkpointing, {network, training, validation, settings}, observer, team);
-  Trainer trainer(network, training, settings, team);
+  DataParallel replicas(ranks, network);
+  Checkpoint checkpoint(checkpointing, {network, training, validation, settings}, observer,
+                        replicas);
+  Trainer trainer(network, training, settings, replicas);
   WeightCopy best(network.parameters(), settings.patience > 0 && validation.size() > 0);
   const auto state = [&] {
     std::vector<Tensor*> tensors = trainer.state();
@@ -243,7 +245,7 @@ std::vector<EpochReport> train(Network& network, Dataset training, Dataset valid
     const int epoch = static_cast<int>(history.size()) + 1;
     EpochReport& report = history.emplace_back(trainer.run_epoch(epoch, observer));
     trainer.average().swap_with_parameters();
-    if (validation.size() > 0) validate(network, validation, settings, team, report);
+    if (validation.size() > 0) validate(network, validation, settings, replicas, report);
     if (kept_epoch(history, settings).epoch == epoch) best.take();
     more = epoch < settings.epochs && !is_out_of_patience(history, settings);
     if (more) {

@@ -51,7 +51,7 @@ std::unique_ptr<Network> build_network(const Recipe& recipe, const NetworkSizes&
   class_count(*network);
   if (recipe.ngrams.enabled) {
     network->add_input({.vocabulary = sizes.ngram_rows, .bag = true});
-    network->add<Embedding>({.width = logits, .range = 0, .pace = recipe.ngrams.pace});
+    network->add<Embedding>({.width = logits, .range = 0, .adam = recipe.ngrams.adam});
     network->vote();
     network->set_vote_weights({recipe.ngrams.layers_vote, 1});
   }

@@ -18,8 +18,8 @@ std::vector<Key> keys_of(Embedding::Settings& layer) {
   return {size_key("width", layer.width),
           {"trainable", &layer.trainable},
           {"range", &layer.range, 0, 1000},
-          {"rate_factor", &layer.pace.rate_factor, 0, 1e6},
-          {"epsilon", &layer.pace.epsilon, 0, 1}};
+          {"rate_factor", &layer.adam.rate_factor, 0, 1e6},
+          {"epsilon", &layer.adam.epsilon, 0, 1}};
 }
 
 std::vector<Key> keys_of(Lstm::Settings& layer) {
@@ -75,8 +75,8 @@ std::vector<Key> keys_of(NgramRules& rules) {
           {"characters", &rules.characters, 0, 16},
           {"layers_vote", &rules.layers_vote, 1e-3, 1e3},
           {"max_rows", &rules.max_rows, 16, 1 << 28},
-          {"rate_factor", &rules.pace.rate_factor, 0, 1e6},
-          {"epsilon", &rules.pace.epsilon, 0, 1}};
+          {"rate_factor", &rules.adam.rate_factor, 0, 1e6},
+          {"epsilon", &rules.adam.epsilon, 0, 1}};
 }
 
 std::vector<Key> keys_of(TfidfRules& rules) {

@@ -31,7 +31,7 @@ struct LayerSummary {
 };
 
 // Is shown a matrix of each layer in turn, by the layer's place in `summary`, and may change it.
-using Tap = std::function<void(Index layer, Matrix values)>;
+using ForwardHook = std::function<void(Index layer, Matrix values)>;
 
 class Network {
  public:
@@ -66,9 +66,9 @@ class Network {
   [[nodiscard]] std::span<const std::int32_t> first_that_fit(Dataset examples,
                                                              std::span<const std::int32_t> chosen,
                                                              Index budget) const;
-  // Runs the current batch. The result is on the device, and lasts until the next call. A tap gets
+  // Runs the current batch. The result is on the device, and lasts until the next call. A hook gets
   // each layer's output.
-  ConstMatrix forward(Pass pass = {}, const Tap& tap = {});
+  ConstMatrix forward(Pass pass = {}, const ForwardHook& hook = {});
   // After a training pass, and given the loss's gradient at its output, adds to the gradients of
   // the parameters. If the first input is of features, it returns the gradient at those.
   ConstMatrix backward(ConstMatrix d_output);

@@ -14,7 +14,7 @@
 namespace gatework {
 
 // How one parameter's updates differ from the optimiser's own.
-struct Pace {
+struct AdamOverrides {
   float rate_factor = 1;
   // In place of the optimiser's, unless it is 0. Adam moves a row as far for one faint gradient as
   // for a strong one; an epsilon above the faint ones keeps rare rows from learning noise.
@@ -30,7 +30,7 @@ class Parameter {
     Initialiser initialiser = zeros();
     bool trainable = true;
     bool sparse = false;  // a batch gives a gradient to only the rows that it `touch`es
-    Pace pace;
+    AdamOverrides adam;
   };
 
   Parameter(Backend& backend, Settings settings);

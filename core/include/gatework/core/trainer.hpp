@@ -44,7 +44,7 @@ struct TrainingSettings {
 };
 
 // Euclidean norms over a layer's parameters, as root mean squares over up to 8 steps of an epoch.
-struct LayerMotion {
+struct LayerUpdate {
   std::string layer;
   double gradient = 0;  // before any clipping
   double update = 0;
@@ -59,7 +59,7 @@ struct EpochReport {
   // Of the network as it would be if training ended here: averaged, and with these vote weights.
   std::optional<Score> validation;
   std::vector<float> vote_weights;
-  std::vector<LayerMotion> layers;  // once it is whole
+  std::vector<LayerUpdate> layers;  // once it is whole
   bool is_mature = false;           // `min_steps` had been taken by its end
   double done = 1;                  // the share of its steps
 };

@@ -55,7 +55,7 @@ struct NgramRules {
   int characters = 3;        // in a run; 0 for none
   int max_rows = 1 << 20;    // of the table that they are hashed into
   float layers_vote = 0.3F;  // the weight of the layers' vote beside theirs, before calibration
-  Pace pace = {.rate_factor = 50, .epsilon = 1e-3F};
+  AdamOverrides adam = {.rate_factor = 50, .epsilon = 1e-3F};
 };
 
 // Runs of tokens as features, weighted by TF-IDF as scikit-learn does it.

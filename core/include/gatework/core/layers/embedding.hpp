@@ -15,7 +15,7 @@ class Embedding final : public Layer {
     int width = 0;
     bool trainable = true;
     float range = 0.05F;  // the values start uniform within this distance of 0
-    Pace pace;
+    AdamOverrides adam;
   };
 
   Embedding(const Site& site, Settings settings);

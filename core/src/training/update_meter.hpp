@@ -6,13 +6,13 @@
 
 namespace gatework {
 
-class MotionMeter {
+class UpdateMeter {
  public:
-  explicit MotionMeter(Parameters& parameters);
+  explicit UpdateMeter(Parameters& parameters);
 
   void measure_step(Adam& adam);
   // Of the steps since the last call.
-  std::vector<LayerMotion> take();
+  std::vector<LayerUpdate> take();
 
  private:
   struct Watched {

@@ -1,4 +1,4 @@
-#include "training/motion_meter.hpp"
+#include "training/update_meter.hpp"
 
 #include <cmath>
 
@@ -6,7 +6,7 @@
 
 namespace gatework {
 
-MotionMeter::MotionMeter(Parameters& parameters)
+UpdateMeter::UpdateMeter(Parameters& parameters)
     : backend_(parameters.backend()), squares_(backend_), after_(backend_) {
   for (Parameter& parameter : parameters) {
     if (!parameter.settings().trainable) continue;
@@ -17,14 +17,14 @@ MotionMeter::MotionMeter(Parameters& parameters)
   backend_.zero(squares_.resize(std::ssize(layers_), 2));
 }
 
-void MotionMeter::copy_rows(const Watched& watched, Tensor& to) {
+void UpdateMeter::copy_rows(const Watched& watched, Tensor& to) {
   const ConstMatrix values = watched.parameter->values().view();
   to.resize(watched.rows.count, values.columns);
   if (watched.rows.rows == nullptr) return backend_.copy(values, to.view());
   backend_.gather_rows(values, watched.rows.rows, to.view());
 }
 
-void MotionMeter::measure_step(Adam& adam) {
+void UpdateMeter::measure_step(Adam& adam) {
   const Zone zone("history");
   const std::span<const RowList> rows = adam.list_rows();
   for (std::size_t at = 0; at < watched_.size(); ++at) {
@@ -44,17 +44,17 @@ void MotionMeter::measure_step(Adam& adam) {
   ++steps_;
 }
 
-std::vector<LayerMotion> MotionMeter::take() {
+std::vector<LayerUpdate> UpdateMeter::take() {
   const std::vector<float> squares = squares_.download();
-  std::vector<LayerMotion> motions;
-  motions.reserve(layers_.size());
+  std::vector<LayerUpdate> updates;
+  updates.reserve(layers_.size());
   for (std::size_t at = 0; at < layers_.size(); ++at) {
-    motions.push_back({layers_[at], std::sqrt(squares[2 * at] / steps_),
+    updates.push_back({layers_[at], std::sqrt(squares[2 * at] / steps_),
                        std::sqrt(squares[2 * at + 1] / steps_)});
   }
   backend_.zero(squares_.view());
   steps_ = 0;
-  return motions;
+  return updates;
 }
 
 }  // namespace gatework

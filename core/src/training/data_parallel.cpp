@@ -1,4 +1,4 @@
-#include "training/teamwork.hpp"
+#include "training/data_parallel.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -18,14 +18,14 @@ bool is_dense(const Parameter& any) { return any.settings().trainable && !any.se
 
 }  // namespace
 
-Teamwork::Teamwork(Ranks* ranks, Network& network)
+DataParallel::DataParallel(Ranks* ranks, Network& network)
     : ranks_(ranks),
       place_(ranks == nullptr ? Ranks::Place{} : ranks->in_job()),
       network_(network),
       rows_(network.backend()),
       row_list_(network.backend()) {}
 
-void Teamwork::require_same(const std::string& own, const char* what) {
+void DataParallel::require_same(const std::string& own, const char* what) {
   if (is_alone()) return;
   const char differs = broadcast(own) == own ? 0 : 1;
   const std::vector<char> all = ranks_->gather<char>({&differs, 1});
@@ -36,20 +36,20 @@ void Teamwork::require_same(const std::string& own, const char* what) {
       first, what));
 }
 
-std::string Teamwork::broadcast(const std::string& text) {
+std::string DataParallel::broadcast(const std::string& text) {
   if (is_alone()) return text;
   const std::vector<char> all = ranks_->gather<char>({text.data(), leads() ? text.size() : 0});
   return {all.begin(), all.end()};
 }
 
-void Teamwork::broadcast(Tensor& tensor) {
+void DataParallel::broadcast(Tensor& tensor) {
   if (is_alone()) return;
   tensor.upload(ranks_->gather<float>(leads() ? tensor.download() : std::vector<float>()));
 }
 
 // The longest first, each to the rank that has least so far.
-std::span<const std::int32_t> Teamwork::share_of(Dataset examples,
-                                                 std::span<const std::int32_t> batch) {
+std::span<const std::int32_t> DataParallel::share_of(Dataset examples,
+                                                     std::span<const std::int32_t> batch) {
   if (is_alone()) return batch;
   std::vector<std::pair<Index, std::int32_t>> by_length;
   for (const std::int32_t example : batch) {
@@ -66,7 +66,7 @@ std::span<const std::int32_t> Teamwork::share_of(Dataset examples,
   return share_;
 }
 
-void Teamwork::sum_gradients() {
+void DataParallel::sum_gradients() {
   if (is_alone()) return;
   const Zone zone("exchange");
   const auto for_each_dense = [&](auto use) {
@@ -91,7 +91,7 @@ void Teamwork::sum_gradients() {
 }
 
 // Every rank takes its own rows out and adds all of them in the ranks' order, to get equal bits.
-void Teamwork::sum_touched_rows(Parameter& table) {
+void DataParallel::sum_touched_rows(Parameter& table) {
   Backend& backend = network_.backend();
   const Matrix gradient = table.gradient().view();
   const Index width = gradient.columns;
@@ -118,7 +118,7 @@ void Teamwork::sum_touched_rows(Parameter& table) {
   table.touch(rows);
 }
 
-Score Teamwork::combine(Score own) {
+Score DataParallel::combine(Score own) {
   if (is_alone()) return own;
   Score sums;
   for (const Score& part : ranks_->gather<Score>({&own, 1})) {
@@ -129,13 +129,13 @@ Score Teamwork::combine(Score own) {
   return {sums.examples, sums.loss / count, sums.accuracy / count};
 }
 
-Index Teamwork::sum(Index own) {
+Index DataParallel::sum(Index own) {
   if (is_alone()) return own;
   const std::vector<Index> all = ranks_->gather<Index>({&own, 1});
   return std::reduce(all.begin(), all.end());
 }
 
-std::vector<float> Teamwork::predict(Dataset examples) {
+std::vector<float> DataParallel::predict(Dataset examples) {
   const Range part = Range{0, examples.size()}.part(place_.rank, place_.count);
   const std::vector<float> own = gatework::predict(network_, examples, part);
   return is_alone() ? own : ranks_->gather<float>(own);

@@ -9,9 +9,9 @@
 
 namespace gatework {
 
-class Teamwork {
+class DataParallel {
  public:
-  Teamwork(Ranks* ranks, Network& network);
+  DataParallel(Ranks* ranks, Network& network);
 
   [[nodiscard]] bool is_alone() const { return ranks_ == nullptr; }
   [[nodiscard]] bool leads() const { return place_.rank == 0; }
