@@ -52,7 +52,7 @@ int main(int count, char** arguments) {
     while (state.KeepRunning())
       learner = fit_learner(settings, task, training.view(), default_threads());
     const Votes votes = learner->score(test.view(), default_threads());
-    state.counters["accuracy"] = votes.score({{1.0F}}, {test.labels}).accuracy;
+    state.counters["accuracy"] = Calibration().score(votes, {test.labels}).accuracy;
   };
   benchmark::RegisterBenchmark("fit", fit)->Iterations(1)->Unit(benchmark::kSecond)->UseRealTime();
   benchmark::RunSpecifiedBenchmarks();

@@ -116,9 +116,10 @@ TEST_CASE("gradients match finite differences through pieces, joined branches, a
   const RandomExamples first(random, {.vocabulary = 6}, {3, 0, 7});
   const RandomExamples second(random, {.vocabulary = 6}, {0, 2, 5});
   const std::vector<float> weights = draw(random, 7);
-  const std::vector<Examples> inputs = {{first.offsets, first.tokens, {}, {}, &lexicon},
-                                        second,
-                                        {second.offsets, second.tokens, weights}};
+  const std::vector<Examples> inputs = {
+      {first.offsets, first.tokens, {}, {}, &lexicon},
+      second,
+      {.offsets = second.offsets, .tokens = second.tokens, .weights = weights}};
   for_each_backend([&](Backend& backend) {
     Network network(backend, {.vocabulary = 4});
     network.add<Embedding>({.width = 18, .range = 0.5F});

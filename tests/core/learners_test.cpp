@@ -51,7 +51,7 @@ TEST_CASE_FIXTURE(Points,
     for_each_candidate([&](LearnerKind kind) {
       const Votes votes = fit_learner({kind}, task, part(0), 2)->score(part(1500), 2);
       const double expected = golden.floats(fmt::format("{}{}", name_of(kind), classes))[0];
-      CHECK_LT(std::abs(votes.score({{1.0F}}, {part(1500).labels}).accuracy - expected), 0.01);
+      CHECK_LT(std::abs(Calibration().score(votes, {part(1500).labels}).accuracy - expected), 0.01);
     });
   }
 }
@@ -81,7 +81,7 @@ TEST_CASE_FIXTURE(Points, "learners cope with equal rows and with a class that h
   const Examples examples = {std::span(offsets).first(4), {}, same, some};
   for_each_candidate([&](LearnerKind kind) {
     const std::vector<float> chances =
-        fit_learner({kind}, task, examples)->score(examples, 1).probabilities({{1.0F}});
+        Calibration().probabilities(fit_learner({kind}, task, examples)->score(examples, 1));
     CHECK_GT(chances[2], chances[1]);
   });
 }

@@ -72,17 +72,18 @@ TEST_CASE("calibration recovers the weights that labels were drawn with") {
       }
       labels.push_back(std::ranges::max_element(noisy) - noisy.begin());
     }
-    CHECK_LT(largest_error(votes.fit_weights({labels}, std::array{0.5F, 0.5F}), drawn_with), 0.05);
+    CHECK_LT(largest_error(Calibration::even(2).fitted(votes, {labels}).weights(), drawn_with),
+             0.05);
   }
 }
 
 TEST_CASE("calibration stays finite when no example is wrong, and positive when all are") {
   const Votes votes = {1, 1, {-1, 1, -1, 1, -1, 1, -1, 1}};
   const float all_right =
-      votes.fit_weights({std::array{0, 1, 0, 1, 0, 1, 0, 1}}, std::array{1.0F}).front();
+      Calibration().fitted(votes, {std::array{0, 1, 0, 1, 0, 1, 0, 1}}).weights().front();
   CHECK((all_right > 1 && all_right < 4));
   const float all_wrong =
-      votes.fit_weights({std::array{1, 0, 1, 0, 1, 0, 1, 0}}, std::array{1.0F}).front();
+      Calibration().fitted(votes, {std::array{1, 0, 1, 0, 1, 0, 1, 0}}).weights().front();
   CHECK((all_wrong > 0 && all_wrong < 0.6));
 }
 

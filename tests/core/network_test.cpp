@@ -142,7 +142,8 @@ TEST_CASE_FIXTURE(Fixture, "branches that cannot be joined or vote are refused")
   check_refusal([&] { network.add<Relu>(); }, {"relu1", "vote"});
   check_refusal([&] { evaluate(network, examples); }, {"2 inputs"});
   check_refusal([&] { evaluate(network, std::vector<Examples>(2, examples)); }, {"weight"});
-  check_refusal([&] { network.set_vote_weights({1, -1}); }, {"above 0"});
+  check_refusal([&] { network.set_calibration(Calibration({1, -1})); }, {"above 0"});
+  check_refusal([&] { network.set_calibration(Calibration()); }, {"2 vote weights"});
 }
 
 TEST_CASE("an embedding sums a token's pieces, and a bag's weighted tokens") {
@@ -164,7 +165,8 @@ TEST_CASE("an embedding sums a token's pieces, and a bag's weighted tokens") {
     };
     CHECK((embed(false, {offsets, tokens, {}, {}, &lexicon}) ==
            std::vector<float>{210, 0, 101, 210}));
-    CHECK((embed(true, {offsets, tokens, weights}) == std::vector<float>{69, 0, 300}));
+    CHECK((embed(true, {.offsets = offsets, .tokens = tokens, .weights = weights}) ==
+           std::vector<float>{69, 0, 300}));
   });
 }
 

@@ -41,6 +41,42 @@ TEST_CASE_FIXTURE(Doubler, "squared error is the mean over every output, in the 
   });
 }
 
+// The sum of the outputs. It notes the examples that it is shown.
+struct SumLoss final : Loss {
+  explicit SumLoss(Backend& backend) : ones(backend) {}
+
+  ConstMatrix add_part(ConstMatrix output, const Batch& batch, Index /*whole*/) override {
+    seen.append_range(batch.examples().host);
+    for (const float value : download(ones.backend(), output)) total.loss += value;
+    ones.resize(output.rows, output.columns);
+    ones.upload(std::vector(output.rows * output.columns, 1.0F));
+    return ones.view();
+  }
+  Score score() override { return total; }
+  void reset() override { total = {}; }
+
+  Tensor ones;
+  Score total;
+  std::vector<std::int32_t> seen;
+};
+
+TEST_CASE_FIXTURE(Doubler, "training follows a loss and an order of batches of one's own") {
+  const auto backend = make_backend();
+  Network network(*backend, {.features = 1});
+  build(network);
+  SumLoss loss(*backend);
+  TrainingSettings settings = {.batch_size = 3, .adam = {.learning_rate = 0.25}};
+  settings.batch_order = [](int epoch) { return std::vector{2, 0, epoch}; };
+  const EpochReport epoch = train(network, loss, examples, examples, settings).at(0);
+  CHECK((loss.seen == std::vector{2, 0, 1, 0, 1, 2}));  // then for validation, in their own order
+  CHECK_EQ(epoch.training.loss, doctest::Approx(6 * (1 + 2)));
+  // Adam's first step lowers both weights and both biases by the learning rate.
+  CHECK_EQ(epoch.validation->loss, doctest::Approx(6 * (0.75 + 1.75) - 6 * 0.25));
+
+  settings.batch_order = [](int /*epoch*/) { return std::vector{0}; };
+  check_refusal([&] { train(network, loss, examples, {}, settings); }, {"batch_order"});
+}
+
 TEST_CASE_FIXTURE(Doubler, "the history has each layer's gradient and update") {
   for_each_backend([&](Backend& backend) {
     Network network(backend, {.features = 1});

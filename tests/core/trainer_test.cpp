@@ -34,7 +34,7 @@ struct Run {
                             const Checkpointing& checkpointing = {}) {
     history = train(network, examples, held_out, settings, observer, checkpointing);
     std::vector<float> values = all_values(network);
-    values.push_back(network.vote_weights().front());
+    values.push_back(network.calibration().weights().front());
     return values;
   }
 

@@ -31,7 +31,7 @@ void check_against_keras(const std::string& name, int columns, std::vector<std::
   }
   Lexicon lexicon;
   if (recipe.ngrams.enabled) {
-    inputs.back().features = golden.floats("weights2");
+    inputs.back().weights = golden.floats("weights2");
     for (int token = 0; token < 20; ++token)
       lexicon.add(integers(golden.floats("lexicon").subspan(4 * token, 4)));
     inputs.front().lexicon = &lexicon;
@@ -44,7 +44,7 @@ void check_against_keras(const std::string& name, int columns, std::vector<std::
     CHECK_LT(largest_error(download(backend, network->forward()), golden.floats("logits")), 2e-6);
 
     Adam adam(network->parameters(), recipe.training.adam);
-    CrossEntropyLoss loss(backend, {}, std::ssize(network->vote_weights()));
+    CrossEntropyLoss loss(backend, {}, network->calibration().voters());
     std::vector<double> losses;
     for (int step = 0; step < 10; ++step) {
       loss.reset();

@@ -33,7 +33,7 @@ TEST_CASE("TF-IDF values and passive-aggressive weights are those of scikit-lear
     REQUIRE_EQ(bag.rows.row(0).size(), expected["first_row"].size());
     for (std::size_t at = 0; at < bag.rows.row(0).size(); ++at) {
       const double value = expected["first_row"].at(std::string(terms.word(bag.rows.tokens[at])));
-      CHECK_LT(std::abs(bag.features[at] - value), 1e-6);
+      CHECK_LT(std::abs(bag.weights[at] - value), 1e-6);
     }
     Classifier classifier = Classifier::create(data, *backend);
     classifier.train(data);

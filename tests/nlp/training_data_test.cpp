@@ -72,7 +72,7 @@ TEST_CASE_FIXTURE(Reader, "n-grams read past the token limit, and weigh rare one
   const double c = (1 + std::log(2.0)) * (1 + std::log(4 / 3.0));
   const double length =
       std::sqrt(2 * (b * b + c * c));  // each is there as spelled and in lower case
-  CHECK_LT(largest_error(data.test.inputs.at(1).features,
+  CHECK_LT(largest_error(data.test.inputs.at(1).weights,
                          std::array{b / length, b / length, c / length, c / length}),
            1e-6);
 }

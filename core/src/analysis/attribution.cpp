@@ -25,11 +25,14 @@ struct Copies {
     for (Index copy = 0; copy < count; ++copy) {
       for (Index at = source.offsets[example]; at < source.offsets[example + 1]; ++at) {
         tokens.push_back(is_bag ? source.tokens[at] : lexicon.add(source.pieces_at(at)));
-        if (is_bag) weights.push_back(source.features[at]);
+        if (is_bag) weights.push_back(source.weights[at]);
       }
       offsets.push_back(std::ssize(tokens));
     }
-    view = {offsets, tokens, weights, {}, is_bag ? nullptr : &lexicon};
+    view = {.offsets = offsets,
+            .tokens = tokens,
+            .lexicon = is_bag ? nullptr : &lexicon,
+            .weights = weights};
   }
 
   Lexicon lexicon;

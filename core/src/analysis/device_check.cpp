@@ -60,7 +60,8 @@ void try_training(Backend& backend, Results& results) {
   const std::vector<std::int32_t> labels = {0, 1, 2, 2, 0, 2};
   const std::vector<std::int32_t> all = {0, 1, 2, 3, 4, 5};
   const std::vector<float> weights = {1, 2, 1, 0.5F, 3, 1, 1, 2, -1, 1, 2, 1};
-  network.load(std::vector<Examples>{{offsets, tokens, {}, labels}, {offsets, tokens, weights}},
+  network.load(std::vector<Examples>{{offsets, tokens, {}, labels},
+                                     {.offsets = offsets, .tokens = tokens, .weights = weights}},
                all);
   const ConstMatrix logits = network.forward({.training = true});
   results.push_back({"the output", download(backend, logits)});

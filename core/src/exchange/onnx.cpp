@@ -167,14 +167,10 @@ class Translator {
                                    graph_.integers({std::ssize(shape)}, shape)});
   }
 
-  // A lone logit is the second class's, and the first class's is 0.
   Name weigh_votes(const Name& logits, Index classes) {
     const Index width = network_.output().width;
-    const Index each = width / std::ssize(network_.vote_weights());
-    std::vector<float> matrix(width * classes);
-    for (Index at = 0; at < width; ++at) {
-      matrix[at * classes + classes - each + at % each] = network_.vote_weights()[at / each];
-    }
+    const Calibration& calibration = network_.calibration();
+    const std::vector<float> matrix = calibration.matrix(width / calibration.voters());
     return graph_.node("MatMul", {logits, graph_.floats({width, classes}, matrix)});
   }
 
@@ -224,7 +220,7 @@ std::map<std::string, OnnxInput> to_onnx_inputs(const Network& network, Dataset 
     for (Index text = 0; text < texts; ++text) {
       for (Index step = 0, at = own.offsets[text]; step < own.length(text); ++step, ++at) {
         std::ranges::copy(own.pieces_at(at), &tokens.integers[(text * steps + step) * each]);
-        if (is_bag) weights.floats[text * steps + step] = own.features[at];
+        if (is_bag) weights.floats[text * steps + step] = own.weights[at];
       }
     }
     all[is_bag ? "bag_rows" : onnx_tokens_name(input)] = std::move(tokens);

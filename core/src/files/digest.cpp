@@ -21,6 +21,7 @@ void Digest::add_examples(const Dataset& dataset) {
     add(input.offsets);
     add(input.tokens);
     add(input.features);
+    add(input.weights);
     add(input.labels);
     add(input.targets);
     if (input.lexicon == nullptr || input.tokens.empty()) continue;

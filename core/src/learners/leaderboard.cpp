@@ -48,7 +48,7 @@ Trial try_fold(const Fit& job, std::span<const Index> fold_of, Index fold) {
   }
   const auto start = std::chrono::steady_clock::now();
   const Votes votes = fit_learner(job.settings, job.task, fitted.view())->score(held_out.view(), 1);
-  return {votes.score({{1.0F}}, {held_out.labels}),
+  return {Calibration().score(votes, {held_out.labels}),
           std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
 }
 

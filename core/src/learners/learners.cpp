@@ -26,7 +26,7 @@ void check(const Task& task, const Examples& examples) {
   check_labels(examples.labels, examples.size(), task.classes, 0);
   const auto is_feature = [&](Index token) { return token >= 0 && token < task.width(); };
   const bool fits = task.input.bag
-                        ? examples.tokens.size() == examples.features.size() &&
+                        ? examples.tokens.size() == examples.weights.size() &&
                               std::ranges::all_of(examples.tokens, is_feature)
                         : std::ssize(examples.features) == examples.size() * task.width();
   if (!fits)

@@ -20,7 +20,7 @@ template <class Use>
 void for_each_value(const Examples& examples, const Task& task, Index row, Use use) {
   if (task.input.bag) {
     for (Index at = examples.offsets[row]; at < examples.offsets[row + 1]; ++at) {
-      use(examples.tokens[at], examples.features[at]);
+      use(examples.tokens[at], examples.weights[at]);
     }
   } else {
     const float* values = rows_of(examples, task).row(row);

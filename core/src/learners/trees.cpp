@@ -161,7 +161,7 @@ std::vector<Tree> grow_gradient_boosting(const Fit& job, const BinnedRows& x) {
   std::vector<double> scores(x.rows * classes);
   for (std::size_t at = 0; at < scores.size(); ++at) scores[at] = priors[at % classes];
   for (int round = 0; round < job.settings.trees; ++round) {
-    const std::vector<float> found = votes_from(scores, classes).probabilities({{1.0F}});
+    const std::vector<float> found = Calibration().probabilities(votes_from(scores, classes));
     const std::vector<double> chances(found.begin(), found.end());
     trees.resize(trees.size() + logits);
     for_each_task(logits, job.threads, [&](Index at) {

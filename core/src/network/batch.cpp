@@ -14,6 +14,7 @@ Batch::Batch(Backend& backend, Input input)
       input_(input),
       device_buffer_(backend),
       features_(backend),
+      bag_weights_(backend),
       targets_(backend) {
   if (std::min(input.vocabulary, input.features) != 0 || input.vocabulary + input.features <= 0) {
     throw Error("a network reads tokens or numbers: set one of `vocabulary` and `features`");
@@ -37,7 +38,7 @@ void Batch::load(const Examples& examples, std::span<const std::int32_t> chosen)
     const auto has_gap = [](std::int32_t one, std::int32_t next) { return next != one + 1; };
     const bool is_one_run =
         !chosen.empty() && std::ranges::adjacent_find(chosen, has_gap) == chosen.end();
-    if (!is_one_run) gather_numbers(examples, chosen, width);
+    if (!is_one_run) gather_numbers(examples, examples.features, chosen, width);
     features_.resize(count(Rows::positions), width);
     features_.upload(is_one_run ? examples.features.subspan(examples.offsets[chosen[0]] * width,
                                                             features_.rows() * width)
@@ -66,7 +67,7 @@ RowGroups Batch::positions_by_token() const {
 Batch::Lookup Batch::lookup() const {
   if (lookup_starts_.size() == 0) return {.used = tokens()};
   const Index size = lookup_members_.size();
-  const float* weights = input_.bag ? features().data : nullptr;
+  const float* weights = input_.bag ? bag_weights_.view().data : nullptr;
   return {.rows = {list(lookup_starts_).device, list(lookup_members_).device, size, weights},
           .used = list(by_table_row_.values),
           .columns = {list(by_table_row_.starts).device, list(by_table_row_.members).device, size,
@@ -86,8 +87,8 @@ void Batch::check(const Examples& examples, std::span<const std::int32_t> chosen
     throw Error(fmt::format("{} {} cannot share {} targets evenly", answers, answered,
                             examples.targets.size()));
   }
-  if (input_.bag && (std::ssize(examples.features) != available || examples.lexicon != nullptr)) {
-    throw Error("a bag needs a weight in `features` for each token, and takes no lexicon");
+  if (input_.bag && (std::ssize(examples.weights) != available || examples.lexicon != nullptr)) {
+    throw Error("a bag needs a number in `weights` for each token, and takes no lexicon");
   }
   Index positions = 0;
   for (const std::int32_t example : chosen) {
@@ -163,11 +164,11 @@ void Batch::list_pieces(const Lexicon& lexicon) {
 void Batch::list_bags(const Examples& examples, std::span<const std::int32_t> chosen) {
   lookup_starts_ = offsets_;
   lookup_members_ = append_tokens(examples, chosen);
-  gather_numbers(examples, chosen, 1);
+  gather_numbers(examples, examples.weights, chosen, 1);
   numbers_.resize(2 * numbers_.size());
   transpose_lookup();
-  features_.resize(1, std::ssize(numbers_));
-  features_.upload(numbers_);
+  bag_weights_.resize(1, std::ssize(numbers_));
+  bag_weights_.upload(numbers_);
 }
 
 void Batch::transpose_lookup() {
@@ -189,13 +190,13 @@ void Batch::transpose_lookup() {
   }
 }
 
-void Batch::gather_numbers(const Examples& examples, std::span<const std::int32_t> chosen,
-                           Index width) {
+void Batch::gather_numbers(const Examples& examples, std::span<const float> numbers,
+                           std::span<const std::int32_t> chosen, Index width) {
   numbers_.clear();
   for (const std::int32_t example : chosen) {
-    const auto values = examples.features.subspan(examples.offsets[example] * width,
-                                                  examples.length(example) * width);
-    numbers_.insert(numbers_.end(), values.begin(), values.end());
+    const auto values =
+        numbers.subspan(examples.offsets[example] * width, examples.length(example) * width);
+    numbers_.append_range(values);
   }
 }
 
@@ -243,7 +244,10 @@ Batch::Groups Batch::group(Range list, Index limit, const char* what) {
   std::int32_t* starts = data(groups.starts);
   for (Index at = 0; at < list.size(); ++at) ++starts[group_of[at]];
   std::partial_sum(starts, starts + count + 1, starts);
-  for (Index at = list.size(); at-- > 0;) data(groups.members)[--starts[group_of[at]]] = at;
+  for (Index at = list.size() - 1; at >= 0; --at) {
+    const std::int32_t place = --starts[group_of[at]];
+    data(groups.members)[place] = at;
+  }
   return groups;
 }
 

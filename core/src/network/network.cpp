@@ -2,7 +2,6 @@
 #include "gatework/core/network.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -146,12 +145,11 @@ Index Network::positions() const {
   return sum;
 }
 
-void Network::set_vote_weights(std::vector<float> weights) {
-  const auto is_valid = [](float weight) { return weight > 0 && std::isfinite(weight); };
-  if (weights.size() != vote_weights_.size() || !std::ranges::all_of(weights, is_valid)) {
-    throw Error(fmt::format("the network needs {} vote weights above 0", vote_weights_.size()));
+void Network::set_calibration(Calibration calibration) {
+  if (calibration.voters() != calibration_.voters()) {
+    throw Error(fmt::format("the network needs {} vote weights", calibration_.voters()));
   }
-  vote_weights_ = std::move(weights);
+  calibration_ = std::move(calibration);
 }
 
 Schedule Network::schedule() const {

@@ -30,7 +30,7 @@ std::string Network::next_name(std::string_view kind) const {
     return stage.name.substr(0, stage.name.find_last_not_of("0123456789") + 1) == kind;
   };
   std::string name = fmt::format("{}{}", kind, std::ranges::count_if(stages_, same_kind) + 1);
-  if (vote_weights_.size() > 1) throw Error(name + " cannot follow a vote, which ends a network");
+  if (calibration_.voters() > 1) throw Error(name + " cannot follow a vote, which ends a network");
   return name;
 }
 
@@ -86,9 +86,9 @@ void Network::join() { append_join("join"); }
 void Network::vote() {
   const auto differs = [this](Source any) { return shape_of(any).width != output().width; };
   if (std::ranges::any_of(branches_, differs)) throw Error("voters must give as many logits each");
-  const std::size_t voters = branches_.size();
+  const Index voters = std::ssize(branches_);
   append_join("vote");
-  vote_weights_.assign(voters, 1.0F / voters);
+  calibration_ = Calibration::even(voters);
 }
 
 Shape Network::shape_of(Source source) const {

@@ -1,7 +1,12 @@
 #include "gatework/core/votes.hpp"
 
-#include <Eigen/Cholesky>
+#include <algorithm>
+#include <cmath>
 
+#include <Eigen/Cholesky>
+#include <fmt/core.h>
+
+#include "gatework/kernels/error.hpp"
 #include "gatework/kernels/maths/cross_entropy.hpp"
 
 namespace gatework {
@@ -10,9 +15,14 @@ namespace {
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
+bool are_possible(std::span<const float> weights) {
+  return std::ranges::all_of(weights, [](float any) { return any > 0 && std::isfinite(any); });
+}
+
 // Calls use(example, its logits).
 template <class Weights, class Use>
 void for_each_sum(const Votes& votes, const Weights& weights, Use use) {
+  if (std::ssize(weights) != votes.voters) throw Error("each voter needs one weight");
   std::vector<float> sum(votes.columns);
   const float* logit = votes.logits.data();
   for (Index example = 0; example < votes.examples(); ++example) {
@@ -32,6 +42,11 @@ void for_each_example(const Votes& votes, const Weights& weights, Use use) {
   });
 }
 
+void check_truth(const Votes& votes, Truth truth) {
+  check_labels(truth.labels, votes.examples(), classes_of(votes.columns),
+               std::ssize(truth.class_weights));
+}
+
 double weight_of(Truth truth, Index example) {
   return truth.class_weights.empty() ? 1 : truth.class_weights[truth.labels[example]];
 }
@@ -46,7 +61,7 @@ struct Objective {
 Objective objective_at(const VectorXd& w, const VectorXd& usual, const Votes& votes, Truth truth) {
   // A gamma prior: strength * (w / usual - log w) for each weight, which is least at the usual one.
   constexpr double strength = 3;
-  const Index voters = votes.voters;
+  const Index voters = w.size();
   Objective at = {strength * (w.array() / usual.array() - w.array().log()).sum(),
                   strength * (usual.array().inverse() - w.array().inverse()),
                   (strength * w.array().square().inverse()).matrix().asDiagonal()};
@@ -74,45 +89,82 @@ Objective objective_at(const VectorXd& w, const VectorXd& usual, const Votes& vo
 
 }  // namespace
 
-Votes Votes::combined(std::span<const float> weights) const {
-  Votes one = {1, columns};
-  for_each_sum(*this, weights, [&](Index /*example*/, const std::vector<float>& sum) {
-    one.logits.insert(one.logits.end(), sum.begin(), sum.end());
+void check_labels(std::span<const std::int32_t> labels, Index examples, Index classes,
+                  Index class_weights) {
+  if (std::ssize(labels) != examples) {
+    throw Error(fmt::format("cross-entropy needs a label for each of {} rows of logits, and has {}",
+                            examples, labels.size()));
+  }
+  if (class_weights != 0 && class_weights != classes) {
+    throw Error(fmt::format("there are {} class weights for {} classes", class_weights, classes));
+  }
+  for (const std::int32_t label : labels) {
+    if (label >= 0 && label < classes) continue;
+    throw Error(
+        fmt::format("the label {} is outside the network's classes, 0 to {}", label, classes - 1));
+  }
+}
+
+Calibration::Calibration(std::vector<float> weights) : weights_(std::move(weights)) {
+  if (!are_possible(weights_)) throw Error("vote weights must be finite, and above 0");
+}
+
+Calibration Calibration::read(const SafetensorsFile& file, const std::string& name, Index voters) {
+  std::vector<float> weights = file.copy(name, {voters});
+  if (!are_possible(weights)) file.fail(fmt::format("its {} are impossible", name));
+  return Calibration(std::move(weights));
+}
+
+Votes Calibration::combine(const Votes& votes) const {
+  Votes one = {1, votes.columns};
+  for_each_sum(votes, weights_, [&](Index /*example*/, const std::vector<float>& sum) {
+    one.logits.append_range(sum);
   });
   return one;
 }
 
-std::vector<float> Votes::probabilities(std::span<const float> weights) const {
+std::vector<float> Calibration::probabilities(const Votes& votes) const {
   std::vector<float> all;
-  all.reserve(examples() * classes_of(columns));
-  for_each_example(*this, weights, [&](Index /*example*/, const maths::Softmax& softmax) {
+  all.reserve(votes.examples() * classes_of(votes.columns));
+  for_each_example(votes, weights_, [&](Index /*example*/, const maths::Softmax& softmax) {
     for (Index k = 0; k < softmax.classes(); ++k) all.push_back(softmax.probability(k));
   });
   return all;
 }
 
-Score Votes::score(std::span<const float> weights, Truth truth) const {
-  check_labels(truth.labels, examples(), classes_of(columns), std::ssize(truth.class_weights));
+Score Calibration::score(const Votes& votes, Truth truth) const {
+  check_truth(votes, truth);
   double loss = 0;
   double right = 0;
-  for_each_example(*this, weights, [&](Index example, const maths::Softmax& softmax) {
+  for_each_example(votes, weights_, [&](Index example, const maths::Softmax& softmax) {
     loss += weight_of(truth, example) * softmax.loss(truth.labels[example]);
     right += softmax.likeliest() == truth.labels[example] ? 1 : 0;
   });
-  const double count = std::max<Index>(examples(), 1);
-  return {examples(), loss / count, right / count};
+  const double count = std::max<Index>(votes.examples(), 1);
+  return {votes.examples(), loss / count, right / count};
+}
+
+// A lone logit is the second class's, and the first class's is 0.
+std::vector<float> Calibration::matrix(Index columns) const {
+  const Index classes = classes_of(columns);
+  std::vector<float> matrix(voters() * columns * classes);
+  for (Index row = 0; row < voters() * columns; ++row) {
+    const Index own_class = classes - columns + row % columns;
+    matrix[row * classes + own_class] = weights_[row / columns];
+  }
+  return matrix;
 }
 
 // Newton's method, halving any step that does not help.
-std::vector<float> Votes::fit_weights(Truth truth, std::span<const float> usual) const {
-  check_labels(truth.labels, examples(), classes_of(columns), std::ssize(truth.class_weights));
-  const VectorXd start = Eigen::VectorXf::Map(usual.data(), voters).cast<double>();
+Calibration Calibration::fitted(const Votes& votes, Truth truth) const {
+  check_truth(votes, truth);
+  const VectorXd start = Eigen::VectorXf::Map(weights_.data(), voters()).cast<double>();
   VectorXd w = start;
-  Objective here = objective_at(w, start, *this, truth);
+  Objective here = objective_at(w, start, votes, truth);
   VectorXd step = here.curvature.llt().solve(-here.slope);
   for (int trial = 0; trial < 200 && (step.array() / w.array()).matrix().norm() > 1e-4; ++trial) {
     if (((w + step).array() > 0).all()) {
-      Objective there = objective_at(w + step, start, *this, truth);
+      Objective there = objective_at(w + step, start, votes, truth);
       if (there.value < here.value) {
         w += step;
         here = std::move(there);
@@ -122,7 +174,7 @@ std::vector<float> Votes::fit_weights(Truth truth, std::span<const float> usual)
     }
     step /= 2;
   }
-  return {w.begin(), w.end()};
+  return Calibration({w.begin(), w.end()});
 }
 
 }  // namespace gatework

@@ -42,8 +42,8 @@ void require_finite_numbers(const Examples& examples, Input input, std::string_v
   };
   const auto answers = [&](Index example) { return examples.answers(example); };
   const Index targets = std::ssize(examples.targets) / std::max<Index>(examples.answer_count(), 1);
-  check(examples.features, input.bag ? 1 : input.features, examples.size(), positions, "feature",
-        noun);
+  check(examples.features, input.features, examples.size(), positions, "feature", noun);
+  check(examples.weights, 1, examples.size(), positions, "weight", noun);
   check(examples.targets, targets, examples.size(), answers, "target", noun);
 }
 

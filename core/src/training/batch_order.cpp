@@ -19,6 +19,11 @@ std::vector<std::int32_t> shuffled_numbers(Index count, Random& random) {
 
 std::vector<std::int32_t> draw_batches(const Network& network, Dataset examples,
                                        const TrainingSettings& settings, int epoch) {
+  if (settings.batch_order) {
+    std::vector<std::int32_t> own = settings.batch_order(epoch);
+    if (std::ssize(own) == examples.size()) return own;
+    throw Error("batch_order must give as many numbers as there are examples");
+  }
   Random random(settings.seed, Random::Use::batches, epoch);
   std::vector<std::int32_t> order = shuffled_numbers(examples.size(), random);
   if (settings.length_pool <= 1) return order;

@@ -33,7 +33,7 @@ std::string digest_of_data(const RunStart& start) {
 std::string digest_of_rest(const RunStart& start) {
   // These bindings stop compiling when a setting is added, so that none is forgotten.
   const auto& [epochs, batch_size, adam, seed, decay, class_weights, averaging, max_batch_tokens,
-               patience, min_steps, calibrate, min_gain, length_pool] = start.settings;
+               patience, min_steps, calibrate, min_gain, length_pool, batch_order] = start.settings;
   const auto& [rate, beta1, beta2, epsilon, after, all_rows, clip_norm, weight_decay] = adam;
   Digest digest;
   digest.add<char>(
@@ -41,7 +41,8 @@ std::string digest_of_rest(const RunStart& start) {
            patience, min_steps,  calibrate, min_gain,  rate,          beta1,      beta2,
            epsilon,  after,      all_rows,  clip_norm, weight_decay,  length_pool}
           .dump());
-  digest.add<float>(start.network.vote_weights());
+  digest.add<float>(start.network.calibration().weights());
+  if (batch_order) digest.add<std::int32_t>(batch_order(1));
   for (const LayerSummary& layer : start.network.summary()) {
     digest.add<char>(layer.name + layer.description);
   }

@@ -12,21 +12,7 @@ Index class_count(const Network& network) {
         "to classify, the layers must reduce each sequence to one vector; end with a mean, a "
         "maximum, or an LSTM that does not have all_steps set");
   }
-  return classes_of(network.output().width / std::ssize(network.vote_weights()));
-}
-
-bool is_classification(Dataset examples) {
-  return examples.inputs().empty() ||
-         (examples.inputs()[0].targets.empty() && !examples.inputs()[0].per_step);
-}
-
-std::unique_ptr<Loss> loss_for(const Network& network, Dataset examples,
-                               std::span<const float> class_weights) {
-  if (!examples.inputs()[0].targets.empty()) {
-    return std::make_unique<SquaredErrorLoss>(network.backend());
-  }
-  return std::make_unique<CrossEntropyLoss>(network.backend(), class_weights,
-                                            std::ssize(network.vote_weights()));
+  return classes_of(network.output().width / network.calibration().voters());
 }
 
 void for_each_batch(Network& network, Dataset examples, Range chosen,
@@ -61,24 +47,18 @@ std::vector<float> predict(Network& network, Dataset examples) {
 }
 
 Votes votes_of(const Network& network, std::vector<float> output) {
-  const Index voters = std::ssize(network.vote_weights());
+  class_count(network);
+  const Index voters = network.calibration().voters();
   return {voters, network.output().width / voters, std::move(output)};
 }
 
-Votes collect_votes(Network& network, Dataset examples) {
-  class_count(network);
-  return votes_of(network, predict(network, examples));
+Score evaluate(Network& network, Loss& loss, Dataset examples) {
+  if (examples.size() == 0) return {};
+  return loss.validate({network, examples, [&] { return predict(network, examples); }}).score;
 }
 
 Score evaluate(Network& network, Dataset examples) {
-  if (examples.size() == 0) return {};
-  if (is_classification(examples)) {
-    return collect_votes(network, examples).score(network.vote_weights(), {examples.labels()});
-  }
-  const std::unique_ptr<Loss> loss = loss_for(network, examples);
-  for_each_batch(network, examples, {0, examples.size()},
-                 [&] { loss->add(network.forward(), network.batch()); });
-  return loss->score();
+  return evaluate(network, *default_loss(network, examples), examples);
 }
 
 }  // namespace gatework

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "gatework/core/inference.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/kernels/profiler.hpp"
 
@@ -12,6 +13,14 @@ namespace gatework {
 ConstMatrix Loss::add(ConstMatrix output, const Batch& batch, Index whole) {
   const Zone zone("loss");
   return add_part(output, batch, std::max<Index>({whole, output.rows, 1}));
+}
+
+Validation Loss::validate(const HeldOut& held_out) {
+  Network& network = held_out.network;
+  reset();
+  for_each_batch(network, held_out.examples, {0, held_out.examples.size()},
+                 [&] { add(network.forward(), network.batch()); });
+  return {score(), network.calibration()};
 }
 
 SquaredErrorLoss::SquaredErrorLoss(Backend& backend)
@@ -56,28 +65,13 @@ CrossEntropyLoss::CrossEntropyLoss(Backend& backend, std::span<const float> clas
                                    Index voters)
     : backend_(backend),
       voters_(voters),
+      host_class_weights_(std::from_range, class_weights),
       class_weights_(backend),
       d_logits_(backend),
       pending_(backend) {
   if (class_weights.empty()) return;
   class_weights_.resize(1, std::ssize(class_weights));
   class_weights_.upload(class_weights);
-}
-
-void check_labels(std::span<const std::int32_t> labels, Index examples, Index classes,
-                  Index class_weights) {
-  if (std::ssize(labels) != examples) {
-    throw Error(fmt::format("cross-entropy needs a label for each of {} rows of logits, and has {}",
-                            examples, labels.size()));
-  }
-  if (class_weights != 0 && class_weights != classes) {
-    throw Error(fmt::format("there are {} class weights for {} classes", class_weights, classes));
-  }
-  for (const std::int32_t label : labels) {
-    if (label >= 0 && label < classes) continue;
-    throw Error(
-        fmt::format("the label {} is outside the network's classes, 0 to {}", label, classes - 1));
-  }
 }
 
 ConstMatrix CrossEntropyLoss::add_part(ConstMatrix logits, const Batch& batch, Index whole) {
@@ -121,6 +115,27 @@ Score CrossEntropyLoss::score() {
 void CrossEntropyLoss::reset() {
   pending_rows_ = 0;
   totals_ = {};
+}
+
+Validation CrossEntropyLoss::validate(const HeldOut& held_out) {
+  if (held_out.examples.inputs()[0].per_step) {
+    CrossEntropyLoss unweighted(backend_, {}, voters_);
+    return unweighted.Loss::validate(held_out);
+  }
+  const Votes votes = votes_of(held_out.network, held_out.predict());
+  const Truth truth = {held_out.examples.labels(), host_class_weights_};
+  const Calibration& start = held_out.network.calibration();
+  const Calibration calibration = held_out.calibrate ? start.fitted(votes, truth) : start;
+  return {calibration.score(votes, truth), calibration};
+}
+
+std::unique_ptr<Loss> default_loss(const Network& network, Dataset examples,
+                                   std::span<const float> class_weights) {
+  const Examples first = examples.inputs().empty() ? Examples{} : examples.inputs()[0];
+  if (!first.targets.empty()) return std::make_unique<SquaredErrorLoss>(network.backend());
+  if (!first.per_step) class_count(network);
+  return std::make_unique<CrossEntropyLoss>(network.backend(), class_weights,
+                                            network.calibration().voters());
 }
 
 }  // namespace gatework

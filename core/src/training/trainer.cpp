@@ -29,26 +29,26 @@ void require_finite(bool finite, std::string_view what, Index epoch) {
 // The steps of training, and all that they change.
 class Trainer {
  public:
-  Trainer(Network& network, Dataset examples, const TrainingSettings& settings,
+  Trainer(Network& network, Loss& loss, Dataset examples, const TrainingSettings& settings,
           DataParallel& replicas)
       : network_(network),
         replicas_(replicas),
         examples_(examples),
         settings_(settings),
         steps_per_epoch_(divide_up(examples.size(), settings.batch_size)),
-        loss_(loss_for(network, examples, settings.class_weights)),
+        loss_(loss),
         adam_(network.parameters(), settings.adam),
         average_(network.parameters(), settings.averaging > 0),
         meter_(network.parameters()) {}
 
   EpochReport run_epoch(int epoch, const TrainingObserver& observer) {
     const std::vector<std::int32_t> order = draw_batches(network_, examples_, settings_, epoch);
-    loss_->reset();
+    loss_.reset();
     steps_ = (epoch - 1) * steps_per_epoch_;
     adam_.set_steps_taken(steps_);
     adam_.set_learning_rate(settings_.adam.learning_rate *
                             std::pow(settings_.learning_rate_decay, epoch - 1));
-    EpochReport report = {.epoch = epoch, .vote_weights = network_.vote_weights()};
+    EpochReport report = {.epoch = epoch, .vote_weights = network_.calibration().weights()};
     const auto start = std::chrono::steady_clock::now();
     const auto elapsed = [start] {
       return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -60,7 +60,7 @@ class Trainer {
       update_average();
       // Reading the score waits for the device. Between readings the host runs ahead of it.
       if (left.empty() || elapsed() > report.seconds + 0.1) {
-        report.training = left.empty() ? replicas_.combine(loss_->score()) : loss_->score();
+        report.training = left.empty() ? replicas_.combine(loss_.score()) : loss_.score();
         if (left.empty()) report.positions = replicas_.sum(report.positions);
         report.done = 1 - 1.0 * left.size() / order.size();
         report.seconds = elapsed();
@@ -95,7 +95,7 @@ class Trainer {
       const auto part = network_.first_that_fit(examples_, left, settings_.max_batch_tokens);
       left = left.subspan(part.size());
       network_.load(examples_, part);
-      network_.backward(loss_->add(network_.forward(pass), network_.batch(), answers));
+      network_.backward(loss_.add(network_.forward(pass), network_.batch(), answers));
       positions += network_.positions();
     }
     replicas_.sum_gradients();
@@ -128,24 +128,18 @@ class Trainer {
   Dataset examples_;
   const TrainingSettings& settings_;
   Index steps_per_epoch_;
-  std::unique_ptr<Loss> loss_;
+  Loss& loss_;
   Adam adam_;
   WeightCopy average_;
   UpdateMeter meter_;
   Index steps_ = 0;
 };
 
-void validate(Network& network, Dataset examples, const TrainingSettings& settings,
-              DataParallel& replicas, EpochReport& report) {
-  if (is_classification(examples)) {
-    const Votes votes = votes_of(network, replicas.predict(examples));
-    const Truth truth = {examples.labels(), settings.class_weights};
-    if (settings.calibrate) report.vote_weights = votes.fit_weights(truth, report.vote_weights);
-    report.validation = votes.score(report.vote_weights, truth);
-  } else {
-    report.validation = evaluate(network, examples);
-  }
-  require_finite(std::isfinite(report.validation->loss), "the validation loss", report.epoch);
+void validate(Loss& loss, const HeldOut& held_out, EpochReport& report) {
+  const auto [score, calibration] = loss.validate(held_out);
+  require_finite(std::isfinite(score.loss), "the validation loss", report.epoch);
+  report.validation = score;
+  report.vote_weights = calibration.weights();
 }
 
 // No loss has seen the weights of the last step.
@@ -218,10 +212,9 @@ const EpochReport& kept_epoch(std::span<const EpochReport> history,
   return *std::ranges::min_element(candidates(history), {}, validation_loss);
 }
 
-std::vector<EpochReport> train(Network& network, Dataset training, Dataset validation,
+std::vector<EpochReport> train(Network& network, Loss& loss, Dataset training, Dataset validation,
                                const TrainingSettings& settings, const TrainingObserver& observer,
                                const Checkpointing& checkpointing, Ranks* ranks) {
-  if (is_classification(training)) class_count(network);
   if (training.size() == 0) throw Error("there are no examples to train on");
   check(settings);
   std::optional<Zone> setting_up(std::in_place, "setting up");
@@ -230,13 +223,16 @@ std::vector<EpochReport> train(Network& network, Dataset training, Dataset valid
   DataParallel replicas(ranks, network);
   Checkpoint checkpoint(checkpointing, {network, training, validation, settings}, observer,
                         replicas);
-  Trainer trainer(network, training, settings, replicas);
+  Trainer trainer(network, loss, training, settings, replicas);
   WeightCopy best(network.parameters(), settings.patience > 0 && validation.size() > 0);
   const auto state = [&] {
     std::vector<Tensor*> tensors = trainer.state();
     best.list_tensors(tensors);
     return tensors;
   };
+
+  const HeldOut held_out = {network, validation, [&] { return replicas.predict(validation); },
+                            settings.calibrate};
 
   std::vector<EpochReport> history;
   if (checkpointing.resume) history = checkpoint.restore(state());
@@ -245,7 +241,7 @@ std::vector<EpochReport> train(Network& network, Dataset training, Dataset valid
     const int epoch = static_cast<int>(history.size()) + 1;
     EpochReport& report = history.emplace_back(trainer.run_epoch(epoch, observer));
     trainer.average().swap_with_parameters();
-    if (validation.size() > 0) validate(network, validation, settings, replicas, report);
+    if (validation.size() > 0) validate(loss, held_out, report);
     if (kept_epoch(history, settings).epoch == epoch) best.take();
     more = epoch < settings.epochs && !is_out_of_patience(history, settings);
     if (more) {
@@ -257,8 +253,15 @@ std::vector<EpochReport> train(Network& network, Dataset training, Dataset valid
   best.swap_with_parameters();
   check_last_step(network, training, std::ssize(history));
   checkpoint.spare_other_run();
-  network.set_vote_weights(kept_epoch(history, settings).vote_weights);
+  network.set_calibration(Calibration(kept_epoch(history, settings).vote_weights));
   return history;
+}
+
+std::vector<EpochReport> train(Network& network, Dataset training, Dataset validation,
+                               const TrainingSettings& settings, const TrainingObserver& observer,
+                               const Checkpointing& checkpointing, Ranks* ranks) {
+  return train(network, *default_loss(network, training, settings.class_weights), training,
+               validation, settings, observer, checkpointing, ranks);
 }
 
 }  // namespace gatework

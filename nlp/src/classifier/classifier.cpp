@@ -39,9 +39,9 @@ Classifier Classifier::blend(std::span<const Classifier* const> parts,
     }
     blend.models_.push_back(model.sibling(model.backend()));
   }
-  const std::vector<float> usual(parts.size(), 1.0F / parts.size());
-  blend.blend_weights_ =
-      blend.votes(part_of(data, &TrainingData::valid)).fit_weights({data[0]->valid.labels}, usual);
+  blend.blend_ =
+      Calibration::even(std::ssize(parts))
+          .fitted(blend.votes(part_of(data, &TrainingData::valid)), {data[0]->valid.labels});
   blend.fill_scorecard(data);
   return blend;
 }
@@ -49,7 +49,7 @@ Classifier Classifier::blend(std::span<const Classifier* const> parts,
 Classifier Classifier::sibling(Backend& backend) const {
   Classifier other;
   for (const Model& model : models_) other.models_.push_back(model.sibling(backend));
-  other.blend_weights_ = blend_weights_;
+  other.blend_ = blend_;
   other.scorecard_ = scorecard_;
   other.fingerprint_ = fingerprint_;
   return other;

@@ -67,7 +67,7 @@ Model Model::sibling(Backend& backend) const {
   other.learner_weight_ = learner_weight_;
   if (!network_) return other;
   other.network_->parameters().share(network_->parameters());
-  other.network_->set_vote_weights(network_->vote_weights());
+  other.network_->set_calibration(network_->calibration());
   return other;
 }
 
@@ -111,9 +111,11 @@ Learning Model::train(const TrainingData& data, const TrainingOptions& options) 
   learner_kind_ = settings.kind;
   learner_weight_ = usual_vote_weight(settings.kind);
   if (recipe.training.calibrate && data.valid.size() > 0) {
-    learner_weight_ = learner_->score(data.valid.view().front(), threads)
-                          .fit_weights({data.valid.labels}, vote_weights())
-                          .front();
+    learner_weight_ =
+        Calibration(vote_weights())
+            .fitted(learner_->score(data.valid.view().front(), threads), {data.valid.labels})
+            .weights()
+            .front();
   }
   return learning;
 }
@@ -152,9 +154,9 @@ void Model::require_trained() const {
 Votes Model::logits(const EncodedRows& rows) {
   require_trained();
   const std::vector<Examples> inputs = rows.view();
-  Votes votes = (network_ ? collect_votes(*network_, inputs)
-                          : learner_->score(inputs.front(), backend_->threads()))
-                    .combined(vote_weights());
+  Votes votes = Calibration(vote_weights())
+                    .combine(network_ ? votes_of(*network_, predict(*network_, inputs))
+                                      : learner_->score(inputs.front(), backend_->threads()));
   if (votes.columns != 2) return votes;
   Votes differences;
   for (std::size_t at = 0; at < votes.logits.size(); at += 2) {
@@ -209,7 +211,7 @@ std::vector<std::vector<float>> Model::attribute(const Reading& reading, Index l
     };
     found = {.shares = {{}}, .baseline = effect_of(table.rows - 1)};
     for (std::size_t at = 0; at < inputs[0].tokens.size(); ++at) {
-      found.shares[0].push_back(inputs[0].features[at] * effect_of(inputs[0].tokens[at]));
+      found.shares[0].push_back(inputs[0].weights[at] * effect_of(inputs[0].tokens[at]));
     }
   }
   baseline = found.baseline;
@@ -217,7 +219,7 @@ std::vector<std::vector<float>> Model::attribute(const Reading& reading, Index l
 }
 
 std::vector<float> Model::vote_weights() const {
-  return network_ ? network_->vote_weights() : std::vector{learner_weight_};
+  return network_ ? network_->calibration().weights() : std::vector{learner_weight_};
 }
 
 Index Model::parameters() const {

@@ -1,6 +1,5 @@
 // A classifier from and to its file. docs/model-file.md describes the format.
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
 
 #include <fmt/format.h>
@@ -151,14 +150,6 @@ std::optional<Scorecard> read_scorecard(const SafetensorsFile& file) try {
   file.fail("its scorecard cannot be read");
 }
 
-std::vector<float> read_weights(const SafetensorsFile& file, const char* name, Index count) {
-  std::vector<float> weights = file.copy(name, {count});
-  const auto is_valid = [](float weight) { return weight > 0 && std::isfinite(weight); };
-  if (!std::ranges::all_of(weights, is_valid))
-    file.fail(fmt::format("its {} are impossible", name));
-  return weights;
-}
-
 }  // namespace
 
 SafetensorsWriter Model::contents() const {
@@ -207,14 +198,14 @@ Model Model::read(const SafetensorsFile& file, Backend& backend, const LoadOptio
     read_dictionary(file, *description);
   }
   Model model(description, backend);
-  const std::vector<float> weights =
-      read_weights(file, "vote_weights", std::ssize(model.vote_weights()));
+  const Calibration calibration =
+      Calibration::read(file, "vote_weights", std::ssize(model.vote_weights()));
   if (model.network_) {
     file.load(model.network_->parameters());
-    model.network_->set_vote_weights(weights);
+    model.network_->set_calibration(calibration);
   } else {
     model.learner_ = read_learner(*recipe.learner, model.task(), file);
-    model.learner_weight_ = weights.front();
+    model.learner_weight_ = calibration.weights().front();
   }
   return model;
 }
@@ -224,7 +215,7 @@ SafetensorsWriter Classifier::contents() const {
   for (std::size_t at = 0; at < models_.size(); ++at) {
     writer.add_part(models_.size() > 1 ? part_name(at) : "", models_[at].contents());
   }
-  if (models_.size() > 1) writer.add_floats("blend_weights", blend_weights_);
+  if (models_.size() > 1) blend_.write(writer, "blend_weights");
   writer.set_metadata("format", format_name);
   if (!fingerprint_.empty()) writer.set_metadata("fingerprint", fingerprint_);
   writer.set_metadata("format_version", format_version);
@@ -267,7 +258,7 @@ Classifier Classifier::load(const std::string& path, Backend& backend, const Loa
     return classifier;
   }
   const Index parts = std::max<Index>(file.floats("blend_weights").size(), 2);
-  classifier.blend_weights_ = read_weights(file, "blend_weights", parts);
+  classifier.blend_ = Calibration::read(file, "blend_weights", parts);
   for (Index at = 0; at < parts; ++at) {
     classifier.models_.push_back(Model::read(file.part(part_name(at)), backend, options));
     const DataSchema& own = classifier.models_.back().description().schema;

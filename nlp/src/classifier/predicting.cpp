@@ -33,7 +33,7 @@ Votes Classifier::votes(Rows rows) {
 }
 
 std::vector<Prediction> Classifier::predict(Rows rows) {
-  const std::vector<float> all = votes(rows).probabilities(blend_weights_);
+  const std::vector<float> all = blend_.probabilities(votes(rows));
   if (!std::ranges::all_of(all, [](float value) { return std::isfinite(value); })) {
     throw Error("the model's scores are not numbers; train it again with a lower learning rate");
   }

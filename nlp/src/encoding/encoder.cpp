@@ -58,8 +58,13 @@ std::vector<std::vector<float>> no_shares(const Corpus& corpus) {
 std::vector<Examples> EncodedRows::view() const {
   std::vector<Examples> examples;
   examples.reserve(inputs.size());
-  for (const auto& [rows, features, lexicon] : inputs) {
-    examples.push_back({rows.offsets, rows.tokens, features, labels, lexicon.get()});
+  for (const auto& [rows, features, weights, lexicon] : inputs) {
+    examples.push_back({.offsets = rows.offsets,
+                        .tokens = rows.tokens,
+                        .features = features,
+                        .labels = labels,
+                        .lexicon = lexicon.get(),
+                        .weights = weights});
   }
   return examples;
 }

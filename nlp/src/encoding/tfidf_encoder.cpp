@@ -41,7 +41,7 @@ class TfidfEncoder final : public Encoder {
   Remarks add_row(const Corpus& corpus, const Vocabulary& forms, std::int64_t row,
                   std::vector<EncodedRows::Input>& inputs) override {
     const std::span<const TermCounter::Count> counts = counter_.count(corpus, forms, row);
-    append_tf_idf(counts, idf_, recipe_.tfidf->sublinear, inputs[0].rows, inputs[0].features);
+    append_tf_idf(counts, idf_, recipe_.tfidf->sublinear, inputs[0].rows, inputs[0].weights);
     const auto informs = [this](const TermCounter::Count& count) {
       return !unicode::is_punctuation(terms_.word(count.term));
     };

@@ -130,7 +130,7 @@ class TokenEncoder final : public Encoder {
     }
     if (ngrams_) {
       append_tf_idf(ngrams_->count(corpus, forms, row), idf_, true, inputs.back().rows,
-                    inputs.back().features);
+                    inputs.back().weights);
     }
     return remarks;
   }

@@ -27,6 +27,7 @@ EncodedRows sample_of(const EncodedRows& all, Index tokens, Index least_rows) {
       };
       copy(from.rows.tokens, to.rows.tokens);
       copy(from.features, to.features);
+      copy(from.weights, to.weights);
       to.rows.offsets.push_back(to.rows.offsets.back() + own.size());
       to.lexicon = from.lexicon;
     }

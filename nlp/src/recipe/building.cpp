@@ -53,7 +53,7 @@ std::unique_ptr<Network> build_network(const Recipe& recipe, const NetworkSizes&
     network->add_input({.vocabulary = sizes.ngram_rows, .bag = true});
     network->add<Embedding>({.width = logits, .range = 0, .adam = recipe.ngrams.adam});
     network->vote();
-    network->set_vote_weights({recipe.ngrams.layers_vote, 1});
+    network->set_calibration(Calibration({recipe.ngrams.layers_vote, 1}));
   }
   return network;
 }

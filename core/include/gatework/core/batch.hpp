@@ -76,7 +76,8 @@ class Batch {
   void list_pieces(const Lexicon& lexicon);
   void list_bags(const Examples& examples, std::span<const std::int32_t> chosen);
   void transpose_lookup();
-  void gather_numbers(const Examples& examples, std::span<const std::int32_t> chosen, Index width);
+  void gather_numbers(const Examples& examples, std::span<const float> numbers,
+                      std::span<const std::int32_t> chosen, Index width);
   Range append_tokens(const Examples& examples, std::span<const std::int32_t> chosen);
   Groups group(Range list, Index limit, const char* what);
 
@@ -96,8 +97,9 @@ class Batch {
   Range lookup_starts_, lookup_members_;
   Groups by_table_row_;
   std::vector<std::int32_t> group_of_value_;  // all -1 between calls
-  std::vector<float> numbers_;                // features; or a bag's weights, then S transposed's
+  std::vector<float> numbers_;                // on their way to the device
   Tensor features_;
+  Tensor bag_weights_;  // S's, then S transposed's
   Tensor targets_;
 };
 

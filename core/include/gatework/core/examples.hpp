@@ -22,7 +22,7 @@ struct Input {
 struct Examples {
   std::span<const std::int64_t> offsets;  // example e is positions offsets[e] to offsets[e + 1]
   std::span<const std::int32_t> tokens;   // one for each position
-  std::span<const float> features;        // or Input::features for each; in a bag, its weight
+  std::span<const float> features;        // or Input::features for each
   std::span<const std::int32_t> labels;   // a class for each example; not needed to predict
   // If there is one, tokens are its entries, and it is their pieces that Input::vocabulary counts.
   const Lexicon* lexicon = nullptr;
@@ -30,6 +30,7 @@ struct Examples {
   std::span<const float> targets;
   // There is a label, or a row of targets, for each position and not for each example.
   bool per_step = false;
+  std::span<const float> weights;  // in a bag, one for each token
 
   [[nodiscard]] Index size() const { return offsets.empty() ? 0 : std::ssize(offsets) - 1; }
   // An example's rows of labels or targets, and those of them all.

@@ -1,28 +1,27 @@
 // How far a network's output is from its labels or targets, and the gradient of that.
 #pragma once
 
+#include <functional>
 #include <vector>
 
-#include "gatework/core/batch.hpp"
-#include "gatework/core/tensor.hpp"
+#include "gatework/core/network.hpp"
 
 namespace gatework {
 
-// Means over `examples`, which with answers for each step are positions.
-struct Score {
-  Index examples = 0;
-  double loss = 0;
-  double accuracy = 0;
+// Examples that a network is scored on, and does not learn from.
+struct HeldOut {
+  Network& network;
+  Dataset examples;
+  std::function<std::vector<float>()> predict;  // gives the network's output for all of them
+  bool calibrate = false;                       // the network's calibration may be fitted to them
 };
 
-// The number of classes that this many logits tell apart, and the reverse.
-constexpr Index classes_of(Index logits) { return logits == 1 ? 2 : logits; }
-constexpr Index logits_for(Index classes) { return classes == 2 ? 1 : classes; }
+struct Validation {
+  Score score;
+  Calibration calibration;  // by which the network has that score
+};
 
-// Throws unless each example has a label among the classes, and all or none of those have a weight.
-void check_labels(std::span<const std::int32_t> labels, Index examples, Index classes,
-                  Index class_weights);
-
+// A loss of one's own needs `add_part`, `score` and `reset`.
 class Loss {
  public:
   virtual ~Loss() = default;
@@ -33,6 +32,8 @@ class Loss {
   // Over all batches since the last `reset`. This waits for the device, which `add` seldom does.
   virtual Score score() = 0;
   virtual void reset() = 0;
+  // By default, it adds every batch to a fresh score.
+  virtual Validation validate(const HeldOut& held_out);
 
  private:
   virtual ConstMatrix add_part(ConstMatrix output, const Batch& batch, Index whole) = 0;
@@ -67,6 +68,8 @@ class CrossEntropyLoss final : public Loss {
 
   Score score() override;
   void reset() override;
+  // With one label for each example, it scores the voters' weighted sum.
+  Validation validate(const HeldOut& held_out) override;
 
  private:
   ConstMatrix add_part(ConstMatrix logits, const Batch& batch, Index whole) override;
@@ -74,6 +77,7 @@ class CrossEntropyLoss final : public Loss {
 
   Backend& backend_;
   Index voters_;
+  std::vector<float> host_class_weights_;
   Tensor class_weights_;
   Tensor d_logits_;
   Tensor pending_;  // rows of CrossEntropy::scores that the totals do not have yet
@@ -81,5 +85,9 @@ class CrossEntropyLoss final : public Loss {
   std::vector<float> host_scores_;
   Score totals_;  // as sums
 };
+
+// For callers that name no loss: squared error if the examples have targets, or else cross-entropy.
+std::unique_ptr<Loss> default_loss(const Network& network, Dataset examples,
+                                   std::span<const float> class_weights = {});
 
 }  // namespace gatework

@@ -18,6 +18,7 @@
 
 #include "gatework/core/layer.hpp"
 #include "gatework/core/layers/spread.hpp"
+#include "gatework/core/votes.hpp"
 
 namespace gatework {
 
@@ -82,9 +83,9 @@ class Network {
   [[nodiscard]] Index positions() const;
   // Of the newest branch.
   [[nodiscard]] Shape output() const { return shape_of(branches_.back()); }
-  // One for each voter. A lone voter's is the inverse of its temperature.
-  [[nodiscard]] const std::vector<float>& vote_weights() const { return vote_weights_; }
-  void set_vote_weights(std::vector<float> weights);
+  // It has a weight for each voter.
+  [[nodiscard]] const Calibration& calibration() const { return calibration_; }
+  void set_calibration(Calibration calibration);
   // `fused` only if every recurrent layer runs that way.
   [[nodiscard]] Schedule schedule() const;
   // That of its predictions. Training runs `int8` as `mixed`, and a probing pass is in fp32.
@@ -131,7 +132,7 @@ class Network {
   std::deque<Batch> batches_;  // one for each input
   std::vector<Stage> stages_;
   std::vector<Source> branches_;  // where each has got to
-  std::vector<float> vote_weights_ = {1};
+  Calibration calibration_;
   std::vector<Copy> copies_;  // that a join makes, kept so that a step allocates nothing
   Tensor d_features_;
   Pass pass_;

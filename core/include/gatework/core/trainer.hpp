@@ -1,5 +1,4 @@
-// Trains a network with Adam: on cross-entropy if its examples have labels, and on squared error if
-// they have targets.
+// Trains a network with Adam, epoch by epoch.
 #pragma once
 
 #include <functional>
@@ -20,7 +19,7 @@ struct TrainingSettings {
   AdamSettings adam;
   std::uint32_t seed = 1;            // for the order of the examples, and for dropout
   double learning_rate_decay = 1;    // the rate is multiplied by this after each epoch
-  std::vector<float> class_weights;  // on each class's loss; none means 1
+  std::vector<float> class_weights;  // for the default loss; none means 1
   // If not 0, the result is a running average of the weights, which looks back over about this
   // share of the steps so far.
   double averaging = 0;
@@ -33,7 +32,7 @@ struct TrainingSettings {
   // An epoch that ends before this many steps is not taken for the best. A small data set has short
   // epochs, and few validation examples to judge them by.
   int min_steps = 0;
-  bool calibrate = true;  // fits the network's vote weights, starting from those that it has
+  bool calibrate = true;  // the loss may fit the network's calibration, starting from its own
   // An epoch that lowers the validation loss by no more than this does not renew `patience`.
   double min_gain = 0;
 
@@ -41,6 +40,9 @@ struct TrainingSettings {
   // together. A GPU gains from that, since it takes as long over a batch as over its longest
   // example.
   int length_pool = 0;
+  // An order of one's own, in place of the random one. It gives every example's number once, for an
+  // epoch counted from 1, and each `batch_size` of them in turn are a batch.
+  std::function<std::vector<std::int32_t>(int epoch)> batch_order;
 };
 
 // Euclidean norms over a layer's parameters, as root mean squares over up to 8 steps of an epoch.
@@ -90,10 +92,15 @@ struct Checkpointing {
   std::string settings;  // lines that must also be the same, and are quoted if they are not
 };
 
-// Each epoch draws its batches at random. `validation` may be empty. Throws at the start if an
+// `validation` may be empty. Throws at the start if an
 // example holds NaN or infinity, and later if the loss or a weight stops being a finite number.
 // With `ranks`, all of them must call this alike; all end with the same weights, and only the first
 // touches the checkpoint.
+std::vector<EpochReport> train(Network& network, Loss& loss, Dataset training, Dataset validation,
+                               const TrainingSettings& settings,
+                               const TrainingObserver& observer = {},
+                               const Checkpointing& checkpointing = {}, Ranks* ranks = nullptr);
+// The same, with the `default_loss`.
 std::vector<EpochReport> train(Network& network, Dataset training, Dataset validation,
                                const TrainingSettings& settings,
                                const TrainingObserver& observer = {},

@@ -118,7 +118,7 @@ class Classifier {
   [[nodiscard]] const std::optional<Scorecard>& scorecard() const { return scorecard_; }
   [[nodiscard]] std::span<const Model> models() const { return models_; }
   [[nodiscard]] std::span<Model> models() { return models_; }
-  [[nodiscard]] const std::vector<float>& blend_weights() const { return blend_weights_; }
+  [[nodiscard]] const std::vector<float>& blend_weights() const { return blend_.weights(); }
   // The first that is a network with an LSTM, or null.
   [[nodiscard]] const Model* recurrent_model() const;
   // The narrowest that any of its models predicts in.
@@ -142,7 +142,7 @@ class Classifier {
                     const std::function<void(std::span<const Prediction>)>& on_batch);
 
   std::vector<Model> models_;
-  std::vector<float> blend_weights_ = {1};
+  Calibration blend_;
   std::optional<Scorecard> scorecard_;
   std::string fingerprint_;  // a hash of all the data and settings that it was trained with
 };

@@ -35,7 +35,8 @@ Dictionary build_dictionary(const Recipe& recipe, const Corpus& corpus, const Vo
 struct EncodedRows {
   struct Input {
     TokenRows rows;
-    LargeVector<float> features;  // the weights of terms, or a vector for each row
+    LargeVector<float> features;  // a vector for each row
+    LargeVector<float> weights;   // of a bag's tokens
     std::shared_ptr<const Lexicon> lexicon;
   };
 
