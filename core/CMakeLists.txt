@@ -6,7 +6,12 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp)
 list(FILTER sources EXCLUDE REGEX mpi_module)
 gatework_library(core ${sources})
-target_include_directories(gatework_core PRIVATE ${protozero_folder})
+file(GLOB layers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/include
+     include/gatework/core/layers/*.hpp)
+list(TRANSFORM layers REPLACE ".+" "#include \"\\0\"\n")
+list(JOIN layers "" layers)
+file(CONFIGURE OUTPUT embedded/all_layers.inc CONTENT "${layers}")
+target_include_directories(gatework_core PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded ${protozero_folder})
 target_compile_definitions(gatework_core PRIVATE EIGEN_DONT_PARALLELIZE)
 target_link_libraries(gatework_core
   PUBLIC gatework::kernels

@@ -1,5 +1,6 @@
 find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET pugixml)
@@ -14,6 +15,7 @@ gatework_library(io
   src/json/json.cpp
   src/json/json_document.cpp
   src/json/json_text.cpp
+  src/recipes/recipe_file.cpp
   src/streams/archive.cpp
   src/streams/byte_stream.cpp
   src/streams/gunzip.cpp
@@ -31,4 +33,4 @@ gatework_library(io
 target_link_libraries(gatework_io
   PUBLIC gatework::core
   PRIVATE Iconv::Iconv $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PkgConfig::archive PkgConfig::pugixml
-          PkgConfig::re2 PkgConfig::utf8proc ZLIB::ZLIB)
+          PkgConfig::re2 PkgConfig::utf8proc tomlplusplus::tomlplusplus ZLIB::ZLIB)

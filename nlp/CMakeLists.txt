@@ -1,7 +1,6 @@
 find_package(CURL 7.85 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-find_package(tomlplusplus REQUIRED)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
@@ -55,7 +54,6 @@ gatework_library(nlp
   src/recipe/building.cpp
   src/recipe/keys.cpp
   src/recipe/recipe.cpp
-  src/recipe/toml.cpp
   src/tokens/stop_words.cpp
   src/tokens/tokenizer.cpp
   src/tokens/vocabulary.cpp
@@ -66,7 +64,7 @@ gatework_embed(gatework_nlp recipes ${recipes})
 target_link_libraries(gatework_nlp
   PUBLIC gatework::io
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-          PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash tomlplusplus::tomlplusplus)
+          PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash)
 # Hashing a short word costs less than a call into a shared library.
 set_source_files_properties(src/tokens/vocabulary.cpp src/encoding/hashed_terms.cpp
                             PROPERTIES COMPILE_DEFINITIONS XXH_INLINE_ALL)

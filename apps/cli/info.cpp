@@ -20,8 +20,9 @@ Json describe(const Model& model) {
                {"layers", Json::array()}};
   if (model.network() == nullptr) return json;
   for (const LayerSummary& layer : model.network()->summary()) {
-    json["layers"].push_back(
-        {{"name", layer.name}, {"width", layer.output.width}, {"parameters", layer.parameters}});
+    json["layers"].push_back({{"name", layer.name},
+                              {"width", layer.output.width},
+                              {"parameters", layer.parameter_count()}});
   }
   return json;
 }
@@ -75,8 +76,8 @@ void add_facts(const Model& model, TextTable& facts) {
 void print_layers(const Network& network) {
   TextTable layers = {{{}, {"layer", "", "output", "parameters"}}, 3};
   for (const LayerSummary& layer : network.summary()) {
-    layers.rows.push_back(
-        {layer.name, layer.description, report::describe(layer.output), grouped(layer.parameters)});
+    layers.rows.push_back({layer.name, layer.description, report::describe(layer.output),
+                           grouped(layer.parameter_count())});
   }
   layers.rows.push_back({"total", "", "", grouped(network.parameters().count())});
   print(layers);

@@ -41,8 +41,8 @@ Html diagram(std::span<const LayerSummary> layers, std::span<const std::string> 
                              .text("name", layer.name)
                              .text("description", layer.description)
                              .text("output", describe(layer.output))
-                             .flag("learns", layer.parameters > 0)
-                             .text("parameters", grouped(layer.parameters)));
+                             .flag("learns", layer.parameter_count() > 0)
+                             .text("parameters", grouped(layer.parameter_count())));
   }
   return render("diagram", fields.number("width", column_width * input_names.size())
                                .number("height", std::ranges::max(tops) + box_height + 2));

@@ -5,6 +5,7 @@
 #include <doctest/doctest.h>
 
 #include "gatework/core/gradient_check.hpp"
+#include "gatework/core/layers/spread.hpp"
 #include "gatework/core/loss.hpp"
 #include "support/backends.hpp"
 #include "support/networks.hpp"

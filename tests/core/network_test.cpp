@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include "gatework/core/inference.hpp"
+#include "gatework/core/layers/spread.hpp"
 #include "gatework/core/trainer.hpp"
 #include "gatework/kernels/devices.hpp"
 #include "support/backends.hpp"

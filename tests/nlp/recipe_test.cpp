@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "gatework/core/layers/lstm.hpp"
 #include "gatework/kernels/devices.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
@@ -66,7 +67,7 @@ TEST_CASE("a recipe with changes is written and read back with the same values")
       format_recipe(changed({"lstm1.hidden=7", "lstm1.bidirectional=false", "training.beta1=0",
                              "training.learning_rate=3e-5", "training.seed=4000000000"})),
       "copy");
-  const Lstm::Settings lstm = std::get<Use<Lstm>>(recipe.layers.at(1)).settings;
+  const Lstm::Settings lstm = *recipe.layers.at(1).settings<Lstm>();
   CHECK_EQ(lstm.hidden, 7);
   CHECK_FALSE(lstm.bidirectional);
   CHECK_EQ(recipe.training.adam.beta1, 0);

@@ -5,7 +5,7 @@
 #include <deque>
 #include <numeric>
 
-#include "gatework/kernels/error.hpp"
+#include "gatework/core/layers/embedding.hpp"
 
 namespace gatework {
 namespace {
@@ -59,7 +59,7 @@ class Path {
       Copies& copies =
           inputs_.emplace_back(examples.inputs()[layers[at].input], example, input.bag, at_once_);
       copies.embedding = at;
-      look_up(network.parameters()[layers[at].name + ".table"], copies);
+      look_up(layers[at].as<Embedding>()->table(), copies);
       views_.push_back(copies.view);
     }
   }

@@ -71,7 +71,7 @@ std::vector<LstmRecord> record_lstms(Network& network, std::span<const float> sc
   std::vector<Probe> probes;
   std::vector<LstmRecord> records;
   for (Index at = 0; at < std::ssize(layers); ++at) {
-    const auto* lstm = dynamic_cast<const Lstm*>(network.layer(at));
+    const auto* lstm = layers[at].as<Lstm>();
     if (lstm == nullptr) continue;
     for (Index direction = 0; direction < (lstm->settings().bidirectional ? 2 : 1); ++direction) {
       probes.push_back({*lstm, at, direction});

@@ -33,27 +33,23 @@ struct Link {
   }
 };
 
-std::vector<Link> links_of(Network& network) {
-  const std::vector<LayerSummary> layers = network.summary();
+std::vector<Link> links_of(const Network& network) {
   std::vector<Link> links;
   Lstm::Settings first;
   Index count = 0;
   bool is_next = false;  // whether at most dropout has come since an LSTM
-  for (Index at = 0; at < std::ssize(layers); ++at) {
-    const auto* lstm = dynamic_cast<const Lstm*>(network.layer(at));
+  for (const LayerSummary& layer : network.summary()) {
+    const auto* lstm = layer.as<Lstm>();
     if (lstm == nullptr) {
-      is_next = is_next && layers[at].name.contains("dropout");
+      is_next = is_next && layer.as<Dropout>() != nullptr;
       continue;
     }
-    const auto own = [&](const char* name) -> Parameter& {
-      return network.parameters()[layers[at].name + name];
-    };
     if (count == 0) first = lstm->settings();
     const Index hidden = first.hidden;
-    const Index inputs = own(".input_weights").values().rows();
+    const Index inputs = lstm->input().weights.values().rows();
     if (lstm->settings().hidden != hidden ||
         lstm->settings().bidirectional != first.bidirectional ||
-        (count > 0 && (!is_next || layers[at].input > 0))) {
+        (count > 0 && (!is_next || layer.input > 0))) {
       throw Error(
           "one nn.LSTM cannot hold these LSTM layers: they must be of one size, with at most "
           "dropout between them");
@@ -62,10 +58,10 @@ std::vector<Link> links_of(Network& network) {
       const std::string ending = fmt::format("_l{}{}", count, direction == 1 ? "_reverse" : "");
       const Range gates = {direction * 4 * hidden, (direction + 1) * 4 * hidden};
       const Range units = {direction * hidden, (direction + 1) * hidden};
-      links.push_back({"weight_ih" + ending, own(".input_weights"), {0, inputs}, gates});
-      links.push_back({"weight_hh" + ending, own(".recurrent_weights"), units, {0, 4 * hidden}});
-      links.push_back({"bias_ih" + ending, own(".bias"), {0, 1}, gates});
-      links.push_back({"bias_hh" + ending, own(".bias"), {0, 1}, gates});
+      links.push_back({"weight_ih" + ending, lstm->input().weights, {0, inputs}, gates});
+      links.push_back({"weight_hh" + ending, lstm->recurrent_weights(), units, {0, 4 * hidden}});
+      links.push_back({"bias_ih" + ending, lstm->input().bias, {0, 1}, gates});
+      links.push_back({"bias_hh" + ending, lstm->input().bias, {0, 1}, gates});
     }
     ++count;
     is_next = true;
@@ -81,7 +77,7 @@ bool is_real_bias(const Link& link) {
                             !std::ranges::all_of(link.parameter.values().download(), is_zero));
 }
 
-StateDict export_state(Network& network, bool gradients) {
+StateDict export_state(const Network& network, bool gradients) {
   const std::vector<Link> links = links_of(network);
   const bool has_biases = std::ranges::any_of(links, is_real_bias);
   StateDict state;
@@ -110,7 +106,7 @@ std::unique_ptr<Network> build_lstm_stack(Backend& backend, const StackShape& sh
   return network;
 }
 
-StateDict export_lstms(Network& network) { return export_state(network, false); }
+StateDict export_lstms(const Network& network) { return export_state(network, false); }
 
 StateDict export_lstm_gradients(Network& network) { return export_state(network, true); }
 

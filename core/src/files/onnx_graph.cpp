@@ -10,36 +10,47 @@ namespace {
 
 using protozero::pbf_writer;
 
-constexpr int graph_node = 1;
-constexpr int graph_name = 2;
-constexpr int graph_initializer = 5;
-constexpr int graph_input = 11;
-constexpr int graph_output = 12;
+constexpr int format_version = 8;
+constexpr int operator_set = 17;
+
+// The fields of onnx.proto, each as MESSAGE_FIELD.
+enum Field : std::uint8_t {
+  // clang-format off
+  model_ir_version = 1, model_producer_name = 2, model_producer_version = 3, model_graph = 7,
+  model_opset_import = 8, opset_version = 2,
+  graph_node = 1, graph_name = 2, graph_initializer = 5, graph_input = 11, graph_output = 12,
+  node_input = 1, node_output = 2, node_op_type = 4, node_attribute = 5,
+  attribute_name = 1, attribute_int = 3, attribute_string = 4, attribute_ints = 8, attribute_type = 20,
+  tensor_dims = 1, tensor_data_type = 2, tensor_name = 8, tensor_raw_data = 9,
+  value_name = 1, value_type = 2, type_tensor_type = 1, tensor_type_element = 1, tensor_type_shape = 2,
+  shape_dimension = 1, dimension_value = 1, dimension_param = 2,
+  // clang-format on
+};
 
 void declare(pbf_writer value, const Name& name, Type type, const std::vector<Extent>& shape) {
-  value.add_string(1, name);
-  pbf_writer kind(value, 2);
-  pbf_writer tensor(kind, 1);
-  tensor.add_int32(1, static_cast<int>(type));
-  pbf_writer extents(tensor, 2);
+  value.add_string(value_name, name);
+  pbf_writer kind(value, value_type);
+  pbf_writer tensor(kind, type_tensor_type);
+  tensor.add_int32(tensor_type_element, static_cast<int>(type));
+  pbf_writer extents(tensor, tensor_type_shape);
   for (const Extent& extent : shape) {
-    pbf_writer dimension(extents, 1);
-    if (const auto* number = std::get_if<Index>(&extent)) dimension.add_int64(1, *number);
-    if (const auto* symbol = std::get_if<std::string>(&extent)) dimension.add_string(2, *symbol);
+    pbf_writer axis(extents, shape_dimension);
+    if (const auto* number = std::get_if<Index>(&extent)) axis.add_int64(dimension_value, *number);
+    if (const auto* symbol = std::get_if<Name>(&extent)) axis.add_string(dimension_param, *symbol);
   }
 }
 
 void add_attributes(pbf_writer& node, const Attributes& attributes) {
   constexpr int type_codes[] = {2, 3, 7};  // INT, STRING and INTS
   for (const auto& [name, value] : attributes) {
-    pbf_writer attribute(node, 5);
-    attribute.add_string(1, name);
-    if (const auto* number = std::get_if<Index>(&value)) attribute.add_int64(3, *number);
-    if (const auto* text = std::get_if<std::string>(&value)) attribute.add_string(4, *text);
+    pbf_writer one(node, node_attribute);
+    one.add_string(attribute_name, name);
+    if (const auto* number = std::get_if<Index>(&value)) one.add_int64(attribute_int, *number);
+    if (const auto* text = std::get_if<Name>(&value)) one.add_string(attribute_string, *text);
     if (const auto* list = std::get_if<Integers>(&value)) {
-      for (const Index number : *list) attribute.add_int64(8, number);
+      for (const Index number : *list) one.add_int64(attribute_ints, number);
     }
-    attribute.add_enum(20, type_codes[value.index()]);
+    one.add_enum(attribute_type, type_codes[value.index()]);
   }
 }
 
@@ -58,10 +69,10 @@ Name Graph::constant(const Integers& shape, Type type, std::span<const std::byte
   Name name = fmt::format("constant{}", ++values_);
   pbf_writer graph(message_);
   pbf_writer tensor(graph, graph_initializer);
-  for (const Index extent : shape) tensor.add_int64(1, extent);
-  tensor.add_int32(2, static_cast<int>(type));
-  tensor.add_string(8, name);
-  tensor.add_bytes(9, reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  for (const Index extent : shape) tensor.add_int64(tensor_dims, extent);
+  tensor.add_int32(tensor_data_type, static_cast<int>(type));
+  tensor.add_string(tensor_name, name);
+  tensor.add_bytes(tensor_raw_data, reinterpret_cast<const char*>(bytes.data()), bytes.size());
   return name;
 }
 
@@ -69,41 +80,55 @@ Name Graph::floats(const Integers& shape, std::span<const float> values) {
   return constant(shape, Type::float32, std::as_bytes(values));
 }
 
+Name Graph::tensor(const Tensor& tensor, Index extra_rows) {
+  std::vector<float> values = tensor.download();
+  values.resize(values.size() + extra_rows * tensor.columns());
+  return floats({tensor.rows() + extra_rows, tensor.columns()}, values);
+}
+
 Name Graph::integers(const Integers& shape, const Integers& values) {
   return constant(shape, Type::int64, std::as_bytes(std::span(values)));
 }
 
-Name Graph::node(const char* operation, const std::vector<Name>& inputs,
+Name Graph::node(const std::string& operation, const std::vector<Name>& inputs,
                  const Attributes& attributes, int skipped) {
   Name name = fmt::format("{}{}", operation, ++values_);
   pbf_writer graph(message_);
   pbf_writer node(graph, graph_node);
-  for (const Name& input : inputs) node.add_string(1, input);
-  for (int output = 0; output < skipped; ++output) node.add_string(2, "");
-  node.add_string(2, name);
-  node.add_string(4, operation);
+  for (const Name& input : inputs) node.add_string(node_input, input);
+  for (int output = 0; output < skipped; ++output) node.add_string(node_output, "");
+  node.add_string(node_output, name);
+  node.add_string(node_op_type, operation);
   add_attributes(node, attributes);
   return name;
+}
+
+Name Graph::sum(const Name& x, Index along) {
+  return node("ReduceSum", {x, axis(along)}, {{"keepdims", Index{0}}});
+}
+
+Name Graph::cast(const Name& x, Type type) {
+  return node("Cast", {x}, {{"to", static_cast<Index>(type)}});
 }
 
 std::string Graph::finish(const Name& value, const Name& name, const std::vector<Extent>& shape) {
   pbf_writer graph(message_);
   {
     pbf_writer node(graph, graph_node);
-    node.add_string(1, value);
-    node.add_string(2, name);
-    node.add_string(4, "Identity");
+    node.add_string(node_input, value);
+    node.add_string(node_output, name);
+    node.add_string(node_op_type, "Identity");
   }
   graph.add_string(graph_name, "classifier");
   declare({graph, graph_output}, name, Type::float32, shape);
 
   std::string bytes;
   pbf_writer model(bytes);
-  model.add_int64(1, 8);  // the version of the format
-  model.add_string(2, "gatework");
-  model.add_string(3, GATEWORK_VERSION);
-  model.add_message(7, message_);
-  pbf_writer(model, 8).add_int64(2, 17);
+  model.add_int64(model_ir_version, format_version);
+  model.add_string(model_producer_name, "gatework");
+  model.add_string(model_producer_version, GATEWORK_VERSION);
+  model.add_message(model_graph, message_);
+  pbf_writer(model, model_opset_import).add_int64(opset_version, operator_set);
   return bytes;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 
 #include <Eigen/Core>
@@ -322,6 +323,15 @@ void SafetensorsFile::load(const std::string& name, Tensor& tensor) const {
 
 void SafetensorsFile::load(Parameters& parameters) const {
   for (Parameter& parameter : parameters) load(parameter.name(), parameter.change());
+}
+
+void SafetensorsFile::check_replaceable(const std::string& path, std::string_view format,
+                                        std::string_view kind) {
+  constexpr std::size_t searched_bytes = 16 << 20;
+  std::error_code missing;
+  const bool has_header = std::filesystem::is_regular_file(path, missing) && starts_like_one(path);
+  gatework::check_replaceable(path, fmt::format(R"("format":"{}")", format), kind,
+                              has_header ? searched_bytes : 0);
 }
 
 void SafetensorsFile::fail(std::string_view problem) const {

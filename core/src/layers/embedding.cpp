@@ -43,4 +43,13 @@ void Embedding::backward(const Backward& at) {
   table_.touch(lookup.used.host);
 }
 
+// The table gets a last row of zeros, which is the one that -1 picks.
+onnx::Name Embedding::to_onnx(const Export& at) const {
+  onnx::Graph& graph = at.graph;
+  onnx::Name rows = graph.node("Gather", {graph.tensor(table_.values(), 1), at.x});
+  if (at.bag_weights.empty()) return at.has_pieces ? graph.sum(rows, 2) : rows;
+  const onnx::Name weights = graph.node("Unsqueeze", {at.bag_weights, graph.axis(2)});
+  return graph.sum(graph.node("Mul", {rows, weights}), 1);
+}
+
 }  // namespace gatework

@@ -3,10 +3,10 @@
 
 #include <fmt/core.h>
 
+#include "examples/finite.hpp"
 #include "gatework/kernels/devices.hpp"
 #include "gatework/kernels/error.hpp"
 #include "learners/families.hpp"
-#include "tensors/finite.hpp"
 
 namespace gatework {
 namespace {

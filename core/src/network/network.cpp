@@ -58,11 +58,7 @@ std::span<const std::int32_t> Network::first_that_fit(Dataset examples,
 
 ConstMatrix Network::forward(Pass pass, const ForwardHook& hook) {
   if (branches_.size() > 1) throw Error("the network's branches must end in join() or vote()");
-  for (const Parameter& parameter : parameters_) {
-    if (parameter.version() > 0) continue;
-    throw Error(fmt::format("{} has no values yet; call parameters().initialise(seed) first",
-                            parameter.name()));
-  }
+  parameters_.require_values();
   pass_ = {};
   const PrecisionScope scope(backend(), precision_of(pass));
   for (Stage& stage : stages_) {

@@ -1,73 +1,109 @@
 // Putting a network together, and describing the result.
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/core.h>
 
 #include "gatework/core/layers/embedding.hpp"
+#include "gatework/core/layers/spread.hpp"
 #include "gatework/core/network.hpp"
 #include "gatework/kernels/error.hpp"
 
 namespace gatework {
-namespace {
 
-bool belongs_to(const std::string& layer, const Parameter& parameter) {
-  return parameter.name().starts_with(layer + ".");
+Network::Network(Backend& backend, Input input) : Network(backend, std::vector<Step>{input}) {}
+
+Network::Network(Backend& backend, const std::vector<Step>& steps)
+    : parameters_(backend), d_features_(backend) {
+  if (steps.empty() || !std::holds_alternative<Input>(steps[0])) {
+    throw Error("a network must begin with an input");
+  }
+  for (const Step& step : steps) {
+    if (const auto* input = std::get_if<Input>(&step)) add_input(*input);
+    if (const auto* layer = std::get_if<LayerSpec>(&step)) add_layer(*layer);
+    if (const auto* how = std::get_if<Merge>(&step)) merge(*how);
+  }
 }
 
-}  // namespace
+std::unique_ptr<Network> Network::replica(Backend& backend) const {
+  auto other = std::make_unique<Network>(backend, steps_);
+  other->parameters_.share(parameters_);
+  other->calibration_ = calibration_;
+  other->preferred_ = preferred_;
+  return other;
+}
 
-Network::Network(Backend& backend, Input input) : parameters_(backend), d_features_(backend) {
-  add_input(input);
+void Network::write(SafetensorsWriter& writer) const {
+  calibration_.write(writer, "vote_weights");
+  writer.add(parameters_);
+}
+
+void Network::read(const SafetensorsFile& file) {
+  calibration_ = Calibration::read(file, "vote_weights", calibration_.voters());
+  file.load(parameters_);
 }
 
 void Network::add_input(Input input) {
   batches_.emplace_back(backend(), input);
   branches_.push_back({.input = std::ssize(batches_) - 1});
+  steps_.emplace_back(input);
 }
 
 std::string Network::next_name(std::string_view kind) const {
-  const auto same_kind = [kind](const Stage& stage) {
-    return stage.name.substr(0, stage.name.find_last_not_of("0123456789") + 1) == kind;
-  };
-  std::string name = fmt::format("{}{}", kind, std::ranges::count_if(stages_, same_kind) + 1);
+  std::string name = fmt::format("{}{}", kind, std::ranges::count(stages_, kind, &Stage::kind) + 1);
   if (calibration_.voters() > 1) throw Error(name + " cannot follow a vote, which ends a network");
   return name;
 }
 
-Site Network::next_site(std::string_view kind) {
-  std::string name = next_name(kind);
+const Layer& Network::add_layer(const LayerSpec& spec) {
   const bool gets_bare_tokens = output().width == 0;
-  if (gets_bare_tokens != (kind == Embedding::kind)) {
+  if (!spec.reads_token_rows && !gets_bare_tokens && output().rows == Rows::tokens) add<Spread>();
+  const std::string name = next_name(spec.kind);
+  if (gets_bare_tokens != (spec.kind == Embedding::kind)) {
     throw Error(fmt::format(
         "{} cannot go there: a network that reads tokens has one embedding, as its first layer",
         name));
   }
-  return {.name = std::move(name),
-          .number = static_cast<std::uint32_t>(stages_.size()),
-          .input = output(),
-          .vocabulary = batches_[branches_.back().input].input().vocabulary,
-          .parameters = parameters_};
-}
-
-void Network::append(const std::string& name, std::unique_ptr<Layer> layer) {
-  const auto learns = [&](const Parameter& any) {
-    return any.settings().trainable && belongs_to(name, any);
-  };
   Source& branch = branches_.back();
+  const Index earlier_parameters = std::ranges::distance(parameters_);
+  std::unique_ptr<Layer> layer = spec.make({.name = name,
+                                            .number = static_cast<std::uint32_t>(stages_.size()),
+                                            .input = output(),
+                                            .vocabulary = batch(branch.input).input().vocabulary,
+                                            .parameters = parameters_});
+  std::vector<Parameter*> own;
+  bool learns = needs_gradient(branch);
+  for (Parameter& parameter : parameters_ | std::views::drop(earlier_parameters)) {
+    own.push_back(&parameter);
+    learns = learns || parameter.settings().trainable;
+  }
   const Shape shape = layer->output();
-  stages_.push_back({name,
+  stages_.push_back({spec.kind,
+                     name,
                      std::move(layer),
+                     own,
                      {branch},
                      shape,
-                     needs_gradient(branch) || std::ranges::any_of(parameters_, learns),
+                     learns,
                      Tensor(backend()),
                      Tensor(backend())});
   branch.stage = std::ssize(stages_) - 1;
+  steps_.emplace_back(spec);
+  return *stages_.back().layer;
 }
 
-void Network::append_join(std::string_view kind) {
-  Stage stage = {next_name(kind), nullptr,           branches_,        {Rows::sequences},
-                 false,           Tensor(backend()), Tensor(backend())};
+void Network::merge(Merge how) {
+  const auto differs = [this](Source any) { return shape_of(any).width != output().width; };
+  if (how == Merge::vote && std::ranges::any_of(branches_, differs)) {
+    throw Error("voters must give as many logits each");
+  }
+  const std::string_view kind = how == Merge::vote ? "vote" : "join";
+  Stage stage = {.kind = kind,
+                 .name = next_name(kind),
+                 .sources = branches_,
+                 .shape = {Rows::sequences},
+                 .y = Tensor(backend()),
+                 .dy = Tensor(backend())};
   for (const Source branch : branches_) {
     if (shape_of(branch).rows != Rows::sequences || branch.stage < 0) {
       throw Error(stage.name +
@@ -77,18 +113,10 @@ void Network::append_join(std::string_view kind) {
     stage.shape.width += shape_of(branch).width;
     stage.needs_gradient = stage.needs_gradient || needs_gradient(branch);
   }
+  if (how == Merge::vote) calibration_ = Calibration::even(std::ssize(branches_));
   stages_.push_back(std::move(stage));
   branches_ = {{.input = 0, .stage = std::ssize(stages_) - 1}};
-}
-
-void Network::join() { append_join("join"); }
-
-void Network::vote() {
-  const auto differs = [this](Source any) { return shape_of(any).width != output().width; };
-  if (std::ranges::any_of(branches_, differs)) throw Error("voters must give as many logits each");
-  const Index voters = std::ssize(branches_);
-  append_join("vote");
-  calibration_ = Calibration::even(voters);
+  steps_.emplace_back(how);
 }
 
 Shape Network::shape_of(Source source) const {
@@ -103,20 +131,26 @@ bool Network::needs_gradient(Source source) const {
   return source.input == 0 && batch().input().features > 0;
 }
 
+Index LayerSummary::parameter_count() const {
+  Index count = 0;
+  for (const Parameter* parameter : parameters) count += parameter->size();
+  return count;
+}
+
 std::vector<LayerSummary> Network::summary() const {
   std::vector<LayerSummary> layers;
   for (const Stage& stage : stages_) {
-    LayerSummary& layer = layers.emplace_back(
-        LayerSummary{.name = stage.name, .output = stage.shape, .input = stage.sources[0].input});
+    LayerSummary& layer = layers.emplace_back(LayerSummary{.name = stage.name,
+                                                           .output = stage.shape,
+                                                           .layer = stage.layer.get(),
+                                                           .parameters = stage.parameters,
+                                                           .input = stage.sources[0].input});
     if (stage.layer) layer.description = stage.layer->describe();
     for (const Source source : stage.sources) {
       if (source.stage < 0) continue;
       layer.sources.push_back(source.stage);
       if (stage.layer) continue;
       layer.description += (layer.description.empty() ? "" : ", ") + stages_[source.stage].name;
-    }
-    for (const Parameter& parameter : parameters_) {
-      if (belongs_to(stage.name, parameter)) layer.parameters += parameter.size();
     }
   }
   return layers;

@@ -11,20 +11,42 @@ Parameter::Parameter(Backend& backend, Settings settings)
       settings_(std::move(settings)),
       values_(std::make_shared<Tensor>(backend, settings_.rows, settings_.columns)),
       gradient_(backend),
-      for_forward_{Buffer(backend)},
+      for_forward_(std::make_shared<PackedCopy>(Buffer(backend))),
       for_backward_{Buffer(backend)},
       is_touched_(settings_.sparse ? settings_.rows : 0) {}
 
+void Parameter::own_packed_copy() {
+  if (for_forward_.use_count() != 1) for_forward_ = std::make_shared<PackedCopy>(Buffer(backend_));
+}
+
+Weights Parameter::weights() {
+  if (for_forward_->precision != backend_.precision()) own_packed_copy();
+  return {values_->view(), for_forward_.get(), &for_backward_};
+}
+
 Tensor& Parameter::change() {
+  if (values_.use_count() > 1) {
+    auto own = std::make_shared<Tensor>(backend_, settings_.rows, settings_.columns);
+    backend_.copy(values_->view(), own->view());
+    backend_.synchronise();  // the other holders may let go of the old values at any time
+    values_ = std::move(own);
+  }
   ++version_;
-  for_forward_.fresh = false;
+  own_packed_copy();
+  for_forward_->fresh = false;
   for_backward_.fresh = false;
   return *values_;
 }
 
+// Frozen weights, such as a pretrained encoder's, are packed only once for all threads.
 void Parameter::share(const Parameter& other) {
-  change();
   values_ = other.values_;
+  version_ += other.version_;
+  settings_.trainable = other.settings_.trainable;
+  const bool is_packed_for_good = !settings_.trainable && other.for_forward_->fresh;
+  for_forward_ = is_packed_for_good ? other.for_forward_ : nullptr;
+  if (!is_packed_for_good) own_packed_copy();
+  for_backward_.fresh = false;
 }
 
 Tensor& Parameter::gradient() {
@@ -66,6 +88,14 @@ void Parameters::initialise(std::uint32_t seed) {
 
 void Parameters::share(const Parameters& other) {
   for (std::size_t at = 0; at < all_.size(); ++at) all_[at].share(other.all_.at(at));
+}
+
+void Parameters::require_values() const {
+  for (const Parameter& parameter : all_) {
+    if (parameter.version() > 0) continue;
+    throw Error(fmt::format("{} has no values yet; call parameters().initialise(seed) first",
+                            parameter.name()));
+  }
 }
 
 void Parameters::clear_gradients() {

@@ -6,11 +6,11 @@
 
 #include <fmt/core.h>
 
+#include "examples/finite.hpp"
 #include "gatework/core/batch_order.hpp"
 #include "gatework/core/inference.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/kernels/profiler.hpp"
-#include "tensors/finite.hpp"
 #include "training/checkpoint.hpp"
 #include "training/data_parallel.hpp"
 #include "training/update_meter.hpp"
@@ -39,7 +39,7 @@ class Trainer {
         loss_(loss),
         adam_(network.parameters(), settings.adam),
         average_(network.parameters(), settings.averaging > 0),
-        meter_(network.parameters()) {}
+        meter_(network) {}
 
   EpochReport run_epoch(int epoch, const TrainingObserver& observer) {
     const std::vector<std::int32_t> order = draw_batches(network_, examples_, settings_, epoch);

@@ -6,13 +6,14 @@
 
 namespace gatework {
 
-UpdateMeter::UpdateMeter(Parameters& parameters)
-    : backend_(parameters.backend()), squares_(backend_), after_(backend_) {
-  for (Parameter& parameter : parameters) {
-    if (!parameter.settings().trainable) continue;
-    const std::string layer = parameter.name().substr(0, parameter.name().find('.'));
-    if (layers_.empty() || layers_.back() != layer) layers_.push_back(layer);
-    watched_.push_back({&parameter, std::ssize(layers_) - 1, Tensor(backend_)});
+UpdateMeter::UpdateMeter(const Network& network)
+    : backend_(network.backend()), squares_(backend_), after_(backend_) {
+  for (const LayerSummary& layer : network.summary()) {
+    for (Parameter* parameter : layer.parameters) {
+      if (!parameter->settings().trainable) continue;
+      if (layers_.empty() || layers_.back() != layer.name) layers_.push_back(layer.name);
+      watched_.push_back({parameter, std::ssize(layers_) - 1, Tensor(backend_)});
+    }
   }
   backend_.zero(squares_.resize(std::ssize(layers_), 2));
 }

@@ -8,7 +8,7 @@ namespace gatework {
 
 class UpdateMeter {
  public:
-  explicit UpdateMeter(Parameters& parameters);
+  explicit UpdateMeter(const Network& network);
 
   void measure_step(Adam& adam);
   // Of the steps since the last call.

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "gatework/core/layers/lstm.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
@@ -109,11 +110,9 @@ std::string Classifier::name() const {
 }
 
 const Model* Classifier::recurrent_model() const {
-  const auto is_lstm = [](const LayerRecipe& any) {
-    return std::holds_alternative<Use<Lstm>>(any);
-  };
   for (const Model& model : models_) {
-    if (std::ranges::any_of(model.description().recipe.layers, is_lstm)) return &model;
+    if (std::ranges::contains(model.description().recipe.layers, Lstm::kind, &LayerSpec::kind))
+      return &model;
   }
   return nullptr;
 }

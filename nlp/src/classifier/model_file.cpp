@@ -230,14 +230,8 @@ SafetensorsWriter Classifier::contents() const {
   return writer;
 }
 
-// A model that is cut off or altered still has its format in its header.
 void Classifier::check_destination(const std::string& path) {
-  constexpr std::size_t longest_header = 16 << 20;
-  std::error_code missing;
-  const bool has_header =
-      std::filesystem::is_regular_file(path, missing) && SafetensorsFile::starts_like_one(path);
-  check_replaceable(path, fmt::format(R"("format":"{}")", format_name), "a model",
-                    has_header ? longest_header : 0);
+  SafetensorsFile::check_replaceable(path, format_name, "a model");
 }
 
 Index Classifier::file_size() const { return contents().size(); }

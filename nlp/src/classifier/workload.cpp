@@ -5,6 +5,7 @@
 
 #include "examples/source.hpp"
 #include "gatework/core/safetensors.hpp"
+#include "gatework/kernels/devices.hpp"
 #include "gatework/kernels/error.hpp"
 
 namespace gatework {
@@ -34,22 +35,15 @@ double bytes_at(const std::string& path) {
 
 // Of a forward pass, for each token: the products of the layers that come before any pooling.
 double layer_operations(const Recipe& recipe) {
+  if (recipe.learner || recipe.encoder) return 0;
+  const auto backend = make_backend({.threads = 1});
+  const auto network = build_network(recipe, {.vocabularies = {1}, .ngram_rows = 1}, *backend);
+  const std::vector<LayerSummary> layers = network->summary();
   double operations = 0;
-  double width = 0;  // of a token's vector, while it has one
-  for (const LayerRecipe& layer : recipe.layers) {
-    if (const auto* embedding = std::get_if<Use<Embedding>>(&layer)) {
-      width = embedding->settings.width;
-    } else if (const auto* lstm = std::get_if<Use<Lstm>>(&layer)) {
-      const double hidden = lstm->settings.hidden;
-      const double outputs = lstm->settings.bidirectional ? 2 * hidden : hidden;
-      operations += 2 * (width + hidden) * 4 * outputs;
-      width = lstm->settings.all_steps ? outputs : 0;
-    } else if (const auto* dense = std::get_if<Use<Dense>>(&layer); dense != nullptr && width > 0) {
-      operations += 2 * width * dense->settings.units;
-      width = dense->settings.units;
-    } else if (std::holds_alternative<Use<Mean>>(layer) ||
-               std::holds_alternative<Use<Maximum>>(layer)) {
-      width = 0;
+  for (const LayerSummary& layer : layers) {
+    if (layer.sources.empty() || layers[layer.sources[0]].output.rows == Rows::sequences) continue;
+    for (const Parameter* weights : layer.parameters) {
+      if (weights->values().rows() > 1) operations += 2.0 * weights->size();  // not a bias
     }
   }
   return operations;

@@ -69,8 +69,9 @@ TrainingProfile profile_training(const TrainingData& data, Backend& backend, Ind
     if (earlier != first.phases.end()) phase.bytes = earlier->bytes;
   }
   for (const LayerSummary& layer : network.summary()) {
-    if (layer.parameters == 0) continue;
-    phases.push_back({.layer = layer.name, .name = "parameters", .bytes = 4 * layer.parameters});
+    if (layer.parameter_count() == 0) continue;
+    phases.push_back(
+        {.layer = layer.name, .name = "parameters", .bytes = 4 * layer.parameter_count()});
   }
   return result;
 }

@@ -2,23 +2,20 @@
 #include <algorithm>
 
 #include "gatework/core/inference.hpp"
-#include "gatework/kernels/error.hpp"
+#include "gatework/core/layers/dense.hpp"
+#include "gatework/core/layers/pooling.hpp"
 #include "gatework/nlp/recipe.hpp"
 
 namespace gatework {
 namespace {
 
-bool is_join(const LayerRecipe& layer) { return std::holds_alternative<Use<Join>>(layer); }
+bool is_join(const LayerSpec& layer) { return layer.kind == Join::kind; }
 
-void add_layers(std::span<const LayerRecipe> layers, Network& network) {
-  const auto add = [&]<class Layer>(const Use<Layer>& use) {
-    if constexpr (std::is_same_v<Layer, Join>) {
-      throw Error("join2 has nothing left to join; a recipe has at most one");
-    } else {
-      network.add<Layer>(use.settings);
-    }
-  };
-  for (const LayerRecipe& layer : layers) std::visit(add, layer);
+void add_layers(std::span<const LayerSpec> layers, Network& network) {
+  for (const LayerSpec& layer : layers) {
+    if (is_join(layer)) throw Error("join2 has nothing left to join; a recipe has at most one");
+    network.add(layer);
+  }
 }
 
 }  // namespace
@@ -41,8 +38,7 @@ std::unique_ptr<Network> build_network(const Recipe& recipe, const NetworkSizes&
     add_layers({recipe.layers.begin(), join}, *network);
   }
   const bool several = sizes.vocabularies.size() > 1;
-  if (join != recipe.layers.end() &&
-      (several || !std::get<Use<Join>>(*join).settings.only_if_several)) {
+  if (join != recipe.layers.end() && (several || !join->settings<Join>()->only_if_several)) {
     network->join();
     add_layers({join + 1, recipe.layers.end()}, *network);
   }

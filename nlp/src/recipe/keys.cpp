@@ -1,49 +1,11 @@
 #include "recipe/keys.hpp"
 
-#include <algorithm>
 #include <limits>
-#include <map>
-#include <utility>
-
-#include <fmt/core.h>
 
 namespace gatework {
 namespace {
 
 constexpr double max_int = std::numeric_limits<int>::max();
-
-Key size_key(std::string_view name, int& value) { return {name, &value, 1, 1'000'000, true}; }
-
-std::vector<Key> keys_of(Embedding::Settings& layer) {
-  return {size_key("width", layer.width),
-          {"trainable", &layer.trainable},
-          {"range", &layer.range, 0, 1000},
-          {"rate_factor", &layer.adam.rate_factor, 0, 1e6},
-          {"epsilon", &layer.adam.epsilon, 0, 1}};
-}
-
-std::vector<Key> keys_of(Lstm::Settings& layer) {
-  return {size_key("hidden", layer.hidden),
-          {"bidirectional", &layer.bidirectional},
-          {"all_steps", &layer.all_steps},
-          {"recurrent_dropout", &layer.recurrent_dropout, 0, 0.99}};
-}
-
-std::vector<Key> keys_of(Dense::Settings& layer) { return {size_key("units", layer.units)}; }
-
-std::vector<Key> keys_of(Dropout::Settings& layer) {
-  return {{"rate", &layer.rate, 0, 0.99, true}};
-}
-
-std::vector<Key> keys_of(Join::Settings& layer) {
-  return {{"only_if_several", &layer.only_if_several}};
-}
-
-template <class Settings>
-  requires std::is_empty_v<Settings>
-std::vector<Key> keys_of(Settings& /*layer*/) {
-  return {};
-}
 
 std::vector<Key> text_keys(Recipe& recipe) {
   if (recipe.encoder) {  // which has rules of its own for the rest
@@ -51,7 +13,7 @@ std::vector<Key> text_keys(Recipe& recipe) {
             {"strip", &recipe.text.strip},
             {"max_tokens", &recipe.text.max_tokens, 3, max_int}};
   }
-  return {{"tokens", &recipe.text.tokens},
+  return {{"tokens", Key::Choice(recipe.text.tokens, token_kind_names)},
           {"lowercase", &recipe.text.lowercase},
           {"skip_joiners", &recipe.text.skip_joiners},
           {"min_length", &recipe.text.min_length, 1, max_int},
@@ -87,15 +49,15 @@ std::vector<Key> keys_of(TfidfRules& rules) {
 }
 
 std::vector<Key> keys_of(EncoderRules& rules) {
-  return {{.name = "name", .value = &rules.name, .required = true},
+  return {{.name = "name", .target = &rules.name, .required = true},
           {"revision", &rules.revision},
           {"digest", &rules.digest},
-          {"output", &rules.output},
+          {"output", Key::Choice(rules.output, encoder_output_names)},
           {"components", &rules.components, 0, 1 << 16}};
 }
 
 std::vector<Key> keys_of(LearnerSettings& learner) {
-  return {{.name = "kind", .value = &learner.kind, .required = true},
+  return {{.name = "kind", .target = Key::Choice(learner.kind, learner_names), .required = true},
           {"c", &learner.c, 1e-9, 1e9},
           {"tolerance", &learner.tolerance, 0, 1},
           {"shuffle", &learner.shuffle},
@@ -134,8 +96,8 @@ std::vector<Key> training_keys(Recipe& recipe) {
       {"valid_fraction", &recipe.valid_fraction, 0, 1},
       {"test_fraction", &recipe.test_fraction, 0, 1},
       {"calibrate", &training.calibrate},
-      {"precision", &recipe.precision}};
-  if (!recipe.learner) std::ranges::copy(adam_keys(recipe), std::back_inserter(keys));
+      {"precision", Key::Choice(recipe.precision, precision_names)}};
+  if (!recipe.learner) keys.append_range(adam_keys(recipe));
   return keys;
 }
 
@@ -152,28 +114,11 @@ std::vector<Section> sections_of(Recipe& recipe) {
   if (embeds) add("vocabulary", recipe.vocabulary);
   if (recipe.tfidf) add("tfidf", *recipe.tfidf);
   if (recipe.encoder) add("encoder", *recipe.encoder);
-  std::map<std::string_view, int> met;
-  for (LayerRecipe& layer : recipe.layers) {
-    const std::string_view kind = kind_of(layer);
-    sections.push_back(
-        {.name = fmt::format("{}{}", kind, ++met[kind]),
-         .kind = kind,
-         .keys = std::visit([](auto& use) { return keys_of(use.settings); }, layer)});
-  }
+  sections.append_range(layer_sections(recipe.layers));
   if (embeds) add("ngrams", recipe.ngrams);
   if (recipe.learner) add("learner", *recipe.learner);
   sections.push_back({.name = "training", .keys = training_keys(recipe)});
   return sections;
-}
-
-std::vector<LayerRecipe> layer_kinds() {
-  return []<std::size_t... Kind>(std::index_sequence<Kind...>) {
-    return std::vector<LayerRecipe>{LayerRecipe(std::in_place_index<Kind>)...};
-  }(std::make_index_sequence<std::variant_size_v<LayerRecipe>>());
-}
-
-std::string_view kind_of(const LayerRecipe& layer) {
-  return std::visit([]<class Layer>(const Use<Layer>&) { return Layer::kind; }, layer);
 }
 
 }  // namespace gatework

@@ -5,11 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "gatework/io/byte_stream.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/nlp/stop_words.hpp"
-#include "recipe/toml.hpp"
+#include "recipe/keys.hpp"
 
 namespace gatework {
 namespace {
@@ -30,20 +29,44 @@ bool is_path(const std::string& name) {
          std::filesystem::is_regular_file(name, unreadable);
 }
 
-Recipe read_recipe_file(const std::filesystem::path& path) {
-  ByteStream file(path);
-  std::string text;
-  for (std::string_view bytes; !(bytes = file.read()).empty();) {
-    text += bytes;
-    if (text.size() > 1 << 20) file.fail("this is past the limit of 1 MiB for a recipe");
+// With the parts that the tables call for, and none of their keys read yet.
+Recipe outline_of(const RecipeFile& file) {
+  const auto forbid = [&](const char* one, std::initializer_list<const char*> others) {
+    for (const char* other : others) {
+      if (file.has(one) && file.has(other))
+        file.fail(fmt::format("[{}] cannot go with [{}]", one, other));
+    }
+  };
+  forbid("tfidf", {"encoder", "vocabulary", "layers", "ngrams"});
+  forbid("encoder", {"vocabulary", "ngrams"});
+  forbid("learner", {"layers"});
+  if (file.has("learner") ? !file.has("tfidf") && !file.has("encoder") : file.has("tfidf")) {
+    file.fail("[tfidf] needs a [learner], and a [learner] needs [tfidf] or an [encoder]");
   }
-  Recipe recipe = parse_recipe(text, path);
+  Recipe recipe;
+  if (file.has("tfidf")) recipe.tfidf.emplace();
+  if (file.has("encoder")) {
+    recipe.encoder.emplace();
+    recipe.text = {.tokens = TokenKind::verbatim, .lowercase = false};
+  }
+  if (file.has("learner")) {
+    recipe.learner.emplace();
+  } else if (file.has("layers") || !file.has("encoder")) {
+    recipe.layers = file.layers(std::array{LayerSpec::of<Join>()});
+  }
+  if (file.has("encoder") && recipe.separates_columns())
+    file.fail("an [encoder] has nothing to join");
+  return recipe;
+}
+
+Recipe read_recipe_file(const std::filesystem::path& path) {
+  Recipe recipe = parse_recipe(RecipeFile::text_at(path), path);
   if (names_a_file(recipe)) recipe.stop_list = path.parent_path() / recipe.stop_list;
   return recipe;
 }
 
 void apply_changes(std::span<const std::string> changes, Recipe& recipe) {
-  for (const std::string& change : changes) apply_change(change, recipe);
+  for (const std::string& change : changes) apply_change(change, sections_of(recipe));
   if (recipe.precision == Precision::int8 && !recipe.encoder) {
     throw Error(
         "the precision int8 is for prediction and frozen encoders; train in mixed or fp32, and "
@@ -96,9 +119,23 @@ Recipe change_recipe(Recipe recipe, std::span<const std::string> changes) {
   return recipe;
 }
 
+bool can_change(Recipe recipe, std::string_view change) {
+  return has_key_for(change, sections_of(recipe));
+}
+
+Recipe parse_recipe(std::string_view toml, const std::string& origin) {
+  constexpr std::string_view tables[] = {"text",   "vocabulary", "tfidf",   "encoder",
+                                         "layers", "ngrams",     "learner", "training"};
+  const RecipeFile file(toml, origin);
+  Recipe recipe = outline_of(file);
+  file.read(sections_of(recipe), tables);
+  return recipe;
+}
+
+std::string format_recipe(Recipe recipe) { return format_sections(sections_of(recipe)); }
+
 Embedding::Settings* Recipe::embedding() {
-  auto* first = layers.empty() ? nullptr : std::get_if<Use<Embedding>>(layers.data());
-  return first == nullptr ? nullptr : &first->settings;
+  return layers.empty() ? nullptr : layers.front().settings<Embedding>();
 }
 
 TextRules Recipe::reading_rules() const {

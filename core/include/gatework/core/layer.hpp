@@ -5,6 +5,7 @@
 #include <string>
 
 #include "gatework/core/batch.hpp"
+#include "gatework/core/onnx_graph.hpp"
 #include "gatework/core/parameters.hpp"
 #include "gatework/kernels/error.hpp"
 
@@ -66,11 +67,23 @@ struct Backward {
   Matrix dx;  // out; none if no earlier layer needs it
 };
 
-// A layer also has a `Settings` type, a constructor from a Site and those, and a `kind`.
+// A layer's place in an ONNX graph, where a value for each position is [steps x texts x width].
+struct Export {
+  onnx::Graph& graph;
+  onnx::Name x;
+  onnx::Name lengths;  // of the texts
+  // For bare tokens:
+  onnx::Name bag_weights;   // empty unless they are a bag
+  bool has_pieces = false;  // as their last dimension
+};
+
+// A layer also has a `kind`, a `Settings` type, and a constructor from a Site and those. For
+// recipes and network files, its Settings list their `keys()`, and it has a LayerRegistration.
 class Layer {
  public:
   // A layer that can work on Rows::tokens says so; for others, the network spreads them first.
   static constexpr bool reads_token_rows = false;
+  static constexpr bool suits_recipes = true;
 
   virtual ~Layer() = default;
 
@@ -84,6 +97,8 @@ class Layer {
   // Follows the `forward` of a pass that records, once. In training it also adds to the gradients
   // of the layer's parameters.
   virtual void backward(const Backward& at) = 0;
+  // Adds the layer to a graph, and returns the name of its output; or none, if it has no such form.
+  [[nodiscard]] virtual onnx::Name to_onnx(const Export& /*at*/) const { return {}; }
 };
 
 }  // namespace gatework

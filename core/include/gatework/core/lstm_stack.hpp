@@ -30,7 +30,7 @@ using StateDict = std::map<std::string, Array>;
 
 // Of a network's LSTM layers, which must be such as one nn.LSTM could hold. PyTorch has two biases
 // where gatework has their sum: the second is given as zero.
-StateDict export_lstms(Network& network);
+StateDict export_lstms(const Network& network);
 // Their gradients, in the same form. Each of the two biases has the gradient of the sum.
 StateDict export_lstm_gradients(Network& network);
 // Takes the state's `plain_weights`. Missing biases count as zero; if there is none at all, they

@@ -16,8 +16,7 @@
 #include <string>
 #include <vector>
 
-#include "gatework/core/layer.hpp"
-#include "gatework/core/layers/spread.hpp"
+#include "gatework/core/layer_spec.hpp"
 #include "gatework/core/votes.hpp"
 
 namespace gatework {
@@ -26,9 +25,18 @@ struct LayerSummary {
   std::string name;
   std::string description;
   Shape output;
-  Index parameters = 0;
+  const Layer* layer = nullptr;  // none for a join or a vote
+  std::vector<Parameter*> parameters;
   Index input = 0;             // the first of the network's inputs that it depends on
   std::vector<Index> sources;  // the layers that feed it; none if that input does
+
+  // Of single numbers.
+  [[nodiscard]] Index parameter_count() const;
+  // The layer, if it is of this kind.
+  template <class Kind>
+  [[nodiscard]] const Kind* as() const {
+    return dynamic_cast<const Kind*>(layer);
+  }
 };
 
 // Is shown a matrix of each layer in turn, by the layer's place in `summary`, and may change it.
@@ -36,27 +44,39 @@ using ForwardHook = std::function<void(Index layer, Matrix values)>;
 
 class Network {
  public:
+  enum class Merge : std::uint8_t { join, vote };
+  // One of the calls that build a network.
+  using Step = std::variant<Input, LayerSpec, Merge>;
+
   // The Backend must outlive the network.
   Network(Backend& backend, Input input);
+  // As another's `steps()` list them. Its parameters have no values yet.
+  Network(Backend& backend, const std::vector<Step>& steps);
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
 
   // Adds to the newest branch. Throws if the layer cannot follow the one before it.
   template <class NewLayer>
-  void add(NewLayer::Settings settings = {}) {
-    if constexpr (!NewLayer::reads_token_rows) {
-      if (output().width > 0 && output().rows == Rows::tokens) add<Spread>();
-    }
-    const Site site = next_site(NewLayer::kind);
-    append(site.name, std::make_unique<NewLayer>(site, settings));
+  const NewLayer& add(NewLayer::Settings settings = {}) {
+    return static_cast<const NewLayer&>(add_layer(LayerSpec::of<NewLayer>(std::move(settings))));
   }
+  void add(const LayerSpec& spec) { add_layer(spec); }
   // Starts a new branch.
   void add_input(Input input);
   // Sets the branches' outputs side by side, as one branch. Each must have a row for a sequence.
-  void join();
+  void join() { merge(Merge::join); }
   // Ends the network by joining branches that each give logits of their own. Each such voter is
   // trained on its own loss, and a prediction is the weighted sum of their logits.
-  void vote();
+  void vote() { merge(Merge::vote); }
+  [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
+
+  // One with the same weights and working memory of its own, as each thread needs. Its Backend must
+  // be of the same kind, and this one's must outlive it. The weights are copied only if they
+  // change.
+  [[nodiscard]] std::unique_ptr<Network> replica(Backend& backend) const;
+  // The weights and the calibration, under their own names.
+  void write(SafetensorsWriter& writer) const;
+  void read(const SafetensorsFile& file);
 
   // Makes the `chosen` examples the current batch, and sends it to the device.
   void load(Dataset examples, std::span<const std::int32_t> chosen);
@@ -92,9 +112,9 @@ class Network {
   [[nodiscard]] Precision precision() const { return backend().precision_for(preferred_); }
   // It counts unless the Backend has a precision of its own.
   void prefer(Precision precision) { preferred_ = precision; }
+  [[nodiscard]] Precision preferred_precision() const { return preferred_; }
   [[nodiscard]] std::vector<LayerSummary> summary() const;
-  // By a layer's place in that. A join is no Layer.
-  [[nodiscard]] const Layer* layer(Index at) const { return stages_[at].layer.get(); }
+  // By a layer's place in that.
   [[nodiscard]] ConstMatrix output_of(Index at) const { return stages_[at].y.view(); }
   // After a probing pass's `backward`, for any layer but the last.
   [[nodiscard]] ConstMatrix gradient_at(Index at) const { return stages_[at].dy.view(); }
@@ -107,8 +127,10 @@ class Network {
   };
 
   struct Stage {
+    std::string_view kind;
     std::string name;
     std::unique_ptr<Layer> layer;  // none in a join
+    std::vector<Parameter*> parameters;
     std::vector<Source> sources;
     Shape shape;
     bool needs_gradient;  // at its output, for its own parameters or for something before it
@@ -117,9 +139,8 @@ class Network {
   };
 
   [[nodiscard]] std::string next_name(std::string_view kind) const;
-  Site next_site(std::string_view kind);
-  void append(const std::string& name, std::unique_ptr<Layer> layer);
-  void append_join(std::string_view kind);
+  const Layer& add_layer(const LayerSpec& spec);
+  void merge(Merge how);
   void check_inputs(Dataset examples) const;
   [[nodiscard]] Precision precision_of(Pass pass) const;
   [[nodiscard]] Shape shape_of(Source source) const;
@@ -128,6 +149,7 @@ class Network {
   // Room for the gradient at a source, or none if nothing needs it.
   Matrix gradient_of(Source source, Pass pass);
 
+  std::vector<Step> steps_;
   Parameters parameters_;
   std::deque<Batch> batches_;  // one for each input
   std::vector<Stage> stages_;

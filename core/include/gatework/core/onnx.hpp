@@ -24,8 +24,8 @@ struct OnnxFallback {
 };
 
 // `pieces` is the most that a token has, or 0 if the examples have no Lexicon. Throws for a layer
-// that is not one of gatework's own.
-std::string to_onnx(Network& network, Index pieces, const OnnxFallback& fallback = {});
+// that has no form in ONNX.
+std::string to_onnx(const Network& network, Index pieces, const OnnxFallback& fallback = {});
 
 struct OnnxInput {
   std::vector<Index> shape;

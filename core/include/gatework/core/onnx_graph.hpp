@@ -1,4 +1,4 @@
-// Writes an ONNX graph. The field numbers are those of onnx.proto.
+// Writes an ONNX graph.
 #pragma once
 
 #include <map>
@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "gatework/kernels/view.hpp"
+#include "gatework/core/tensor.hpp"
 
 namespace gatework::onnx {
 
@@ -25,10 +25,15 @@ class Graph {
   Name input(const Name& name, Type type, const std::vector<Extent>& shape);
   Name floats(const Integers& shape, std::span<const float> values);
   Name integers(const Integers& shape, const Integers& values);
+  // With some rows of zeros after its own.
+  Name tensor(const Tensor& tensor, Index extra_rows = 0);
+  Name axis(Index number) { return integers({1}, {number}); }
   Name scalar(float value) { return floats({}, {&value, 1}); }
   // Of its first output, or of the one after `skipped` others.
-  Name node(const char* operation, const std::vector<Name>& inputs,
+  Name node(const std::string& operation, const std::vector<Name>& inputs,
             const Attributes& attributes = {}, int skipped = 0);
+  Name sum(const Name& x, Index along);
+  Name cast(const Name& x, Type type);
 
   // The whole model, with `value` as its one output, of floats.
   std::string finish(const Name& value, const Name& name, const std::vector<Extent>& shape);

@@ -44,10 +44,10 @@ class Parameter {
 
   [[nodiscard]] const Tensor& values() const { return *values_; }
   // For a Backend's products.
-  [[nodiscard]] Weights weights() { return {values_->view(), &for_forward_, &for_backward_}; }
+  [[nodiscard]] Weights weights();
   // The only way to write to the values, so that whatever was derived from them is renewed.
   Tensor& change();
-  // Takes the other's values as its own, with no copy. Neither may change them afterwards.
+  // Takes the other's values as its own, with no copy until one of the two changes them.
   void share(const Parameter& other);
   // How often they have changed; 0 until they are first set.
   [[nodiscard]] std::uint64_t version() const { return version_; }
@@ -59,11 +59,13 @@ class Parameter {
   void forget_touched_rows();
 
  private:
+  void own_packed_copy();
+
   Backend& backend_;
   Settings settings_;
   std::shared_ptr<Tensor> values_;
   Tensor gradient_;
-  PackedCopy for_forward_;
+  std::shared_ptr<PackedCopy> for_forward_;  // shared only while it is fresh, and so only read
   PackedCopy for_backward_;
   std::uint64_t version_ = 0;
   std::vector<std::int32_t> touched_rows_;
@@ -78,9 +80,11 @@ class Parameters {
   Parameter& add(Parameter::Settings settings);
   // Gives each parameter its starting values.
   void initialise(std::uint32_t seed);
-  // Or else the values of a store that was built in the same way, on a back end of the same device,
+  // Or else the values of a store that was built in the same way, on a back end of the same kind,
   // which must outlive this. Threads can then predict side by side with one set of weights.
   void share(const Parameters& other);
+  // Throws if one has had neither.
+  void require_values() const;
 
   void clear_gradients();
 

@@ -62,8 +62,10 @@ class SafetensorsFile {
   explicit SafetensorsFile(std::string path,
                            std::string remedy = "copy it again from its source, or train it again");
 
-  // Whether a file begins as this format does, however damaged the rest.
-  static bool starts_like_one(const std::string& path);
+  // Throws unless the path can be written, and is free or holds a file with this `format` in its
+  // metadata, however damaged the rest. `kind` is for the message, as in "a model".
+  static void check_replaceable(const std::string& path, std::string_view format,
+                                std::string_view kind);
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] bool has_checksum() const;
@@ -93,6 +95,7 @@ class SafetensorsFile {
     std::span<const char> bytes;
   };
 
+  static bool starts_like_one(const std::string& path);
   void require_shape(const std::string& name, const std::vector<Index>& wanted) const;
   void map_file();
   void read_header(std::string_view header, std::span<const char> data);

@@ -9,34 +9,22 @@
 #include <variant>
 #include <vector>
 
-#include "gatework/core/layers/activations.hpp"
-#include "gatework/core/layers/dense.hpp"
-#include "gatework/core/layers/dropout.hpp"
 #include "gatework/core/layers/embedding.hpp"
-#include "gatework/core/layers/lstm.hpp"
-#include "gatework/core/layers/pooling.hpp"
 #include "gatework/core/learners.hpp"
 #include "gatework/core/trainer.hpp"
 #include "gatework/nlp/tokenizer.hpp"
 
 namespace gatework {
 
-template <class Layer>
-struct Use {
-  Layer::Settings settings;
-};
-
 // In a recipe, the layers before a join are made once for each text column, with a vocabulary each.
 struct Join {
   static constexpr std::string_view kind = "join";
   struct Settings {
     bool only_if_several = false;  // with one column, the layers after it are left out
+
+    std::vector<Key> keys() { return {{"only_if_several", &only_if_several}}; }
   };
 };
-
-using LayerRecipe =
-    std::variant<Use<Embedding>, Use<Lstm>, Use<Dense>, Use<Dropout>, Use<FeatureDropout>,
-                 Use<Relu>, Use<Sigmoid>, Use<Tanh>, Use<Mean>, Use<Maximum>, Use<Join>>;
 
 // Which tokens get a row of the embedding. They are counted in the training rows.
 struct VocabularyRules {
@@ -93,7 +81,7 @@ struct Recipe {
   TextRules text;
   std::string stop_list = "none";  // where text.stop_words came from: "none", "english" or a file
   VocabularyRules vocabulary;
-  std::vector<LayerRecipe> layers;
+  std::vector<LayerSpec> layers;
   NgramRules ngrams;
   TrainingSettings training;
   std::string class_weights = "none";     // or "balanced", or pairs such as "fake=2,real=1"

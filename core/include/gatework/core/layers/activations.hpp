@@ -1,7 +1,9 @@
 // Layers that apply one function to every value: Sigmoid, Tanh and Relu.
 #pragma once
 
-#include "gatework/core/layer.hpp"
+#include <cctype>
+
+#include "gatework/core/layer_spec.hpp"
 
 namespace gatework {
 
@@ -22,6 +24,11 @@ class Activate final : public Layer {
   void backward(const Backward& at) override {
     backend_.activate_back(Function, at.y, at.dy, at.dx);
   }
+  [[nodiscard]] onnx::Name to_onnx(const Export& at) const override {
+    std::string operation(kind);
+    operation[0] = static_cast<char>(std::toupper(operation[0]));
+    return at.graph.node(operation, {at.x});
+  }
 
  private:
   Backend& backend_;
@@ -31,5 +38,9 @@ class Activate final : public Layer {
 using Sigmoid = Activate<Activation::sigmoid>;
 using Tanh = Activate<Activation::tanh>;
 using Relu = Activate<Activation::relu>;
+
+inline const LayerRegistration sigmoid_registration(LayerSpec::of<Sigmoid>());
+inline const LayerRegistration tanh_registration(LayerSpec::of<Tanh>());
+inline const LayerRegistration relu_registration(LayerSpec::of<Relu>());
 
 }  // namespace gatework

@@ -11,6 +11,13 @@ struct Affine {
   Parameter& weights;  // W [inputs x outputs]
   Parameter& bias;     // b [1 x outputs]
 
+  // Adds the two parameters to a layer, with a prefix on their names.
+  static Affine add(const Site& site, Index inputs, Index outputs, const std::string& prefix = "") {
+    return {site.backend(),
+            site.add({prefix + "weights", inputs, outputs, glorot(inputs, outputs)}),
+            site.add({.name = prefix + "bias", .columns = outputs})};
+  }
+
   [[nodiscard]] Index outputs() const { return bias.size(); }
 
   void forward(ConstMatrix x, Matrix y) const {

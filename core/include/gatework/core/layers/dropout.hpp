@@ -1,7 +1,7 @@
 // In training, zeroes a random share of the values and scales up the rest to keep their mean.
 #pragma once
 
-#include "gatework/core/layer.hpp"
+#include "gatework/core/layer_spec.hpp"
 
 namespace gatework {
 
@@ -10,6 +10,8 @@ class Dropout : public Layer {
   static constexpr std::string_view kind = "dropout";
   struct Settings {
     float rate = 0;
+
+    std::vector<Key> keys() { return {{"rate", &rate, 0, 0.99, true}}; }
   };
 
   Dropout(const Site& site, Settings settings);
@@ -18,6 +20,7 @@ class Dropout : public Layer {
   [[nodiscard]] std::string describe() const override;
   void forward(const Forward& at) override { apply(at.batch, at.pass, at.x, at.y); }
   void backward(const Backward& at) override { apply(at.batch, at.pass, at.dy, at.dx); }
+  [[nodiscard]] onnx::Name to_onnx(const Export& at) const override { return at.x; }
 
  private:
   void apply(const Batch& batch, Pass pass, ConstMatrix from, Matrix to);
@@ -37,5 +40,8 @@ class FeatureDropout final : public Dropout {
 
   FeatureDropout(const Site& site, Settings settings);
 };
+
+inline const LayerRegistration dropout_registration(LayerSpec::of<Dropout>());
+inline const LayerRegistration feature_dropout_registration(LayerSpec::of<FeatureDropout>());
 
 }  // namespace gatework

@@ -3,7 +3,7 @@
 // rows.
 #pragma once
 
-#include "gatework/core/layer.hpp"
+#include "gatework/core/layer_spec.hpp"
 
 namespace gatework {
 
@@ -16,6 +16,14 @@ class Embedding final : public Layer {
     bool trainable = true;
     float range = 0.05F;  // the values start uniform within this distance of 0
     AdamOverrides adam;
+
+    std::vector<Key> keys() {
+      return {size_key("width", width),
+              {"trainable", &trainable},
+              {"range", &range, 0, 1000},
+              {"rate_factor", &adam.rate_factor, 0, 1e6},
+              {"epsilon", &adam.epsilon, 0, 1}};
+    }
   };
 
   Embedding(const Site& site, Settings settings);
@@ -24,11 +32,16 @@ class Embedding final : public Layer {
   [[nodiscard]] std::string describe() const override;
   void forward(const Forward& at) override;
   void backward(const Backward& at) override;
+  [[nodiscard]] onnx::Name to_onnx(const Export& at) const override;
+
+  [[nodiscard]] Parameter& table() const { return table_; }
 
  private:
   Backend& backend_;
   Rows rows_;
   Parameter& table_;  // [vocabulary x width]
 };
+
+inline const LayerRegistration embedding_registration(LayerSpec::of<Embedding>());
 
 }  // namespace gatework

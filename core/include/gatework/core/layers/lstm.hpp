@@ -2,7 +2,7 @@
 // The passes are in lstm.cpp, and the cell's equations in kernels/maths/cell.hpp.
 #pragma once
 
-#include "gatework/core/layer.hpp"
+#include "gatework/core/layer_spec.hpp"
 #include "gatework/core/layers/affine.hpp"
 #include "gatework/core/layers/dropout.hpp"
 #include "gatework/core/layers/projection_cache.hpp"
@@ -19,6 +19,13 @@ class Lstm final : public Layer {
     bool all_steps = false;      // h at every position, or else each direction's last
     // In training, the share of h that the next step does not see. A sequence keeps one mask.
     float recurrent_dropout = 0;
+
+    std::vector<Key> keys() {
+      return {size_key("hidden", hidden),
+              {"bidirectional", &bidirectional},
+              {"all_steps", &all_steps},
+              {"recurrent_dropout", &recurrent_dropout, 0, 0.99}};
+    }
   };
 
   Lstm(const Site& site, Settings settings);
@@ -28,8 +35,11 @@ class Lstm final : public Layer {
   [[nodiscard]] bool runs_stepwise() const override;
   void forward(const Forward& at) override;
   void backward(const Backward& at) override;
+  [[nodiscard]] onnx::Name to_onnx(const Export& at) const override;
 
   [[nodiscard]] Settings settings() const;
+  [[nodiscard]] const Affine& input() const { return input_; }
+  [[nodiscard]] Parameter& recurrent_weights() const { return recurrent_; }
   // The tape, if the last pass was probing. `backward` puts their gradient in the gates' place.
   [[nodiscard]] const Tensor& gates() const { return gates_; }
   [[nodiscard]] const Tensor& previous_cells() const { return c_prev_; }
@@ -56,5 +66,7 @@ class Lstm final : public Layer {
   ProjectionCache cache_;
   Buffer scratch_;
 };
+
+inline const LayerRegistration lstm_registration(LayerSpec::of<Lstm>());
 
 }  // namespace gatework

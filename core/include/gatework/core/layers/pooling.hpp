@@ -1,9 +1,11 @@
 // Layers that reduce each sequence to one vector: Mean and Maximum. An empty one gives zeros.
 #pragma once
 
-#include "gatework/core/layer.hpp"
+#include "gatework/core/layer_spec.hpp"
 
 namespace gatework {
+
+onnx::Name pool_in_onnx(Summary summary, const Export& at);
 
 template <Summary Function>
 class Pool final : public Layer {
@@ -21,6 +23,9 @@ class Pool final : public Layer {
   void backward(const Backward& at) override {
     backend_.pool_back({Function, at.batch.sequences().offsets, at.x}, at.y, at.dy, at.dx);
   }
+  [[nodiscard]] onnx::Name to_onnx(const Export& at) const override {
+    return pool_in_onnx(Function, at);
+  }
 
  private:
   Backend& backend_;
@@ -29,5 +34,8 @@ class Pool final : public Layer {
 
 using Mean = Pool<Summary::mean>;
 using Maximum = Pool<Summary::maximum>;
+
+inline const LayerRegistration mean_registration(LayerSpec::of<Mean>());
+inline const LayerRegistration maximum_registration(LayerSpec::of<Maximum>());
 
 }  // namespace gatework

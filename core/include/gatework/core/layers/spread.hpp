@@ -2,7 +2,7 @@
 // before the first layer that needs it.
 #pragma once
 
-#include "gatework/core/layer.hpp"
+#include "gatework/core/layer_spec.hpp"
 
 namespace gatework {
 
@@ -10,6 +10,7 @@ class Spread final : public Layer {
  public:
   static constexpr std::string_view kind = "spread";
   static constexpr bool reads_token_rows = true;
+  static constexpr bool suits_recipes = false;
   struct Settings {};
 
   Spread(const Site& site, Settings /*settings*/)
@@ -25,10 +26,13 @@ class Spread final : public Layer {
   void backward(const Backward& at) override {
     backend_.sum_row_groups(at.dy, at.batch.positions_by_token(), at.dx);
   }
+  [[nodiscard]] onnx::Name to_onnx(const Export& at) const override { return at.x; }
 
  private:
   Backend& backend_;
   Index width_;
 };
+
+inline const LayerRegistration spread_registration(LayerSpec::of<Spread>());
 
 }  // namespace gatework

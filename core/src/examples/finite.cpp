@@ -1,4 +1,4 @@
-#include "tensors/finite.hpp"
+#include "examples/finite.hpp"
 
 #include <algorithm>
 #include <cmath>
