@@ -7,7 +7,9 @@
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
+#include "gatework/core/inference.hpp"
 #include "gatework/kernels/devices.hpp"
+#include "gatework/kernels/profiler.hpp"
 #include "gatework/nlp/corpus.hpp"
 #include "gatework/nlp/sentence_model.hpp"
 
@@ -52,16 +54,18 @@ int main(int count, char** arguments) {
   const auto backend = make_backend({.precision = precision_named(arguments[1])});
   const SentenceModel model = load_sentence_model(rules, *backend);
   const TokenRows rows = read_pieces(arguments[5], model.pieces, std::stoi(arguments[4]));
-  std::vector<float> vectors(encodes ? (rows.offsets.size() - 1) * model.weights->output_width()
-                                     : 0);
+  std::vector<float> vectors;
 
   const auto encode = [&](benchmark::State& state) {
-    Transformer transformer(model.weights, *backend);
+    const std::unique_ptr<Network> network = model.network->replica(*backend);
     state.counters["peak"] = std::max(backend->measure_peak(), backend->measure_peak());
+    Profiler profiler(*backend);
     while (state.KeepRunning()) {
-      if (encodes) transformer.encode({rows.offsets, rows.tokens}, vectors);
+      if (encodes) vectors = predict(*network, Examples{rows.offsets, rows.tokens});
     }
-    state.counters["operations"] = transformer.operations();
+    double operations = 0;
+    for (const Phase& phase : profiler.finish().phases) operations += phase.operations;
+    state.counters["operations"] = operations;
   };
   benchmark::RegisterBenchmark("encode", encode)
       ->Iterations(1)

@@ -4,6 +4,8 @@
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 
+#include "gatework/core/inference.hpp"
+#include "gatework/core/network_file.hpp"
 #include "gatework/kernels/devices.hpp"
 #include "gatework/nlp/classifier.hpp"
 #include "support/backends.hpp"
@@ -44,9 +46,14 @@ TEST_CASE("word pieces and vectors are those of Hugging Face") {
         append(rows.tokens, ids);
         rows.close_row();
       }
-      std::vector<float> vectors(golden["texts"].size() * model.weights->output_width());
-      Transformer(model.weights, backend).encode({rows.offsets, rows.tokens}, vectors);
+      const std::vector<float> vectors =
+          predict(*model.network->replica(backend), Examples{rows.offsets, rows.tokens});
       CHECK_LT(largest_error(vectors, expected[output].get<std::vector<double>>()), 1e-5);
+
+      const ScratchFolder folder;
+      save_network(*model.network, folder.path("network"));
+      const auto loaded = load_network(folder.path("network"), backend);
+      CHECK((predict(*loaded, Examples{rows.offsets, rows.tokens}) == vectors));
     });
   }
 }

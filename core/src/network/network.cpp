@@ -45,6 +45,14 @@ Index Network::length_of(Dataset examples, Index example) const {
   return length;
 }
 
+Index Network::batch_positions() const {
+  Index least = default_batch_positions;
+  for (const Stage& stage : stages_) {
+    if (stage.layer) least = std::min(least, stage.layer->batch_positions());
+  }
+  return least;
+}
+
 std::span<const std::int32_t> Network::first_that_fit(Dataset examples,
                                                       std::span<const std::int32_t> chosen,
                                                       Index budget) const {

@@ -14,7 +14,7 @@ namespace gatework {
 Network::Network(Backend& backend, Input input) : Network(backend, std::vector<Step>{input}) {}
 
 Network::Network(Backend& backend, const std::vector<Step>& steps)
-    : parameters_(backend), d_features_(backend) {
+    : parameters_(backend), scratch_(backend), d_features_(backend) {
   if (steps.empty() || !std::holds_alternative<Input>(steps[0])) {
     throw Error("a network must begin with an input");
   }
@@ -70,7 +70,8 @@ const Layer& Network::add_layer(const LayerSpec& spec) {
                                             .number = static_cast<std::uint32_t>(stages_.size()),
                                             .input = output(),
                                             .vocabulary = batch(branch.input).input().vocabulary,
-                                            .parameters = parameters_});
+                                            .parameters = parameters_,
+                                            .scratch = scratch_});
   std::vector<Parameter*> own;
   bool learns = needs_gradient(branch);
   for (Parameter& parameter : parameters_ | std::views::drop(earlier_parameters)) {

@@ -10,6 +10,12 @@ Initialiser zeros() {
   return [](Random& /*random*/, Matrix /*values*/) {};
 }
 
+Initialiser ones() {
+  return [](Random& /*random*/, Matrix values) {
+    std::fill_n(values.data, values.rows * values.columns, 1.0F);
+  };
+}
+
 Initialiser uniform(float limit) {
   return [limit](Random& random, Matrix values) {
     for (Index row = 0; row < values.rows; ++row) {

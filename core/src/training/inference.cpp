@@ -17,14 +17,12 @@ Index class_count(const Network& network) {
 
 void for_each_batch(Network& network, Dataset examples, Range chosen,
                     const std::function<void()>& use) {
-  // Enough to keep the threads busy, in bounded memory.
-  constexpr Index position_budget = 32'768;
   const Index example_budget = network.backend().device() == Device::cpu ? 1024 : 4096;
   std::vector<std::int32_t> next;
   while (chosen.size() > 0) {
     next.resize(std::min(chosen.size(), example_budget));
     std::iota(next.begin(), next.end(), chosen.begin);
-    const auto batch = network.first_that_fit(examples, next, position_budget);
+    const auto batch = network.first_that_fit(examples, next, network.batch_positions());
     network.load(examples, batch);
     use();
     chosen.begin += std::ssize(batch);

@@ -87,7 +87,7 @@ Recipe Model::recipe() const {
 Precision Model::precision() const {
   if (network_) return network_->precision();
   const auto& sentences = description_->dictionary.sentences;
-  return sentences ? sentences->weights->precision : Precision::fp32;
+  return sentences ? sentences->network->precision() : Precision::fp32;
 }
 
 Learning Model::train(const TrainingData& data, const TrainingOptions& options) {

@@ -106,10 +106,9 @@ void read_encoder(const SafetensorsFile& file, const LoadOptions& options, Backe
   if (!options.encoder.empty() && options.encoder != rules.name) rules.revision.clear();
   rules.name = options.encoder.empty() ? place_of_encoder(rules, file.path()) : options.encoder;
   Dictionary& dictionary = model.dictionary;
-  const PrecisionScope scope(backend, backend.precision_for(model.recipe.precision));
   try {
-    dictionary.sentences =
-        std::make_shared<SentenceModel>(load_sentence_model(rules, backend, options.on_progress));
+    dictionary.sentences = std::make_shared<SentenceModel>(
+        load_sentence_model(rules, backend, model.recipe.precision, options.on_progress));
   } catch (const Error& error) {
     throw Error(fmt::format("{}; {} needs {}", error.what(), printable(file.path()), wanted));
   }

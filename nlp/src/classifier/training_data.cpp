@@ -120,12 +120,11 @@ void check(const DataSources& sources, const Recipe& recipe, const Backend* back
 // Before the long work of encoding, all that could be wrong with the settings is tried.
 void adopt_encoder(ModelDescription& model, Backend& backend, const TaskProgress& on_progress) {
   Recipe& recipe = model.recipe;
-  const PrecisionScope scope(backend, backend.precision_for(recipe.precision));
-  const auto sentences =
-      std::make_shared<SentenceModel>(load_sentence_model(*recipe.encoder, backend, on_progress));
+  const auto sentences = std::make_shared<SentenceModel>(
+      load_sentence_model(*recipe.encoder, backend, recipe.precision, on_progress));
   model.dictionary.sentences = sentences;
   recipe.text.max_tokens = std::min(recipe.text.max_tokens, std::max(sentences->max_tokens, 3));
-  const Index width = sentences->weights->output_width();
+  const Index width = sentences->network->output().width;
   if (recipe.encoder->components > width) {
     throw Error(fmt::format("encoder.components is {}, but the encoder's vectors are only {} wide",
                             recipe.encoder->components, width));

@@ -87,7 +87,7 @@ Dictionary list_terms(const Recipe& recipe, const Corpus& corpus, const Vocabula
 }  // namespace
 
 Index Dictionary::vector_width() const {
-  return pca ? pca->components() : sentences->weights->output_width();
+  return pca ? pca->components() : sentences->network->output().width;
 }
 
 Index Dictionary::entries() const {

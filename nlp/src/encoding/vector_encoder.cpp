@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "encoding/encoders.hpp"
+#include "gatework/core/inference.hpp"
 #include "gatework/io/unicode.hpp"
 
 namespace gatework {
@@ -14,7 +15,7 @@ class VectorEncoder final : public Encoder {
       : dictionary_(dictionary),
         model_(*dictionary.sentences),
         max_tokens_(std::min(recipe.text.max_tokens, model_.max_tokens)),
-        transformer_(model_.weights, backend) {}
+        network_(model_.network->replica(backend)) {}
 
  private:
   [[nodiscard]] std::vector<EncodedRows::Input> empty_inputs() const override { return {{}}; }
@@ -45,10 +46,14 @@ class VectorEncoder final : public Encoder {
 
   void finish(EncodedRows& rows, const TaskProgress& on_progress) override {
     EncodedRows::Input& input = rows.inputs[0];
-    input.features.resize(rows.size() * model_.weights->output_width());
-    transformer_.encode({input.rows.offsets, input.rows.tokens}, input.features, [&](double done) {
-      if (on_progress) on_progress("encoding", done);
-    });
+    input.features.reserve(rows.size() * network_->output().width);
+    double tokens = 0;
+    for_each_batch(*network_, Examples{input.rows.offsets, input.rows.tokens}, {0, rows.size()},
+                   [&] {
+                     append(input.features, download(network_->backend(), network_->forward()));
+                     tokens += network_->positions();
+                     if (on_progress) on_progress("encoding", tokens / input.rows.tokens.size());
+                   });
     input.rows.tokens = {};
     std::iota(input.rows.offsets.begin(), input.rows.offsets.end(), 0);
     if (dictionary_.pca) rows.reduce(*dictionary_.pca);
@@ -57,7 +62,7 @@ class VectorEncoder final : public Encoder {
   const Dictionary& dictionary_;
   const SentenceModel& model_;
   std::size_t max_tokens_;
-  Transformer transformer_;
+  std::unique_ptr<Network> network_;
   std::vector<std::int32_t> ids_;
 };
 

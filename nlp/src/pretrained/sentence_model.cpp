@@ -7,6 +7,10 @@
 #include <nlohmann/json.hpp>
 
 #include "gatework/core/digest.hpp"
+#include "gatework/core/inference.hpp"
+#include "gatework/core/layers/activations.hpp"
+#include "gatework/core/layers/pooling.hpp"
+#include "gatework/core/layers/transformer.hpp"
 #include "gatework/io/limits.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
@@ -17,14 +21,27 @@ namespace gatework {
 namespace {
 
 using Json = nlohmann::json;
+using Addition = std::function<void(Network&)>;
 
 // What follows the last dot, as in "sentence_transformers.models.Pooling".
 std::string last_name(const std::string& path) { return path.substr(path.rfind('.') + 1); }
 
+// One pass packs the weights for the products, after which all of the network's replicas read them.
+std::unique_ptr<Network> freeze(std::unique_ptr<Network> network, Precision precision) {
+  for (Parameter& parameter : network->parameters()) parameter.set_trainable(false);
+  network->prefer(precision);
+  predict(*network, Examples{std::array<std::int64_t, 2>{0, 1}, std::array{0}});
+  return network;
+}
+
 class Loader {
  public:
-  Loader(const EncoderRules& rules, Backend& backend, const TaskProgress& on_progress)
-      : rules_(rules), backend_(backend), files_(rules.name, rules.revision, on_progress) {}
+  Loader(const EncoderRules& rules, Backend& backend, Precision precision,
+         const TaskProgress& on_progress)
+      : rules_(rules),
+        backend_(backend),
+        precision_(precision),
+        files_(rules.name, rules.revision, on_progress) {}
 
   // The small files come first, so that an unsupported model is refused before its download.
   SentenceModel load() {
@@ -34,18 +51,14 @@ class Loader {
     const Json tokenizer = json("tokenizer_config.json");
     WordPieces pieces = read_pieces(tokenizer, sentences.value("do_lower_case", false));
 
-    auto weights = std::make_shared<TransformerWeights>(read_bert(
-        tensors("model.safetensors"), shape, rules_.output == EncoderOutput::pooler, backend_));
-    if (rules_.output != EncoderOutput::pooler && rules_.output != EncoderOutput::first) {
-      weights->pooling = Summary::mean;
-    }
-    for (const Json& module : modules) add_module(module, *weights);
+    std::unique_ptr<Network> network = read_network(shape, modules);
     double limit = shape.positions;
     const Json& own = sentences.contains("max_seq_length") ? sentences : tokenizer;
     for (const char* key : {"max_seq_length", "model_max_length"}) {
       if (own.contains(key) && own[key].is_number()) limit = std::min<double>(limit, own[key]);
     }
-    return {std::move(pieces), weights, static_cast<int>(std::max(limit, 2.0))};
+    return {std::move(pieces), freeze(std::move(network), precision_),
+            static_cast<int>(std::max(limit, 2.0))};
   }
 
   [[nodiscard]] const std::string& commit() const { return files_.commit(); }
@@ -102,7 +115,7 @@ class Loader {
     const auto size = [&](const char* in_bert, const char* in_distilled) {
       const Index value = config.at(is_distilled ? in_distilled : in_bert);
       if (value < 1 || value > 1 << 24) refuse(fmt::format("its {} is impossible", in_bert));
-      return value;
+      return static_cast<int>(value);
     };
     const BertShape shape = {is_distilled,
                              size("num_hidden_layers", "n_layers"),
@@ -155,56 +168,75 @@ class Loader {
              rules.value(is_generic ? "handle_chinese_chars" : "tokenize_chinese_chars", true)}};
   }
 
-  [[nodiscard]] std::optional<Summary> read_pooling(const Json& config) const {
+  [[nodiscard]] std::optional<LayerSpec> read_pooling(const Json& config) const {
     std::string mode = config.value("pooling_mode", "");
     for (const auto& [key, value] : config.items()) {
       if (key.starts_with("pooling_mode_") && value == true) mode += key.substr(13);
     }
-    if (mode == "mean" || mode == "mean_tokens") return Summary::mean;
-    if (mode == "max" || mode == "max_tokens") return Summary::maximum;
+    if (mode == "mean" || mode == "mean_tokens") return LayerSpec::of<Mean>();
+    if (mode == "max" || mode == "max_tokens") return LayerSpec::of<Maximum>();
     if (mode == "cls" || mode == "cls_token") return std::nullopt;
     refuse(fmt::format("its pooling, {}, is unsupported", excerpt(mode)));
   }
 
-  void add_module(const Json& module, TransformerWeights& weights) {
-    const std::string kind = last_name(module.at("type"));
-    const std::string folder = module.at("path");
-    if (kind == "Transformer" && folder.empty()) return;
-    if (kind == "Normalize") return weights.finishes.push_back({});
-    if (kind != "Pooling" && kind != "Dense") {
-      refuse(fmt::format("its module {} is unsupported", excerpt(kind)));
+  // Unless a module says otherwise, the positions are averaged.
+  std::unique_ptr<Network> read_network(const BertShape& shape, const Json& modules) {
+    const SafetensorsFile weights = tensors("model.safetensors");
+    const bool has_pooler = rules_.output == EncoderOutput::pooler;
+    std::optional<LayerSpec> pooling;  // none takes the first position
+    if (!has_pooler && rules_.output != EncoderOutput::first) pooling = LayerSpec::of<Mean>();
+    std::vector<Addition> later_layers;
+    for (const Json& module : modules) {
+      const std::string kind = last_name(module.at("type"));
+      const std::string folder = module.at("path");
+      if (kind == "Pooling") {
+        pooling = read_pooling(json(folder + "/config.json", true));
+      } else if (kind == "Dense") {
+        later_layers.push_back(read_dense(folder));
+      } else if (kind == "Normalize") {
+        later_layers.emplace_back([](Network& network) { network.add<UnitLength>(); });
+      } else if (kind != "Transformer" || !folder.empty()) {
+        refuse(fmt::format("its module {} is unsupported", excerpt(kind)));
+      }
     }
+    std::unique_ptr<Network> network = read_bert(weights, shape, !pooling, backend_);
+    if (pooling) network->add(*pooling);
+    if (has_pooler) add_pooler(weights, shape, *network);
+    for (const Addition& add : later_layers) add(*network);
+    return network;
+  }
+
+  Addition read_dense(const std::string& folder) {
     const Json config = json(folder + "/config.json", true);
-    if (kind == "Pooling") {
-      weights.pooling = read_pooling(config);
-      return;
-    }
-    const std::map<std::string, std::optional<Activation>> known = {
+    const std::map<std::string, std::optional<LayerSpec>> known = {
         {"Identity", std::nullopt},
-        {"ReLU", Activation::relu},
-        {"Sigmoid", Activation::sigmoid},
-        {"Tanh", Activation::tanh}};
-    const std::string activation = last_name(config.at("activation_function"));
-    const Index outputs = config.at("out_features");
-    if (!known.contains(activation) || outputs < 1) {
-      refuse(fmt::format("its dense module with {} is unsupported", excerpt(activation)));
+        {"ReLU", LayerSpec::of<Relu>()},
+        {"Sigmoid", LayerSpec::of<Sigmoid>()},
+        {"Tanh", LayerSpec::of<Tanh>()}};
+    const std::string name = last_name(config.at("activation_function"));
+    const int units = config.at("out_features");
+    if (!known.contains(name) || units < 1) {
+      refuse(fmt::format("its dense module with {} is unsupported", excerpt(name)));
     }
-    weights.finishes.push_back({read_linear_layer(tensors(folder + "/model.safetensors"), "linear",
-                                                  weights.output_width(), outputs, backend_),
-                                known.at(activation)});
+    return [file = tensors(folder + "/model.safetensors"), units,
+            activation = known.at(name)](Network& network) {
+      add_dense(file, "linear", units, network);
+      if (activation) network.add(*activation);
+    };
   }
 
   const EncoderRules& rules_;
   Backend& backend_;
+  Precision precision_;
   ModelFiles files_;
   Digest digest_;
 };
 
 }  // namespace
 
-SentenceModel load_sentence_model(EncoderRules& rules, Backend& backend,
+SentenceModel load_sentence_model(EncoderRules& rules, Backend& backend, Precision precision,
                                   const TaskProgress& on_progress) {
-  Loader loader(rules, backend, on_progress);
+  Loader loader(rules, backend, precision, on_progress);
   try {
     SentenceModel model = loader.load();
     if (!rules.digest.empty() && rules.digest != loader.digest()) {

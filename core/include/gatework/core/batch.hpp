@@ -44,6 +44,8 @@ class Batch {
   // A bag has only sequences.
   [[nodiscard]] Index count(Rows rows) const;
   [[nodiscard]] Sequences sequences() const;
+  // Of each sequence's first position, and then of the end.
+  [[nodiscard]] List offsets() const { return list(offsets_); }
   // The number of each sequence's example.
   [[nodiscard]] List examples() const { return list(chosen_); }
   // Each has a row for each sequence or for each position, or else is empty.

@@ -12,6 +12,7 @@ namespace gatework {
 using Initialiser = std::function<void(Random&, Matrix)>;
 
 Initialiser zeros();
+Initialiser ones();
 // Between -limit and limit.
 Initialiser uniform(float limit);
 // Uniform, with the variance that keeps signals and gradients the same size through a layer.

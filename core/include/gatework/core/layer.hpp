@@ -11,9 +11,29 @@
 
 namespace gatework {
 
+// Enough to keep the threads busy, in bounded memory.
+constexpr Index default_batch_positions = 32'768;
+
 struct Shape {
   Rows rows = Rows::positions;
   Index width = 0;  // 0 for bare tokens, before their embedding
+};
+
+// Room for values that a layer needs only during one call. All of a network's layers use the same,
+// which therefore stays in the cache.
+class Scratch {
+ public:
+  explicit Scratch(Backend& backend) : backend_(backend) {}
+
+  // It lasts until that slot is asked for again.
+  Matrix matrix(Index slot, Index rows, Index columns) {
+    while (std::ssize(slots_) <= slot) slots_.emplace_back(backend_);
+    return slots_[slot].resize(rows, columns);
+  }
+
+ private:
+  Backend& backend_;
+  std::vector<Tensor> slots_;
 };
 
 // Where in a network a layer is being made.
@@ -23,6 +43,7 @@ struct Site {
   Shape input;
   Index vocabulary;
   Parameters& parameters;
+  Scratch& scratch;
 
   [[nodiscard]] Backend& backend() const { return parameters.backend(); }
   // The input of a layer that reads along sequences. Throws if they are already reduced.
@@ -92,6 +113,8 @@ class Layer {
   [[nodiscard]] virtual std::string describe() const { return {}; }
   // Whether it is a recurrent layer that is not on the `fused` schedule.
   [[nodiscard]] virtual bool runs_stepwise() const { return false; }
+  // The most that a batch should have in prediction.
+  [[nodiscard]] virtual Index batch_positions() const { return default_batch_positions; }
 
   virtual void forward(const Forward& at) = 0;
   // Follows the `forward` of a pass that records, once. In training it also adds to the gradients

@@ -83,6 +83,8 @@ class Network {
   void load_all(Dataset examples);
   // The positions of an example, over all inputs. Bags have none.
   [[nodiscard]] Index length_of(Dataset examples, Index example) const;
+  // The most that its layers want in a batch, in prediction.
+  [[nodiscard]] Index batch_positions() const;
   // The first of the `chosen` examples, and as many more as fit in `budget` positions.
   [[nodiscard]] std::span<const std::int32_t> first_that_fit(Dataset examples,
                                                              std::span<const std::int32_t> chosen,
@@ -151,6 +153,7 @@ class Network {
 
   std::vector<Step> steps_;
   Parameters parameters_;
+  Scratch scratch_;
   std::deque<Batch> batches_;  // one for each input
   std::vector<Stage> stages_;
   std::vector<Source> branches_;  // where each has got to
