@@ -1,4 +1,5 @@
-// Tries settings of a recipe that has an encoder, on texts that are encoded only once:
+// Tries settings of a recipe that has an encoder, on texts that are read only once, and
+// encoded again only when the encoder's own settings change:
 //
 //   head_search RECIPE TRAIN TEST "KEY=VALUE ..."...
 //
@@ -18,17 +19,20 @@ int main(int count, char** arguments) {
     return 2;
   }
   const auto backend = make_backend();
-  const std::string without_pca = "encoder.components=0";
-  const TrainingData encoded =
-      read_training_data({.train = {arguments[2]}, .test = {arguments[3]}},
-                         load_recipe(arguments[1], {&without_pca, 1}), backend.get());
+  const TextData texts({.train = {arguments[2]}, .test = {arguments[3]}},
+                       load_recipe(arguments[1]));
+  TrainingData data;
+  FeatureRules encoded_by;
   for (const char* line : std::span(arguments + 4, arguments + count)) {
     std::istringstream words(line);
     const std::vector<std::string> changes(std::istream_iterator<std::string>(words), {});
-    TrainingData data = encoded;
-    data.model.recipe = load_recipe(arguments[1], changes);
-    data.model.recipe.training.class_weights = encoded.model.recipe.training.class_weights;
-    data.fit_pca();
+    const Recipe recipe = load_recipe(arguments[1], changes);
+    if (std::exchange(encoded_by, recipe.features) != recipe.features) {
+      data = fit_and_encode(texts, split_rows(texts, recipe), recipe, {.backend = backend.get()});
+    }
+    const std::vector<float> class_weights = data.model.recipe.training.class_weights;
+    data.model.recipe = recipe;
+    data.model.recipe.training.class_weights = class_weights;
     Classifier classifier = Classifier::create(data, *backend);
     const TrainingResult result = classifier.train(data);
     fmt::print("{} [{}]: validation {:.2f}, test {:.2f}", arguments[1], line,

@@ -67,7 +67,7 @@ struct RecipeFlags {
     return all;
   }
   [[nodiscard]] Recipe load() const {
-    if (!encoder.empty() && !load_recipe(name).encoder) {
+    if (!encoder.empty() && load_recipe(name).find<EncoderRules>() == nullptr) {
       throw Error(
           "--encoder needs a recipe that has one; add --recipe encoder-forest or --recipe "
           "bert-head");

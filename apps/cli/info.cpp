@@ -13,13 +13,13 @@ namespace gatework::cli {
 namespace {
 
 Json describe(const Model& model) {
-  Json json = {{"recipe", format_recipe(model.recipe())},
-               {"vocabulary", model.description().dictionary.entries()},
-               {"vote_weights", model.vote_weights()},
-               {"parameters", model.parameters()},
+  Json json = {{"recipe", format_recipe(model.recipe)},
+               {"vocabulary", model.dictionary().entries()},
+               {"vote_weights", model.scorer->calibration().weights()},
+               {"parameters", model.scorer->parameters()},
                {"layers", Json::array()}};
-  if (model.network() == nullptr) return json;
-  for (const LayerSummary& layer : model.network()->summary()) {
+  if (model.scorer->network() == nullptr) return json;
+  for (const LayerSummary& layer : model.scorer->network()->summary()) {
     json["layers"].push_back({{"name", layer.name},
                               {"width", layer.output.width},
                               {"parameters", layer.parameter_count()}});
@@ -49,24 +49,25 @@ void print_model_json(const Classifier& classifier) {
 }
 
 void add_facts(const Model& model, TextTable& facts) {
-  const Recipe recipe = model.recipe();
+  const Recipe& recipe = model.recipe;
   const TrainingSettings& training = recipe.training;
   facts.rows.push_back({"recipe", recipe.name});
-  if (recipe.learner || recipe.encoder) facts.rows.push_back({"model", report::describe(model)});
-  if (recipe.encoder) {
-    const std::string& revision = recipe.encoder->revision;
-    facts.rows.push_back(
-        {"encoder", recipe.encoder->name + (revision.empty() ? "" : " at ") + revision});
+  if (recipe.find<EmbeddingRules>() == nullptr)
+    facts.rows.push_back({"model", report::describe(model)});
+  if (const auto* encoder = recipe.find<EncoderRules>()) {
+    const std::string& revision = encoder->revision;
+    facts.rows.push_back({"encoder", encoder->name + (revision.empty() ? "" : " at ") + revision});
   }
-  if (!recipe.learner) {
+  if (model.scorer->network() != nullptr) {
     facts.rows.push_back(
         {"training",
          fmt::format("{}{}, batch size {}, learning rate {}, seed {}",
                      training.patience > 0 ? "at most " : "", counted(training.epochs, "epoch"),
                      training.batch_size, training.adam.learning_rate, training.seed)});
   }
-  facts.rows.push_back({"calibration", fmt::format("logits times {:.3g}",
-                                                   fmt::join(model.vote_weights(), " and "))});
+  facts.rows.push_back(
+      {"calibration", fmt::format("logits times {:.3g}",
+                                  fmt::join(model.scorer->calibration().weights(), " and "))});
   facts.rows.push_back({"precision", std::string(name_of(model.precision()))});
   if (!recipe.text.strip.empty()) facts.rows.push_back({"strips", excerpts(recipe.text.strip)});
   if (!recipe.text.drop_words.empty())
@@ -108,7 +109,7 @@ void print_model(const Classifier& classifier) {
   for (const Model& model : classifier.models()) add_facts(model, facts);
   print(facts);
   for (const Model& model : classifier.models()) {
-    if (model.network() != nullptr) print_layers(*model.network());
+    if (model.scorer->network() != nullptr) print_layers(*model.scorer->network());
   }
 }
 

@@ -13,12 +13,12 @@ void print_json(const Json& json) { fmt::print("{}\n", report::dump(json)); }
 
 Json describe_backend(const Classifier& classifier) {
   const Model& model = classifier.models().front();
-  const Network* network = model.network();
-  const bool is_on_host = network == nullptr && !model.description().recipe.encoder;
-  return {
-      {"device", name_of(is_on_host ? Device::cpu : model.backend().device())},
-      {"kernels", name_of(network == nullptr ? model.backend().schedule(1) : network->schedule())},
-      {"precision", name_of(classifier.precision())}};
+  const Network* network = model.scorer->network();
+  const bool is_on_host = network == nullptr && model.featurizer->encoder() == nullptr;
+  return {{"device", name_of(is_on_host ? Device::cpu : classifier.backend().device())},
+          {"kernels",
+           name_of(network == nullptr ? classifier.backend().schedule(1) : network->schedule())},
+          {"precision", name_of(classifier.precision())}};
 }
 
 void print_metrics(std::string_view title, const Evaluation& evaluation) {

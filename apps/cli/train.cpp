@@ -78,7 +78,7 @@ void explain_interruptions(const std::string& model, const PathLock& lock) {
 
 // Each rank gets its share of its machine's cores, and its own card.
 ComputeFlags as_one_of(Ranks& ranks, ComputeFlags compute, const Recipe& recipe, Console& console) {
-  if (recipe.learner) {
+  if (recipe.find<Layers>() == nullptr) {
     throw Error(fmt::format("only a network can train on several ranks; start {} without mpirun",
                             excerpt(recipe.name)));
   }

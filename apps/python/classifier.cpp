@@ -146,8 +146,8 @@ std::pair<std::vector<std::int32_t>, Strings> classes_of(const Held& held, const
 
 // A blend has none.
 std::optional<Recipe> recipe_of(const Held& held) {
-  const std::span<const Model> models = std::as_const(*held.classifier).models();
-  return models.size() == 1 ? std::optional(models.front().recipe()) : std::nullopt;
+  const std::span<const Model> models = held.classifier->models();
+  return models.size() == 1 ? std::optional(models.front().recipe) : std::nullopt;
 }
 
 std::string explanation(Held& held, const nb::list& strings) {

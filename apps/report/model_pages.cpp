@@ -129,7 +129,7 @@ void add_learning(const TrainingRun& run, Page& page) {
 }
 
 Html scatter(const TrainingData& data, Index across, Index up) {
-  const Pca& pca = *data.model.dictionary.pca;
+  const Pca& pca = *data.model.dictionary().pca;
   const auto axis = [&](Index component) -> Axis {
     return {fmt::format("component {}, {} of the variance", component + 1,
                         percent(pca.shares[component], 1))};
@@ -149,7 +149,7 @@ Html scatter(const TrainingData& data, Index across, Index up) {
 }
 
 void add_components(const TrainingData& data, Page& page) {
-  const Index components = std::min<Index>(data.model.dictionary.pca->components(), 3);
+  const Index components = std::min<Index>(data.model.dictionary().pca->components(), 3);
   std::vector<Html> plots;
   for (Index up = 1; up < components; ++up) {
     for (Index across = 0; across < up; ++across) {
@@ -165,17 +165,17 @@ void add_components(const TrainingData& data, Page& page) {
 }
 
 void add_model(const Model& model, Page& page) {
-  const ModelDescription& about = model.description();
-  std::vector<std::string> inputs = {excerpts(about.schema.text)};
-  if (about.schema.separate_columns) {
+  std::vector<std::string> inputs = {excerpts(model.schema.text)};
+  if (model.schema.separate_columns) {
     inputs.clear();
-    std::ranges::transform(about.schema.text, std::back_inserter(inputs), excerpt);
+    std::ranges::transform(model.schema.text, std::back_inserter(inputs), excerpt);
   }
-  if (about.recipe.ngrams.enabled) inputs.emplace_back("n-grams, by TF-IDF");
-  if (about.recipe.encoder) inputs[0] += ", by the encoder";
-  page.add(paragraph(fmt::format("The recipe {}: {}.", about.recipe.name, describe(model))));
-  if (model.network() != nullptr) page.add(diagram(model.network()->summary(), inputs));
-  page.add(folded("The recipe, with every setting", listing(format_recipe(model.recipe()))));
+  if (model.featurizer->inputs().back().bag) inputs.emplace_back("n-grams, by TF-IDF");
+  if (model.featurizer->encoder() != nullptr) inputs[0] += ", by the encoder";
+  page.add(paragraph(fmt::format("The recipe {}: {}.", model.recipe.name, describe(model))));
+  if (model.scorer->network() != nullptr)
+    page.add(diagram(model.scorer->network()->summary(), inputs));
+  page.add(folded("The recipe, with every setting", listing(format_recipe(model.recipe))));
 }
 
 void add_models(const Classifier& classifier, const std::string& command, Page& page) {
@@ -214,7 +214,7 @@ Page training_page(const TrainingRun& run, const std::string& command) {
     for (const Standing& standing : run.result.leaderboard) bars.push_back({standing.accuracy});
     page.add(table(leaderboard_table(run.result.leaderboard), bars, true));
   }
-  if (data.model.dictionary.pca) add_components(data, page);
+  if (data.model.dictionary().pca) add_components(data, page);
   if (data.test.size() > 0) add_scores(run.result.test, page);
   add_models(run.classifier, command, page);
   return page;

@@ -86,20 +86,21 @@ const char* warning_of(const Prediction& prediction) {
 }
 
 std::string describe(const Model& model) {
-  const Recipe recipe = model.recipe();
-  const Dictionary& dictionary = model.description().dictionary;
-  std::string text = fmt::format("a vocabulary of {}", grouped(dictionary.entries()));
-  if (recipe.encoder) {
-    text = fmt::format("{} {} from {}", dictionary.vector_width(),
-                       dictionary.pca ? "principal components" : "features",
-                       excerpt(recipe.encoder->name));
+  std::string text = fmt::format("a vocabulary of {}", grouped(model.dictionary().entries()));
+  const auto* encoder = model.recipe.find<EncoderRules>();
+  if (encoder != nullptr) {
+    text = fmt::format("{} {} from {}", model.featurizer->inputs()[0].features,
+                       encoder->components > 0 ? "principal components" : "features",
+                       excerpt(encoder->name));
   }
-  if (recipe.encoder && recipe.learner) text += fmt::format(" in {}", name_of(model.precision()));
-  if (recipe.learner)
-    return fmt::format("{}, and the learner {}", text, name_of(recipe.learner->kind));
+  if (const auto* learner = model.recipe.find<LearnerSettings>()) {
+    if (encoder != nullptr) text += fmt::format(" in {}", name_of(model.precision()));
+    return fmt::format("{}, and the learner {}", text, name_of(learner->kind));
+  }
+  const Network& network = *model.scorer->network();
   return fmt::format("{}, {}; {} kernels on {} in {}", text,
-                     counted(model.parameters(), "parameter"), name_of(model.network()->schedule()),
-                     name_of(model.backend().device()), name_of(model.precision()));
+                     counted(model.scorer->parameters(), "parameter"), name_of(network.schedule()),
+                     name_of(network.backend().device()), name_of(model.precision()));
 }
 
 std::string shortcut_warning(const Audit& audit) {

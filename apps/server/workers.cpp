@@ -12,16 +12,16 @@ constexpr std::size_t long_text_cost = 16 * slice_cost;
 }  // namespace
 
 Workers::Workers(Classifier& classifier, BackendSettings settings) {
-  const Backend& main = classifier.models()[0].backend();
+  const Backend& main = classifier.backend();
   settings.threads = 1;
   settings.device = Device::cpu;
   const int cores = main.device() == Device::cpu && main.threads() > 1 ? main.threads() : 0;
   for (int core = 0; core < cores; ++core) {
-    siblings_.push_back(classifier.sibling(*backends_.emplace_back(make_backend(settings))));
+    replicas_.emplace_back(classifier.ensemble(), *backends_.emplace_back(make_backend(settings)));
   }
   threads_.emplace_back([this, &classifier] { run(classifier, true); });
-  for (Classifier& sibling : siblings_)
-    threads_.emplace_back([this, &sibling] { run(sibling, false); });
+  for (Classifier& replica : replicas_)
+    threads_.emplace_back([this, &replica] { run(replica, false); });
 }
 
 Workers::~Workers() {
@@ -52,7 +52,7 @@ std::size_t Workers::waiting() const {
 }
 
 std::optional<Workers::Size> Workers::due_queue() const {
-  const bool has_core_to_spare = siblings_.empty() || cores_on_long_texts_ + 1 < siblings_.size();
+  const bool has_core_to_spare = replicas_.empty() || cores_on_long_texts_ + 1 < replicas_.size();
   for (std::size_t step = 1; step <= queues_.size(); ++step) {
     const auto size = static_cast<Size>((last_queue_ + step) % queues_.size());
     if (!queues_[size].empty() && (size != long_text || has_core_to_spare)) return size;
@@ -62,7 +62,7 @@ std::optional<Workers::Size> Workers::due_queue() const {
 
 bool Workers::is_turn_of_all_cores() const {
   if (waiting() == 0 || busy_cores_ > 0 || are_all_taken_) return false;
-  return siblings_.empty() || (waiting() == 1 && queues_[long_text].empty());
+  return replicas_.empty() || (waiting() == 1 && queues_[long_text].empty());
 }
 
 bool Workers::is_turn_of_one_core() const {
@@ -79,7 +79,7 @@ std::vector<Job> Workers::take_batch(std::deque<Job>& queue, int threads) {
   const auto is_plain = [](const Job& job) { return job.work.kind == Work::Kind::predictions; };
   // Threads divide a batch of predictions among them, but explain one text at a time.
   const std::size_t budget = slice_cost * (is_plain(queue.front()) ? std::min(threads, 16) : 1);
-  const std::size_t idle_cores = std::max<Index>(siblings_.size() - busy_cores_, 1);
+  const std::size_t idle_cores = std::max<Index>(replicas_.size() - busy_cores_, 1);
   const bool can_share = &queue == &queues_[small] && is_plain(queue.front());
   const std::size_t share = can_share ? divide_up(queue.size(), idle_cores) : 1;
   std::vector<Job> batch;
@@ -100,7 +100,7 @@ void Workers::run(Classifier& classifier, bool has_all_cores) {
     });
     if (is_stopping_) return;
     const Size size = last_queue_ = due_queue().value_or(small);
-    std::vector<Job> batch = take_batch(queues_[size], classifier.models()[0].backend().threads());
+    std::vector<Job> batch = take_batch(queues_[size], classifier.backend().threads());
     if (size == long_text) ++cores_on_long_texts_;
     are_all_taken_ = has_all_cores;
     ++busy_cores_;

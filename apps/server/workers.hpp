@@ -45,7 +45,7 @@ class Workers {
   std::vector<Job> take_batch(std::deque<Job>& queue, int threads);
 
   std::vector<std::unique_ptr<Backend>> backends_;  // of one thread each
-  std::deque<Classifier> siblings_;
+  std::deque<Classifier> replicas_;
   std::mutex mutex_;
   std::condition_variable for_all_cores_;
   std::condition_variable for_one_core_;

@@ -18,6 +18,7 @@ gatework_tests(nlp
   recipe_test.cpp
   round_trip_test.cpp
   split_test.cpp
+  stages_test.cpp
   tfidf_test.cpp
   tokenizer_test.cpp
   training_data_test.cpp

@@ -66,7 +66,7 @@ TEST_CASE("every recipe scores a text alike in training, alone, in a file and af
     INFO(built_in.name);
     std::vector<std::string> changes = {"training.epochs=1", "text.max_tokens=9",
                                         "text.strip=[Tt]he"};
-    if (parse_recipe(built_in.toml, "").encoder) {
+    if (parse_recipe(built_in.toml, "").find<EncoderRules>() != nullptr) {
       changes.push_back("encoder.name=" + source_file("tests/golden/tiny-bert"));
     }
     const TrainingData data =
@@ -84,7 +84,7 @@ TEST_CASE("every recipe scores a text alike in training, alone, in a file and af
                     [&](const Prediction& one) { in_file.push_back(one.probabilities[0]); });
     CHECK_LT(largest_error(alone, in_file), 1e-6);
     const auto other_backend = make_backend({.threads = 1});
-    CHECK_EQ(loaded.sibling(*other_backend).predict(Texts{"a cure"}).probabilities,
+    CHECK_EQ(Classifier(loaded.ensemble(), *other_backend).predict(Texts{"a cure"}).probabilities,
              predict(trained, "a cure").probabilities);
     CHECK_LT(std::abs(trained.evaluate(data.test).outcomes().log_loss() -
                       loaded.evaluate({sample}, {}).outcomes().log_loss()),

@@ -8,6 +8,7 @@
 #include "gatework/core/network_file.hpp"
 #include "gatework/kernels/devices.hpp"
 #include "gatework/nlp/classifier.hpp"
+#include "gatework/nlp/sentence_model.hpp"
 #include "support/backends.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"

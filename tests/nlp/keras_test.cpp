@@ -19,9 +19,13 @@ void check_against_keras(const std::string& name, int columns, std::vector<std::
   changes.emplace_back("training.update_all_rows=true");
   const Recipe recipe = load_recipe(name, changes);
 
+  const bool has_ngrams = recipe.find<EmbeddingRules>()->ngrams.enabled;
+  std::vector<Input> sizes(columns, {.vocabulary = 20});
+  if (has_ngrams) sizes.push_back({.vocabulary = 20, .bag = true});
+
   std::deque<RandomExamples> data;
   std::vector<Examples> inputs;
-  for (int number = 1; number <= columns + (recipe.ngrams.enabled ? 1 : 0); ++number) {
+  for (int number = 1; number <= std::ssize(sizes); ++number) {
     Random unused(0);
     RandomExamples& input = data.emplace_back(
         unused, Input{}, integers(golden.floats(fmt::format("lengths{}", number))));
@@ -30,7 +34,7 @@ void check_against_keras(const std::string& name, int columns, std::vector<std::
     inputs.push_back(input);
   }
   Lexicon lexicon;
-  if (recipe.ngrams.enabled) {
+  if (has_ngrams) {
     inputs.back().weights = golden.floats("weights2");
     for (int token = 0; token < 20; ++token)
       lexicon.add(integers(golden.floats("lexicon").subspan(4 * token, 4)));
@@ -38,7 +42,7 @@ void check_against_keras(const std::string& name, int columns, std::vector<std::
   }
 
   for_each_backend([&](Backend& backend) {
-    const auto network = build_network(recipe, {std::vector<Index>(columns, 20), 20}, backend);
+    const auto network = build_network(recipe, sizes, backend);
     golden.load(network->parameters());
     network->load(inputs, data[0].all);
     CHECK_LT(largest_error(download(backend, network->forward()), golden.floats("logits")), 2e-6);

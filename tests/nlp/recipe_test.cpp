@@ -28,15 +28,14 @@ TEST_CASE("the bilstm recipe has its published settings") {
 // As Keras counts them, layer by layer.
 TEST_CASE("the published recipes have their numbers of parameters") {
   const auto backend = make_backend();
-  const auto count = [&](const char* name, std::vector<Index> vocabularies) {
-    return build_network(load_recipe(name), {std::move(vocabularies)}, *backend)
-        ->parameters()
-        .count();
+  const auto count = [&](const char* name, const std::vector<Input>& inputs) {
+    return build_network(load_recipe(name), inputs, *backend)->parameters().count();
   };
-  CHECK_EQ(count("bilstm", {1000}), 128'000 + 263'168 + 32'896 + 129);
-  CHECK_EQ(count("stacked-lstm", {1000}), 100'000 + 117'248 + 131'584 + 66'048 + 131'328 + 257);
-  CHECK_EQ(count("average", {2000}), 6000 + 128 + 66);
-  CHECK_EQ(count("average", {2000, 2000}), 2 * (6000 + 128) + 2080 + 66);
+  CHECK_EQ(count("bilstm", {Input{1000}}), 128'000 + 263'168 + 32'896 + 129);
+  CHECK_EQ(count("stacked-lstm", {Input{1000}}),
+           100'000 + 117'248 + 131'584 + 66'048 + 131'328 + 257);
+  CHECK_EQ(count("average", {Input{2000}}), 6000 + 128 + 66);
+  CHECK_EQ(count("average", {{2000}, {2000}}), 2 * (6000 + 128) + 2080 + 66);
 }
 
 TEST_CASE("layers in an impossible order are refused by name") {
@@ -45,7 +44,7 @@ TEST_CASE("layers in an impossible order are refused by name") {
                            std::initializer_list<std::string> words) {
     std::string toml = embedding;
     for (const std::string& kind : kinds) toml += "[[layers]]\nkind = \"" + kind + "\"\n";
-    check_refusal([&] { build_network(parse_recipe(toml, "r"), {{5, 5}}, *backend); }, words);
+    check_refusal([&] { build_network(parse_recipe(toml, "r"), {{5}, {5}}, *backend); }, words);
   };
   refuses({"join"}, {"join1", "one vector"});
   refuses({"mean", "join", "join"}, {"join2"});
@@ -67,7 +66,7 @@ TEST_CASE("a recipe with changes is written and read back with the same values")
       format_recipe(changed({"lstm1.hidden=7", "lstm1.bidirectional=false", "training.beta1=0",
                              "training.learning_rate=3e-5", "training.seed=4000000000"})),
       "copy");
-  const Lstm::Settings lstm = *recipe.layers.at(1).settings<Lstm>();
+  const Lstm::Settings lstm = *recipe.find<Layers>()->at(1).settings<Lstm>();
   CHECK_EQ(lstm.hidden, 7);
   CHECK_FALSE(lstm.bidirectional);
   CHECK_EQ(recipe.training.adam.beta1, 0);
@@ -110,7 +109,8 @@ TEST_CASE("a key of [training] needs no prefix") {
 TEST_CASE("a recipe's file is read whatever its name, unless a built-in one has that name") {
   ScratchFolder folder;
   for (const char* name : {"R.TOML", "recipe.txt", "bilstm"}) {
-    CHECK(load_recipe(folder.write(name, built_in_recipe("tfidf-pa").toml)).tfidf.has_value());
+    CHECK(load_recipe(folder.write(name, built_in_recipe("tfidf-pa").toml)).find<TfidfRules>() !=
+          nullptr);
   }
   check_refusal([] { load_recipe("MISSING.TOML"); }, {"MISSING.TOML", "No such file"});
 }

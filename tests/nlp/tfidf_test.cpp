@@ -27,7 +27,7 @@ TEST_CASE("TF-IDF values and passive-aggressive weights are those of scikit-lear
                                                   .test_fraction = 0,
                                                   .options = {.table = {.memory = &table}}},
                                                  load_recipe("tfidf-pa", changes));
-    const Vocabulary& terms = data.model.dictionary.vocabularies.at(0);
+    const Vocabulary& terms = data.model.dictionary().vocabularies.at(0);
     REQUIRE_EQ(terms.size(), expected["weights"].size());
     const EncodedRows::Input& bag = data.train.inputs.at(0);
     REQUIRE_EQ(bag.rows.row(0).size(), expected["first_row"].size());
@@ -37,7 +37,10 @@ TEST_CASE("TF-IDF values and passive-aggressive weights are those of scikit-lear
     }
     Classifier classifier = Classifier::create(data, *backend);
     classifier.train(data);
-    const float* weights = classifier.models()[0].learner()->linear_weights().data;
+    const ScratchFolder folder;
+    classifier.save(folder.path("model"));
+    const SafetensorsFile file(folder.path("model"));
+    const std::span<const float> weights = file.floats("linear.weights");
     for (std::int32_t term = 0; term < terms.size(); ++term) {
       CHECK_LT(std::abs(weights[term] -
                         expected["weights"].at(std::string(terms.word(term))).get<double>()),

@@ -29,7 +29,7 @@ struct Reader {
 };
 
 Strings entries_of(const TrainingData& data) {
-  return data.model.dictionary.vocabularies.at(0).words();
+  return data.model.dictionary().vocabularies.at(0).words();
 }
 
 TEST_CASE_FIXTURE(Reader, "the vocabulary is of training rows up to the cut, most frequent first") {
@@ -102,7 +102,7 @@ TEST_CASE_FIXTURE(Reader, "vectors fill the embedding, and a word without one is
   const auto backend = make_backend();
   Classifier classifier = Classifier::create(data, *backend);
   classifier.train(data);
-  CHECK(classifier.models()[0].network()->parameters().begin()->values().download() ==
+  CHECK(classifier.models()[0].scorer->network()->parameters().begin()->values().download() ==
         std::vector<float>{0, 0, 3, 4, 0, 0, 5, 6, 1, 2});
   check_refusal([&] { read("stacked-lstm", "uno,real\ndos,fake\n"); },
                 {"v.txt", "none of its 6 words"});

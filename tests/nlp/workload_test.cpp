@@ -48,7 +48,7 @@ double busy_share(const std::string& recipe, int pool, const TrainingData& data)
   TrainingSettings settings = data.model.recipe.training;
   settings.length_pool = pool;
   const std::vector<Examples> inputs = data.train.view();
-  const Network& network = *classifier.models()[0].network();
+  const Network& network = *classifier.models()[0].scorer->network();
   const auto order = draw_batches(network, inputs, settings, 1);
   double busy = 0;
   double held = 0;

@@ -1,5 +1,4 @@
-// Making a Classifier. Its training is in training.cpp, its predictions are in predicting.cpp, and
-// its file is in model_file.cpp.
+// Making a Classifier. Its training is in training.cpp, and its predictions are in predicting.cpp.
 #include "gatework/nlp/classifier.hpp"
 
 #include <algorithm>
@@ -23,37 +22,31 @@ std::vector<const EncodedRows*> part_of(std::span<const TrainingData* const> dat
 
 }  // namespace
 
-Classifier Classifier::create(const TrainingData& data, Backend& backend) {
-  Classifier classifier;
-  classifier.models_.push_back(Model::create(data, backend));
-  return classifier;
+Classifier::Classifier(Ensemble ensemble, Backend& backend)
+    : ensemble_(std::move(ensemble)), backend_(&backend) {
+  for (const Model& model : models()) predictors_.emplace_back(model, backend);
 }
 
 Classifier Classifier::blend(std::span<const Classifier* const> parts,
                              std::span<const TrainingData* const> data) {
-  Classifier blend;
+  Ensemble all;
   for (std::size_t at = 0; at < parts.size(); ++at) {
-    const Model& model = parts[at]->models_.front();
-    if (parts[at]->models_.size() > 1 || data[at]->valid.labels != data[0]->valid.labels ||
+    if (parts[at]->models().size() > 1 || data[at]->valid.labels != data[0]->valid.labels ||
         parts[at]->schema().separate_columns || data[at]->valid.size() == 0) {
       throw Error("a blend is of single models that read joined columns and share validation rows");
     }
-    blend.models_.push_back(model.sibling(model.backend()));
+    all.models.push_back(parts[at]->models().front());
   }
-  blend.blend_ =
-      Calibration::even(std::ssize(parts))
-          .fitted(blend.votes(part_of(data, &TrainingData::valid)), {data[0]->valid.labels});
+  Classifier blend(std::move(all), parts[0]->backend());
+  const Votes votes = blend.votes(part_of(data, &TrainingData::valid));
+  blend.ensemble_.blend = Calibration::even(votes.voters).fitted(votes, {data[0]->valid.labels});
   blend.fill_scorecard(data);
   return blend;
 }
 
-Classifier Classifier::sibling(Backend& backend) const {
-  Classifier other;
-  for (const Model& model : models_) other.models_.push_back(model.sibling(backend));
-  other.blend_ = blend_;
-  other.scorecard_ = scorecard_;
-  other.fingerprint_ = fingerprint_;
-  return other;
+void Classifier::save(const std::string& path) const {
+  check_destination(path);
+  ensemble_.contents().write(path);
 }
 
 Evaluation Classifier::fill_scorecard(std::span<const TrainingData* const> data) {
@@ -62,8 +55,8 @@ Evaluation Classifier::fill_scorecard(std::span<const TrainingData* const> data)
   if (!has_test && data[0]->valid.size() == 0) return test;
   const Evaluation scored = has_test ? test : evaluate(part_of(data, &TrainingData::valid));
   const ConfusionMatrix& confusion = scored.confusion();
-  scorecard_ = {confusion.total(), confusion.accuracy(), confusion.majority_rate(), has_test,
-                scored.gaps()};
+  ensemble_.scorecard = {confusion.total(), confusion.accuracy(), confusion.majority_rate(),
+                         has_test, scored.gaps()};
   return test;
 }
 
@@ -106,24 +99,23 @@ std::vector<Index> Classifier::find_columns(const Texts& names) const {
 }
 
 std::string Classifier::name() const {
-  return models_.size() > 1 ? "blend" : models_[0].description().recipe.name;
+  return models().size() > 1 ? "blend" : models()[0].recipe.name;
 }
 
 const Model* Classifier::recurrent_model() const {
-  for (const Model& model : models_) {
-    if (std::ranges::contains(model.description().recipe.layers, Lstm::kind, &LayerSpec::kind))
-      return &model;
+  for (const Model& model : models()) {
+    if (model.recipe.has_layer(Lstm::kind)) return &model;
   }
   return nullptr;
 }
 
 Precision Classifier::precision() const {
-  return std::ranges::max_element(models_, {}, &Model::precision)->precision();
+  return std::ranges::max_element(models(), {}, &Model::precision)->precision();
 }
 
 bool Classifier::can_explain() const {
   return std::ranges::none_of(
-      models_, [](const Model& model) { return model.description().recipe.encoder.has_value(); });
+      models(), [](const Model& model) { return model.featurizer->encoder() != nullptr; });
 }
 
 CleanTexts::CleanTexts(const Texts& texts) : composed_(texts.size()), texts_(texts) {

@@ -65,19 +65,22 @@ class Referee {
       : sources_(std::move(sources)), backend_(backend) {}
 
   Trained train(const Recipe& recipe, const TrainingObserver& observer) {
+    if (!texts_ || !texts_->suits(recipe)) read_for(recipe);
     const Clock::time_point start = Clock::now();
-    DataSources own = sources_;
-    if (recipe.tfidf || recipe.encoder) own.vectors.clear();
-    TrainingData data = read_training_data(own, recipe, &backend_, observer.on_task);
-    if (result.entries.empty()) set_the_floor(data);
+    const bool is_first = result.entries.empty();
+    if (is_first) split_ = split_rows(*texts_, recipe);
+    const std::string vectors = recipe.find<EmbeddingRules>() != nullptr ? sources_.vectors : "";
+    TrainingData data =
+        fit_and_encode(*texts_, split_, recipe, {vectors, &backend_, observer.on_task});
+    if (is_first) set_the_floor(data);
     Classifier classifier = Classifier::create(data, backend_);
     classifier.train(data, {observer});
-    const double seconds = seconds_since(start);
+    const double seconds = reading_seconds_ + seconds_since(start);
     return {std::move(data), std::move(classifier), seconds};
   }
 
   void enter(const Classifier& entrant, std::span<const TrainingData* const> data, double seconds) {
-    Classifier classifier = entrant.sibling(backend_);
+    Classifier classifier(entrant.ensemble(), backend_);
     std::vector<const EncodedRows*> valid;
     for (const TrainingData* own : data) valid.push_back(&own->valid);
     const Score score = score_of(classifier.evaluate(valid));
@@ -95,13 +98,22 @@ class Referee {
   Comparison result;
 
  private:
+  void read_for(const Recipe& recipe) {
+    const Clock::time_point start = Clock::now();
+    texts_.emplace(sources_, recipe, backend_.threads());
+    reading_seconds_ = seconds_since(start);
+    const Index rows =
+        std::ssize(split_.train) + std::ssize(split_.valid) + std::ssize(split_.test);
+    if (result.entries.empty() || rows == texts_->corpus.size()) return;
+    texts_.reset();
+    throw Error("the data has changed since it was first read");
+  }
+
   void set_the_floor(const TrainingData& data) {
     if (data.test.size() == 0) {
       throw Error("there are no test rows to compare on; give more data" +
                   advice(", {} or {}", {setting::test.name(), setting::test_fraction.name()}));
     }
-    split_ = data.split;
-    sources_.split = &split_;
     result = {data.reports, data.audit, {data.train.size(), data.valid.size(), data.test.size()}};
     for (ReadReport& report : result.reports) report.cut_rows = 0;  // which depends on the recipe
     result.entries.push_back(majority_entry(data));
@@ -128,6 +140,8 @@ class Referee {
 
   DataSources sources_;
   Backend& backend_;
+  std::optional<TextData> texts_;
+  double reading_seconds_ = 0;
   CorpusSplit split_;
 };
 
@@ -136,7 +150,8 @@ class Referee {
 Contest plan_contest(std::vector<std::string> names, std::span<const std::string> changes) {
   if (names.empty()) {
     for (const BuiltInRecipe& recipe : built_in_recipes()) {
-      if (!parse_recipe(recipe.toml, "").encoder) names.emplace_back(recipe.name);
+      if (parse_recipe(recipe.toml, "").find<EncoderRules>() == nullptr)
+        names.emplace_back(recipe.name);
     }
     names.emplace_back("blend");
   }

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "encoding/pieces.hpp"
+#include "features/pieces.hpp"
 #include "gatework/core/lstm_stack.hpp"
 #include "gatework/core/replacement_file.hpp"
 #include "gatework/io/printable.hpp"
@@ -15,8 +15,8 @@ namespace {
 
 const Model& exportable_model(const Classifier& classifier) {
   const Model& model = classifier.models().front();
-  const Recipe& recipe = model.description().recipe;
-  if (classifier.models().size() == 1 && !recipe.tfidf && !recipe.encoder) return model;
+  if (classifier.models().size() == 1 && model.recipe.find<EmbeddingRules>() != nullptr)
+    return model;
   throw Error(fmt::format(
       "{} cannot be written as ONNX: only a single network with embeddings can, such as default, "
       "bilstm, stacked-lstm or average",
@@ -24,12 +24,12 @@ const Model& exportable_model(const Classifier& classifier) {
 }
 
 Index pieces_in(const Model& model) {
-  return model.description().recipe.vocabulary.token_features ? 4 : 0;
+  return model.recipe.find<EmbeddingRules>()->vocabulary.token_features ? 4 : 0;
 }
 
 OnnxFallback fallback_of(const ModelDescription& model) {
   OnnxFallback fallback = {model.class_shares()};
-  for (const Vocabulary& vocabulary : model.dictionary.vocabularies) {
+  for (const Vocabulary& vocabulary : model.dictionary().vocabularies) {
     std::vector<float>& evidence = fallback.evidence.emplace_back(std::max(vocabulary.size(), 1));
     for (std::int32_t id = 0; id < vocabulary.size(); ++id) {
       evidence[id] = evidence_of(vocabulary.word(id));
@@ -40,8 +40,8 @@ OnnxFallback fallback_of(const ModelDescription& model) {
 
 // Whether a row has a known word among the tokens that the network reads.
 bool shows_evidence(const ModelDescription& model, std::span<const Examples> inputs, Index row) {
-  for (std::size_t column = 0; column < model.dictionary.vocabularies.size(); ++column) {
-    const Vocabulary& entries = model.dictionary.vocabularies[column];
+  for (std::size_t column = 0; column < model.dictionary().vocabularies.size(); ++column) {
+    const Vocabulary& entries = model.dictionary().vocabularies[column];
     const Examples& input = inputs[column];
     for (Index at = input.offsets[row]; at < input.offsets[row + 1]; ++at) {
       int evidence = 0;
@@ -57,7 +57,7 @@ bool shows_evidence(const ModelDescription& model, std::span<const Examples> inp
 // rows get some known word in one more step, which is past their length and so is not read.
 void add_known_word(const Model& model, std::span<const Index> rows,
                     std::map<std::string, OnnxInput>& inputs) {
-  const std::vector<Vocabulary>& vocabularies = model.description().dictionary.vocabularies;
+  const std::vector<Vocabulary>& vocabularies = model.dictionary().vocabularies;
   for (Index column = 0; column < std::ssize(vocabularies); ++column) {
     const Vocabulary& entries = vocabularies[column];
     std::int32_t known = 0;
@@ -90,10 +90,10 @@ std::string describe(const ModelDescription& model) {
                                  {"text_columns", model.schema.text},
                                  {"recipe", format_recipe(model.recipe)},
                                  {"stop_words", rules.stop_words}};
-  for (const Vocabulary& vocabulary : model.dictionary.vocabularies) {
+  for (const Vocabulary& vocabulary : model.dictionary().vocabularies) {
     json["vocabularies"].push_back(vocabulary.words());
   }
-  const LargeVector<float>& idf = model.dictionary.idf;
+  const LargeVector<float>& idf = model.dictionary().idf;
   if (!idf.empty()) json["idf"] = std::vector<float>(idf.begin(), idf.end());
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
@@ -105,7 +105,7 @@ std::vector<std::string> export_model(const Classifier& classifier, const std::s
     const Model* model = classifier.recurrent_model();
     if (model == nullptr)
       throw Error(fmt::format("{} has no LSTM to export", excerpt(classifier.name())));
-    write_state_dict(export_lstms(*model->network()), path);
+    write_state_dict(export_lstms(*model->scorer->network()), path);
     return {path};
   }
   if (!path.ends_with(".onnx"))
@@ -114,24 +114,24 @@ std::vector<std::string> export_model(const Classifier& classifier, const std::s
   const std::string beside = path + ".json";
   check_replaceable(path, "\x08\x08\x12\x08gatework", "an export");
   check_replaceable(beside, R"({"exported_by":"gatework)", "an export");
-  replace_file(path, to_onnx(*model.network(), pieces_in(model), fallback_of(model.description())));
-  replace_file(beside, describe(model.description()));
+  replace_file(path, to_onnx(*model.scorer->network(), pieces_in(model), fallback_of(model)));
+  replace_file(beside, describe(model));
   return {path, beside};
 }
 
 std::map<std::string, OnnxInput> onnx_inputs(Classifier& classifier,
                                              std::span<const Texts> examples) {
-  exportable_model(classifier);
-  Model& model = classifier.models().front();
-  model.drop_waiting();
-  for (const Texts& texts : examples) model.add(CleanTexts(classifier.by_column(texts)).example());
-  const EncodedRows rows = model.take();
+  const Model& model = exportable_model(classifier);
+  Predictor& predictor = classifier.predictors().front();
+  predictor.drop_waiting();
+  for (const Texts& texts : examples)
+    predictor.add(CleanTexts(classifier.by_column(texts)).example());
+  const EncodedRows rows = predictor.take();
   const std::vector<Examples> view = rows.view();
-  auto inputs = to_onnx_inputs(*model.network(), view, pieces_in(model));
+  auto inputs = to_onnx_inputs(*model.scorer->network(), view, pieces_in(model));
   std::vector<Index> known_late;
   for (Index row = 0; row < rows.size(); ++row) {
-    if (rows.is_informed[row] && !shows_evidence(model.description(), view, row))
-      known_late.push_back(row);
+    if (rows.is_informed[row] && !shows_evidence(model, view, row)) known_late.push_back(row);
   }
   if (!known_late.empty()) add_known_word(model, known_late, inputs);
   return inputs;

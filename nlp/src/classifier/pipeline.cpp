@@ -8,9 +8,9 @@ namespace {
 
 // A GPU's back end stays on the thread that chose its card.
 bool is_worth_overlapping(const Classifier& classifier) {
-  const Model* model = classifier.recurrent_model();
-  return model != nullptr && model->backend().device() == Device::cpu &&
-         model->backend().threads() > 1;
+  const Backend& backend = classifier.backend();
+  return classifier.recurrent_model() != nullptr && backend.device() == Device::cpu &&
+         backend.threads() > 1;
 }
 
 }  // namespace
@@ -20,12 +20,12 @@ Classifier::Pipeline::Pipeline(Classifier& classifier,
     : classifier_(classifier),
       on_batch_(std::move(on_batch)),
       can_overlap_(is_worth_overlapping(classifier)) {
-  for (Model& model : classifier_.models_) model.drop_waiting();
+  for (Predictor& one : classifier_.predictors_) one.drop_waiting();
 }
 
 void Classifier::Pipeline::add(const Example& example) {
-  for (Model& model : classifier_.models_) model.add(example);
-  if (std::ranges::none_of(classifier_.models_, &Model::has_full_batch)) return;
+  for (Predictor& one : classifier_.predictors_) one.add(example);
+  if (std::ranges::none_of(classifier_.predictors_, &Predictor::has_full_batch)) return;
   if (can_overlap_ && !background_.joinable()) {
     background_ = std::jthread([this](const std::stop_token& stop) { score_in_background(stop); });
   }
@@ -42,8 +42,8 @@ void Classifier::Pipeline::start_batch() {
   std::vector<Prediction> last;
   if (pending_.valid()) last = pending_.get();
   std::vector<EncodedRows> rows;
-  rows.reserve(classifier_.models_.size());
-  for (Model& model : classifier_.models_) rows.push_back(model.take());
+  rows.reserve(classifier_.predictors_.size());
+  for (Predictor& one : classifier_.predictors_) rows.push_back(one.take());
   cut_rows_ += rows[0].count_cut();
 
   auto score = [this, rows = std::move(rows)] {

@@ -18,12 +18,12 @@ Evaluation empty_evaluation(const ModelDescription& model) {
 
 }  // namespace
 
-Votes Classifier::votes(Rows rows) {
-  if (rows.size() != models_.size()) throw Error("a blend needs rows for each of its models");
-  Votes all = {std::ssize(models_), logits_for(std::ssize(classes()))};
+Votes Classifier::votes(std::span<const EncodedRows* const> rows) {
+  if (rows.size() != models().size()) throw Error("a blend needs rows for each of its models");
+  Votes all = {std::ssize(models()), logits_for(std::ssize(classes()))};
   all.logits.resize(rows[0]->size() * all.voters * all.columns);
   for (Index voter = 0; voter < all.voters; ++voter) {
-    const Votes own = models_[voter].logits(*rows[voter]);
+    const Votes own = predictors_[voter].logits(*rows[voter]);
     for (Index row = 0; row < rows[0]->size(); ++row) {
       std::copy_n(&own.logits[row * all.columns], all.columns,
                   &all.logits[(row * all.voters + voter) * all.columns]);
@@ -32,19 +32,19 @@ Votes Classifier::votes(Rows rows) {
   return all;
 }
 
-std::vector<Prediction> Classifier::predict(Rows rows) {
-  const std::vector<float> all = blend_.probabilities(votes(rows));
+std::vector<Prediction> Classifier::predict(std::span<const EncodedRows* const> rows) {
+  const std::vector<float> all = ensemble_.blend.probabilities(votes(rows));
   if (!std::ranges::all_of(all, [](float value) { return std::isfinite(value); })) {
     throw Error("the model's scores are not numbers; train it again with a lower learning rate");
   }
   const std::size_t count = classes().size();
-  const std::vector<float> shares = models_[0].description().class_shares();
+  const std::vector<float> shares = models()[0].class_shares();
   std::vector<Prediction> predictions(rows[0]->size(), {.uninformed = true, .cut = true});
   for (std::size_t row = 0; row < predictions.size(); ++row) {
     Prediction& prediction = predictions[row];
-    for (std::size_t at = 0; at < models_.size(); ++at) {
+    for (std::size_t at = 0; at < models().size(); ++at) {
       if (rows[at]->is_informed[row]) prediction.uninformed = false;
-      if (!rows[at]->is_cut[row] || models_[at].description().recipe.ngrams.enabled) {
+      if (!rows[at]->is_cut[row] || models()[at].featurizer->reads_past_limit()) {
         prediction.cut = false;
       }
     }
@@ -109,7 +109,7 @@ ReadReport Classifier::stream(const std::vector<std::string>& sources, ReadOptio
   if (purpose == ReadPurpose::eval) reader.require_usable_rows();
   ReadReport report = reader.report();
   report.cut_rows = pipeline.cut_rows();
-  report.rest_is_read = models_[0].description().recipe.ngrams.enabled;
+  report.rest_is_read = models()[0].featurizer->reads_past_limit();
   return report;
 }
 
@@ -142,7 +142,7 @@ ReadReport Classifier::predict(const std::vector<std::string>& sources, const Re
 
 Evaluation Classifier::evaluate(const std::vector<std::string>& sources,
                                 const ReadOptions& options) {
-  Evaluation evaluation = empty_evaluation(models_[0].description());
+  Evaluation evaluation = empty_evaluation(models()[0]);
   std::deque<std::pair<std::int32_t, Passage>> waiting;
   const auto keep = [&](const Example& example) {
     waiting.emplace_back(example.label, passage_of(example));
@@ -158,7 +158,7 @@ Evaluation Classifier::evaluate(const std::vector<std::string>& sources,
 }
 
 Evaluation Classifier::evaluate(std::span<const EncodedRows* const> rows) {
-  Evaluation evaluation = empty_evaluation(models_[0].description());
+  Evaluation evaluation = empty_evaluation(models()[0]);
   const std::vector<Prediction> predictions = predict(rows);
   const EncodedRows& first = *rows[0];
   for (Index row = 0; row < first.size(); ++row) {

@@ -24,7 +24,7 @@ std::string fingerprint_of(const TrainingData& data, const std::string& earlier)
   digest.add<char>(fmt::format("{}\n{}\n{}\n{}", earlier, settings_of(model),
                                fmt::join(model.schema.text, "\n"),
                                fmt::join(model.recipe.text.stop_words, "\n")));
-  for (const Vocabulary& vocabulary : model.dictionary.vocabularies) {
+  for (const Vocabulary& vocabulary : model.dictionary().vocabularies) {
     for (std::int32_t id = 0; id < vocabulary.size(); ++id) {
       digest.add<char>(vocabulary.word(id));
       digest.add<char>("\n");
@@ -37,6 +37,17 @@ std::string fingerprint_of(const TrainingData& data, const std::string& earlier)
   return digest.hex();
 }
 
+// Under another dictionary, a token's number would stand for some other word.
+void require_own_features(const ModelDescription& own, const ModelDescription& given) {
+  const bool has_same_features =
+      own.featurizer == given.featurizer ||
+      (own.recipe.features == given.recipe.features && own.dictionary() == given.dictionary());
+  if (has_same_features && own.schema.classes == given.schema.classes) return;
+  throw Error(
+      "this data was encoded for another model, with its own vocabulary or classes; make a new "
+      "model from it with Classifier::create, or encode the texts for this one with encode_for");
+}
+
 // Every rank must call it.
 bool as_first_rank_says(Ranks* ranks, bool own) {
   return ranks == nullptr ? own : ranks->gather<int>(std::array{own ? 1 : 0}).front() == 1;
@@ -45,29 +56,45 @@ bool as_first_rank_says(Ranks* ranks, bool own) {
 }  // namespace
 
 TrainingResult Classifier::train(const TrainingData& data, const TrainingOptions& options) {
-  if (models_.size() > 1) throw Error("a blend is made of models that are trained already");
-  Learning learning = models_[0].train(data, options);
-  fingerprint_ = fingerprint_of(data, fingerprint_);
+  if (models().size() > 1) throw Error("a blend is made of models that are trained already");
+  Model& model = ensemble_.models[0];
+  require_own_features(model, data.model);
+  // The model lets go of its weights meanwhile, or training would have to copy them.
+  const std::shared_ptr<Scorer>& scorer = predictors_[0].scorer();
+  model.scorer = scorer;
+  Learning learning;
+  try {
+    learning = scorer->train(data, options);
+  } catch (...) {
+    model.scorer = scorer->replica(*backend_);
+    throw;
+  }
+  model.scorer = scorer->replica(*backend_);
+  if (!learning.leaderboard.empty()) {
+    model.recipe.find<LearnerSettings>()->kind = learning.leaderboard.front().kind;
+  }
+  ensemble_.fingerprint = fingerprint_of(data, ensemble_.fingerprint);
   return conclude(std::move(learning), data);
 }
 
 TrainingResult Classifier::conclude(Learning learning, const TrainingData& data) {
   TrainingResult result = {std::move(learning), fill_scorecard(std::array{&data})};
-  const bool is_only_validated = scorecard_ && !scorecard_->on_test_rows;
-  result.warnings = is_only_validated ? scorecard_->warnings() : result.test.warnings();
+  const bool is_only_validated = ensemble_.scorecard && !ensemble_.scorecard->on_test_rows;
+  result.warnings = is_only_validated ? ensemble_.scorecard->warnings() : result.test.warnings();
   return result;
 }
 
 bool Classifier::adopt_finished(const TrainingData& data, const std::string& path) {
   std::error_code missing;
-  if (models_[0].network() != nullptr && std::filesystem::exists(checkpoint_of(path), missing)) {
+  if (models()[0].scorer->network() != nullptr &&
+      std::filesystem::exists(checkpoint_of(path), missing)) {
     return false;
   }
   if (std::filesystem::file_size(path, missing) == 0 || missing) return false;
   const std::string found =
       SafetensorsFile(path, advice("leave out {} to replace it", {setting::resume.name()}))
           .metadata("fingerprint");
-  if (found != fingerprint_of(data, fingerprint_)) {
+  if (found != fingerprint_of(data, ensemble_.fingerprint)) {
     throw Error(fmt::format(
         "{1} is a finished model {2}, and {0} cannot add to one: it only continues an "
         "interrupted run. To update the model, train on its old rows and the new together; to "
@@ -76,14 +103,14 @@ bool Classifier::adopt_finished(const TrainingData& data, const std::string& pat
         found.empty() ? "that does not record its data and settings"
                       : "from other data or settings"));
   }
-  *this = load(path, models_[0].backend());
+  *this = load(path, *backend_);
   return true;
 }
 
 TrainingResult Classifier::train_and_save(const TrainingData& data, const std::string& path,
                                           TrainingOptions options, const PathLock* lock) {
   options.checkpointing.path = checkpoint_of(path);
-  options.checkpointing.settings = settings_of(models_[0].description());
+  options.checkpointing.settings = settings_of(models()[0]);
   const bool leads = options.ranks == nullptr || options.ranks->in_job().rank == 0;
   std::optional<PathLock> own_lock;
   if (leads) check_destination(path);
@@ -96,7 +123,7 @@ TrainingResult Classifier::train_and_save(const TrainingData& data, const std::s
   }
   if (!leads) return train(data, options);
 
-  const bool is_network = models_[0].network() != nullptr;
+  const bool is_network = models()[0].scorer->network() != nullptr;
   std::optional<ReplacementFile> room;
   if (is_network) room.emplace(path).reserve(file_size() + 4096);
   TrainingResult result = train(data, options);

@@ -35,9 +35,9 @@ double bytes_at(const std::string& path) {
 
 // Of a forward pass, for each token: the products of the layers that come before any pooling.
 double layer_operations(const Recipe& recipe) {
-  if (recipe.learner || recipe.encoder) return 0;
+  if (recipe.find<EmbeddingRules>() == nullptr) return 0;
   const auto backend = make_backend({.threads = 1});
-  const auto network = build_network(recipe, {.vocabularies = {1}, .ngram_rows = 1}, *backend);
+  const auto network = build_network(recipe, {{.vocabulary = 1}}, *backend);
   const std::vector<LayerSummary> layers = network->summary();
   double operations = 0;
   for (const LayerSummary& layer : layers) {
@@ -51,7 +51,8 @@ double layer_operations(const Recipe& recipe) {
 
 // A frozen encoder reads each text once, however many passes the layers make.
 double operations_of(const Recipe& recipe, double passes, double bytes) {
-  const double each = (recipe.encoder ? encoder_operations : 0) + passes * layer_operations(recipe);
+  const double each = (recipe.find<EncoderRules>() != nullptr ? encoder_operations : 0) +
+                      passes * layer_operations(recipe);
   return each * bytes / bytes_a_token;
 }
 

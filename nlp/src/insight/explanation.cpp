@@ -9,7 +9,7 @@ namespace {
 double unknown_share_of(const Reading& reading) {
   double unknown = 0;
   double all = 0;
-  for (const Encoder::Trace& trace : reading.traces) {
+  for (const TokenTrace& trace : reading.traces) {
     unknown += std::ranges::count(trace.is_known, false);
     all += trace.is_known.size();
   }
@@ -31,14 +31,14 @@ Explanation explain(Classifier& classifier, std::span<const std::string_view> te
   result.rival = rival_of(result.prediction);
   std::map<std::tuple<std::size_t, Index, Index>, float> weights;
   for (std::size_t at = 0; at < classifier.models().size(); ++at) {
-    Model& model = classifier.models()[at];
-    const Reading reading = model.read_closely(clean.example(), given);
+    Predictor& predictor = classifier.predictors()[at];
+    const Reading reading = predictor.read_closely(clean.example(), given);
     result.unknown_share = std::min(result.unknown_share, unknown_share_of(reading));
     if (result.prediction.uninformed) continue;
     const float scale = classifier.blend_weights()[at];
-    double baseline = 0;
-    const auto shares = model.attribute(reading, result.prediction.label, result.rival, baseline);
-    result.baseline += scale * baseline;
+    const Attribution found = predictor.attribute(reading, result.prediction.label, result.rival);
+    const Shares& shares = found.shares;
+    result.baseline += scale * found.baseline;
     for (std::size_t column = 0; column < shares.size(); ++column) {
       for (std::size_t token = 0; token < shares[column].size(); ++token) {
         const Span span = reading.spans[column][token];

@@ -39,18 +39,19 @@ void check_length(Index tokens) {
 
 }  // namespace
 
-Model& model_with_lstm(Classifier& classifier) {
+std::size_t model_with_lstm(const Classifier& classifier) {
   const Model* found = classifier.recurrent_model();
-  if (found != nullptr) return classifier.models()[found - classifier.models().data()];
+  if (found != nullptr) return found - classifier.models().data();
   throw Error(fmt::format(
       "this model, from the recipe {}, has no LSTM to inspect{}", excerpt(classifier.name()),
       classifier.can_explain() ? advice("; try `{}`", {setting::explain.name()}) : ""));
 }
 
 Inspection inspect(Classifier& classifier, std::span<const std::string_view> texts) {
-  Model& model = model_with_lstm(classifier);
+  const std::size_t model = model_with_lstm(classifier);
+  Predictor& predictor = classifier.predictors()[model];
   const Texts given = classifier.by_column(texts);
-  const Reading reading = model.read_closely(CleanTexts(given).example(), given);
+  const Reading reading = predictor.read_closely(CleanTexts(given).example(), given);
   Inspection result = {.classes = classifier.classes()};
   std::vector<Span> spans;
   for (std::size_t input = 0; input < reading.traces.size(); ++input) {
@@ -65,11 +66,12 @@ Inspection inspect(Classifier& classifier, std::span<const std::string_view> tex
   check_length(std::ssize(spans));
   result.prediction = classifier.predict(given);
   result.course = course_of(classifier, given, spans, result.prediction.label);
-  std::vector<float> score = model.contrast(result.prediction.label, rival_of(result.prediction));
-  for (float& weight : score)
-    weight *= classifier.blend_weights()[&model - classifier.models().data()];
-  model.network()->load_all(reading.rows.view());
-  result.layers = record_lstms(*model.network(), score);
+  std::vector<float> score =
+      predictor.contrast(result.prediction.label, rival_of(result.prediction));
+  for (float& weight : score) weight *= classifier.blend_weights()[model];
+  Network& network = *predictor.scorer()->network();
+  network.load_all(reading.rows.view());
+  result.layers = record_lstms(network, score);
   return result;
 }
 

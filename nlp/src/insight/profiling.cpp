@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "gatework/io/printable.hpp"
-#include "gatework/nlp/model.hpp"
+#include "gatework/nlp/scorer.hpp"
 
 namespace gatework {
 namespace {
@@ -38,14 +38,15 @@ EncodedRows sample_of(const EncodedRows& all, Index tokens, Index least_rows) {
 }  // namespace
 
 void require_layers(const Recipe& recipe) {
-  if (!recipe.learner) return;
+  if (recipe.find<Layers>() != nullptr) return;
   throw Error(fmt::format("the recipe {} has no layers to profile", excerpt(recipe.name)));
 }
 
 TrainingProfile profile_training(const TrainingData& data, Backend& backend, Index tokens) {
   require_layers(data.model.recipe);
-  const Model model = Model::create(data, backend);
-  Network& network = *model.network();
+  const std::unique_ptr<Scorer> scorer = Scorer::create(data.model, backend);
+  scorer->initialise(data);
+  Network& network = *scorer->network();
   TrainingSettings settings = data.model.recipe.training;
   settings.epochs = 1;
   const EncodedRows rows = sample_of(data.train, tokens, settings.batch_size);

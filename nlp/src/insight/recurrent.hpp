@@ -5,7 +5,7 @@
 
 namespace gatework {
 
-// Throws if the classifier has none.
-Model& model_with_lstm(Classifier& classifier);
+// Its place among the models. Throws if the classifier has none.
+std::size_t model_with_lstm(const Classifier& classifier);
 
 }  // namespace gatework

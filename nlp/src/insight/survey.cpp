@@ -20,10 +20,10 @@ struct SurveyRow {
 
 class Surveyor {
  public:
-  explicit Surveyor(Model& model) : model_(model) { model.drop_waiting(); }
+  explicit Surveyor(Predictor& predictor) : predictor_(predictor) { predictor.drop_waiting(); }
 
   void add(const Example& example) {
-    model_.add(example);
+    predictor_.add(example);
     rows_.push_back({fmt::format("{}:{}", example.file, example.line),
                      {example.texts.begin(), example.texts.end()}});
     for (const std::string_view text : example.texts) bytes_ += text.size();
@@ -40,9 +40,9 @@ class Surveyor {
  private:
   void run_batch() {
     if (rows_.empty()) return;
-    const EncodedRows encoded = model_.take();
+    const EncodedRows encoded = predictor_.take();
     cut_rows_ += encoded.count_cut();
-    Network& network = *model_.network();
+    Network& network = *predictor_.scorer()->network();
     network.load_all(encoded.view());
     result_.tokens += network.positions();
     const std::vector<LstmRecord> records = record_lstms(network);
@@ -81,7 +81,7 @@ class Surveyor {
     constexpr Index reach = 60;  // bytes
     const Texts texts(rows_[row].texts.begin(), rows_[row].texts.end());
     if (!readings_.contains(row))
-      readings_.emplace(row, model_.read_closely({.texts = texts}, texts));
+      readings_.emplace(row, predictor_.read_closely({.texts = texts}, texts));
     const Reading& reading = readings_.at(row);
     const Span span = reading.spans[input][reading.traces[input].read[position]];
     const std::string_view text = texts[span.column];
@@ -98,7 +98,7 @@ class Surveyor {
             part(span.bytes.end, boundary(span.bytes.end + reach))};
   }
 
-  Model& model_;
+  Predictor& predictor_;
   Survey result_;
   std::vector<SurveyRow> rows_;
   std::size_t bytes_ = 0;
@@ -135,7 +135,7 @@ std::vector<LayerSurvey> layer_surveys(const Inspection& inspection) {
 
 Survey survey(Classifier& classifier, const std::vector<std::string>& sources,
               ReadOptions options) {
-  Surveyor surveyor(model_with_lstm(classifier));
+  Surveyor surveyor(classifier.predictors()[model_with_lstm(classifier)]);
   options.model = classifier.schema();
   ExampleReader reader(sources, options, ReadPurpose::predict);
   while (const Example* example = reader.next()) surveyor.add(*example);

@@ -20,37 +20,32 @@ void add_layers(std::span<const LayerSpec> layers, Network& network) {
 
 }  // namespace
 
-bool Recipe::separates_columns() const { return std::ranges::any_of(layers, is_join); }
-
-std::unique_ptr<Network> build_network(const Recipe& recipe, const NetworkSizes& sizes,
-                                       Backend& backend) {
-  auto network = std::make_unique<Network>(
-      backend, recipe.encoder ? Input{.features = sizes.features}
-                              : Input{.vocabulary = sizes.vocabularies.at(0)});
+std::unique_ptr<Network> build_network(const Recipe& recipe, const std::vector<Input>& inputs,
+                                       Backend& backend, Index classes) {
+  const auto& layers = std::get<Layers>(recipe.scorer);
+  const auto join = std::ranges::find_if(layers, is_join);
+  const Index branches = std::ranges::count(inputs, false, &Input::bag);
+  auto network = std::make_unique<Network>(backend, inputs.at(0));
   network->prefer(recipe.precision);
-  if (recipe.encoder) {
-    network->add<Mean>();  // of one position
-    add_layers(recipe.layers, *network);
+  for (Index branch = 0; branch < branches; ++branch) {
+    if (branch > 0) network->add_input(inputs[branch]);
+    if (inputs[branch].features > 0) network->add<Mean>();  // of an encoder's one position
+    add_layers({layers.begin(), join}, *network);
   }
-  const auto join = std::ranges::find_if(recipe.layers, is_join);
-  for (std::size_t branch = 0; branch < sizes.vocabularies.size(); ++branch) {
-    if (branch > 0) network->add_input({.vocabulary = sizes.vocabularies[branch]});
-    add_layers({recipe.layers.begin(), join}, *network);
-  }
-  const bool several = sizes.vocabularies.size() > 1;
-  if (join != recipe.layers.end() && (several || !join->settings<Join>()->only_if_several)) {
+  if (join != layers.end() && (branches > 1 || !join->settings<Join>()->only_if_several)) {
     network->join();
-    add_layers({join + 1, recipe.layers.end()}, *network);
+    add_layers({join + 1, layers.end()}, *network);
   }
-  const int logits = static_cast<int>(recipe.logits(sizes.classes));
+  const int logits = static_cast<int>(recipe.logits(classes));
   network->add<Dense>({.units = logits});
   class_count(*network);
-  if (recipe.ngrams.enabled) {
-    network->add_input({.vocabulary = sizes.ngram_rows, .bag = true});
-    network->add<Embedding>({.width = logits, .range = 0, .adam = recipe.ngrams.adam});
-    network->vote();
-    network->set_calibration(Calibration({recipe.ngrams.layers_vote, 1}));
-  }
+  if (!inputs.back().bag) return network;
+
+  const NgramRules& ngrams = std::get<EmbeddingRules>(recipe.features).ngrams;
+  network->add_input(inputs.back());
+  network->add<Embedding>({.width = logits, .range = 0, .adam = ngrams.adam});
+  network->vote();
+  network->set_calibration(Calibration({ngrams.layers_vote, 1}));
   return network;
 }
 

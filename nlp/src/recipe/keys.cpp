@@ -8,7 +8,7 @@ namespace {
 constexpr double max_int = std::numeric_limits<int>::max();
 
 std::vector<Key> text_keys(Recipe& recipe) {
-  if (recipe.encoder) {  // which has rules of its own for the rest
+  if (recipe.find<EncoderRules>() != nullptr) {  // which has rules of its own for the rest
     return {{"drop_words", &recipe.text.drop_words},
             {"strip", &recipe.text.strip},
             {"max_tokens", &recipe.text.max_tokens, 3, max_int}};
@@ -90,14 +90,15 @@ std::vector<Key> adam_keys(Recipe& recipe) {
 
 std::vector<Key> training_keys(Recipe& recipe) {
   TrainingSettings& training = recipe.training;
+  auto* learner = recipe.find<LearnerSettings>();
   std::vector<Key> keys = {
-      {"epochs", recipe.learner ? &recipe.learner->epochs : &training.epochs, 1, max_int},
+      {"epochs", learner != nullptr ? &learner->epochs : &training.epochs, 1, max_int},
       {"seed", &training.seed, 0, std::numeric_limits<std::uint32_t>::max()},
       {"valid_fraction", &recipe.valid_fraction, 0, 1},
       {"test_fraction", &recipe.test_fraction, 0, 1},
       {"calibrate", &training.calibrate},
       {"precision", Key::Choice(recipe.precision, precision_names)}};
-  if (!recipe.learner) keys.append_range(adam_keys(recipe));
+  if (learner == nullptr) keys.append_range(adam_keys(recipe));
   return keys;
 }
 
@@ -110,13 +111,13 @@ std::vector<Section> sections_of(Recipe& recipe) {
   const auto add = [&sections](const char* name, auto& rules) {
     sections.push_back({.name = name, .keys = keys_of(rules)});
   };
-  const bool embeds = !recipe.tfidf && !recipe.encoder;
-  if (embeds) add("vocabulary", recipe.vocabulary);
-  if (recipe.tfidf) add("tfidf", *recipe.tfidf);
-  if (recipe.encoder) add("encoder", *recipe.encoder);
-  sections.append_range(layer_sections(recipe.layers));
-  if (embeds) add("ngrams", recipe.ngrams);
-  if (recipe.learner) add("learner", *recipe.learner);
+  auto* embeddings = recipe.find<EmbeddingRules>();
+  if (embeddings != nullptr) add("vocabulary", embeddings->vocabulary);
+  if (auto* tfidf = recipe.find<TfidfRules>()) add("tfidf", *tfidf);
+  if (auto* encoder = recipe.find<EncoderRules>()) add("encoder", *encoder);
+  if (auto* layers = recipe.find<Layers>()) sections.append_range(layer_sections(*layers));
+  if (embeddings != nullptr) add("ngrams", embeddings->ngrams);
+  if (auto* learner = recipe.find<LearnerSettings>()) add("learner", *learner);
   sections.push_back({.name = "training", .keys = training_keys(recipe)});
   return sections;
 }

@@ -44,15 +44,15 @@ Recipe outline_of(const RecipeFile& file) {
     file.fail("[tfidf] needs a [learner], and a [learner] needs [tfidf] or an [encoder]");
   }
   Recipe recipe;
-  if (file.has("tfidf")) recipe.tfidf.emplace();
+  if (file.has("tfidf")) recipe.features = TfidfRules();
   if (file.has("encoder")) {
-    recipe.encoder.emplace();
+    recipe.features = EncoderRules();
     recipe.text = {.tokens = TokenKind::verbatim, .lowercase = false};
   }
   if (file.has("learner")) {
-    recipe.learner.emplace();
+    recipe.scorer = LearnerSettings();
   } else if (file.has("layers") || !file.has("encoder")) {
-    recipe.layers = file.layers(std::array{LayerSpec::of<Join>()});
+    recipe.scorer = file.layers(std::array{LayerSpec::of<Join>()});
   }
   if (file.has("encoder") && recipe.separates_columns())
     file.fail("an [encoder] has nothing to join");
@@ -67,7 +67,7 @@ Recipe read_recipe_file(const std::filesystem::path& path) {
 
 void apply_changes(std::span<const std::string> changes, Recipe& recipe) {
   for (const std::string& change : changes) apply_change(change, sections_of(recipe));
-  if (recipe.precision == Precision::int8 && !recipe.encoder) {
+  if (recipe.precision == Precision::int8 && recipe.find<EncoderRules>() == nullptr) {
     throw Error(
         "the precision int8 is for prediction and frozen encoders; train in mixed or fp32, and "
         "ask for int8 when you predict");
@@ -134,16 +134,24 @@ Recipe parse_recipe(std::string_view toml, const std::string& origin) {
 
 std::string format_recipe(Recipe recipe) { return format_sections(sections_of(recipe)); }
 
+bool Recipe::has_layer(std::string_view kind) const {
+  const auto* layers = find<Layers>();
+  return layers != nullptr && std::ranges::contains(*layers, kind, &LayerSpec::kind);
+}
+
 Embedding::Settings* Recipe::embedding() {
-  return layers.empty() ? nullptr : layers.front().settings<Embedding>();
+  auto* layers = find<Layers>();
+  return layers == nullptr || layers->empty() ? nullptr : layers->front().settings<Embedding>();
 }
 
 TextRules Recipe::reading_rules() const {
   TextRules rules = text;
-  if (vocabulary.token_features) rules.lowercase = false;
-  if (ngrams.enabled) rules.max_tokens = unlimited;
+  if (const auto* embeddings = find<EmbeddingRules>()) {
+    if (embeddings->vocabulary.token_features) rules.lowercase = false;
+    if (embeddings->ngrams.enabled) rules.max_tokens = unlimited;
+  }
   // Its limit is in word pieces, and a stray accent may have none.
-  if (encoder) rules.max_tokens = 2 * std::min(text.max_tokens, 1 << 13);
+  if (find<EncoderRules>() != nullptr) rules.max_tokens = 2 * std::min(text.max_tokens, 1 << 13);
   return rules;
 }
 

@@ -19,6 +19,8 @@ struct AdamOverrides {
   // In place of the optimiser's, unless it is 0. Adam moves a row as far for one faint gradient as
   // for a strong one; an epsilon above the faint ones keeps rare rows from learning noise.
   float epsilon = 0;
+
+  bool operator==(const AdamOverrides&) const = default;
 };
 
 class Parameter {

@@ -18,6 +18,7 @@ struct Pca {
   [[nodiscard]] Index components() const { return std::ssize(shares); }
   // Fills [rows x components].
   void apply(ConstMatrix rows, float* result) const;
+  bool operator==(const Pca&) const = default;
 };
 
 }  // namespace gatework

@@ -42,8 +42,9 @@ struct Votes {
 // inverse of its temperature.
 class Calibration {
  public:
+  Calibration() = default;
   // Throws unless each is finite and above 0.
-  explicit Calibration(std::vector<float> weights = {1});
+  explicit Calibration(std::vector<float> weights);
   static Calibration even(Index voters) { return Calibration(std::vector(voters, 1.0F / voters)); }
   static Calibration read(const SafetensorsFile& file, const std::string& name, Index voters);
   void write(SafetensorsWriter& writer, const std::string& name) const {
@@ -65,7 +66,7 @@ class Calibration {
   [[nodiscard]] std::vector<float> matrix(Index columns) const;
 
  private:
-  std::vector<float> weights_;
+  std::vector<float> weights_ = {1};
 };
 
 }  // namespace gatework

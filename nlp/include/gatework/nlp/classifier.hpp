@@ -9,8 +9,7 @@
 #include <vector>
 
 #include "gatework/core/path_lock.hpp"
-#include "gatework/nlp/evaluation.hpp"
-#include "gatework/nlp/model.hpp"
+#include "gatework/nlp/predictor.hpp"
 
 namespace gatework {
 
@@ -32,41 +31,33 @@ struct TrainingResult : Learning {
   bool was_finished = false;  // by an earlier run, so that there was nothing to resume
 };
 
-// How a classifier did on rows that it had not learnt from.
-struct Scorecard {
-  std::int64_t rows = 0;
-  double accuracy = 0;
-  double majority_rate = 0;
-  bool on_test_rows = true;  // or else on those for validation
-  ClassGaps gaps;
-
-  [[nodiscard]] const char* kind_of_row() const {
-    return on_test_rows ? "test row" : "validation row";
-  }
-  [[nodiscard]] std::vector<std::string> warnings() const { return gaps.warnings(kind_of_row()); }
-};
-
-// One thread may use it at a time. The Backend must outlive it.
+// An Ensemble, with one thread's working memory. The Backend must outlive it.
 class Classifier {
  public:
+  // Each thread makes its own from the same ensemble, whose weights they then share. Their Backends
+  // must be of the same kind as the ensemble's own.
+  Classifier(Ensemble ensemble, Backend& backend);
   // Ready for `train`.
-  static Classifier create(const TrainingData& data, Backend& backend);
+  static Classifier create(const TrainingData& data, Backend& backend) {
+    return {{{Model::create(data, backend)}}, backend};
+  }
   static Classifier load(const std::string& path, Backend& backend,
-                         const LoadOptions& options = {});
+                         const LoadOptions& options = {}) {
+    return {Ensemble::load(path, backend, options), backend};
+  }
   // A weighted sum of trained classifiers' logits, fitted on the validation rows. Each has its
   // data, and all of those are one split of the same sources.
   static Classifier blend(std::span<const Classifier* const> parts,
                           std::span<const TrainingData* const> data);
-  // One for another thread, which shares the weights and has its own working memory. This one must
-  // not be trained afterwards, and its Backend must be of the same kind and outlive both.
-  [[nodiscard]] Classifier sibling(Backend& backend) const;
 
   // Throws if `save` would: the path cannot be written, or holds something that is not a model.
-  static void check_destination(const std::string& path);
+  static void check_destination(const std::string& path) { Ensemble::check_destination(path); }
   // A failure leaves what was at `path` as it was.
   void save(const std::string& path) const;
-  [[nodiscard]] Index file_size() const;
+  [[nodiscard]] Index file_size() const { return ensemble_.contents().size(); }
 
+  // Throws unless the data has this classifier's own features and classes, as that from
+  // `encode_for` does. Other classifiers from the same ensemble keep their weights.
   TrainingResult train(const TrainingData& data, const TrainingOptions& options = {});
   // For long runs: holds disk space for the model from the start, and keeps a checkpoint beside
   // `path` until the model is saved there. Of several ranks, only the first writes. It locks the
@@ -106,19 +97,24 @@ class Classifier {
   // For each of its columns, the place among a table's of the one with its name, or else -1.
   [[nodiscard]] std::vector<Index> find_columns(const Texts& names) const;
 
+  [[nodiscard]] const Ensemble& ensemble() const { return ensemble_; }
+  [[nodiscard]] Backend& backend() const { return *backend_; }
   // The recipe's, or "blend".
   [[nodiscard]] std::string name() const;
-  [[nodiscard]] const DataSchema& schema() const { return models_[0].description().schema; }
+  [[nodiscard]] const DataSchema& schema() const { return models()[0].schema; }
   [[nodiscard]] const std::vector<std::string>& classes() const { return schema().classes; }
   // Class k's label as a number or a truth value, if the labels were such.
-  [[nodiscard]] LabelValue label(std::size_t k) const { return models_[0].description().label(k); }
+  [[nodiscard]] LabelValue label(std::size_t k) const { return models()[0].label(k); }
   [[nodiscard]] const std::vector<std::int64_t>& class_rows() const {
-    return models_[0].description().class_rows;
+    return models()[0].class_rows;
   }
-  [[nodiscard]] const std::optional<Scorecard>& scorecard() const { return scorecard_; }
-  [[nodiscard]] std::span<const Model> models() const { return models_; }
-  [[nodiscard]] std::span<Model> models() { return models_; }
-  [[nodiscard]] const std::vector<float>& blend_weights() const { return blend_.weights(); }
+  [[nodiscard]] const std::optional<Scorecard>& scorecard() const { return ensemble_.scorecard; }
+  [[nodiscard]] std::span<const Model> models() const { return ensemble_.models; }
+  // One for each model.
+  [[nodiscard]] std::span<Predictor> predictors() { return predictors_; }
+  [[nodiscard]] const std::vector<float>& blend_weights() const {
+    return ensemble_.blend.weights();
+  }
   // The first that is a network with an LSTM, or null.
   [[nodiscard]] const Model* recurrent_model() const;
   // The narrowest that any of its models predicts in.
@@ -127,24 +123,19 @@ class Classifier {
 
  private:
   class Pipeline;
-  using Rows = std::span<const EncodedRows* const>;
 
-  Classifier() = default;
-
-  [[nodiscard]] SafetensorsWriter contents() const;
   TrainingResult conclude(Learning learning, const TrainingData& data);
   // Returns false if there is no finished model at the path to become.
   bool adopt_finished(const TrainingData& data, const std::string& path);
-  Votes votes(Rows rows);
-  std::vector<Prediction> predict(Rows rows);
+  Votes votes(std::span<const EncodedRows* const> rows);
+  std::vector<Prediction> predict(std::span<const EncodedRows* const> rows);
   ReadReport stream(const std::vector<std::string>& sources, ReadOptions options,
                     ReadPurpose purpose, const std::function<void(const Example&)>& on_example,
                     const std::function<void(std::span<const Prediction>)>& on_batch);
 
-  std::vector<Model> models_;
-  Calibration blend_;
-  std::optional<Scorecard> scorecard_;
-  std::string fingerprint_;  // a hash of all the data and settings that it was trained with
+  Ensemble ensemble_;
+  Backend* backend_;
+  std::vector<Predictor> predictors_;
 };
 
 // An example's texts as a file's reader would give them: trimmed, and in NFC. Throws unless they

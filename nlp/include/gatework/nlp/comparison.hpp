@@ -37,8 +37,8 @@ struct Comparison {
   std::optional<Classifier> best;
 };
 
-// `observer_for` is called as each recipe's turn comes. The sources are read once for each, so
-// they must not be pipes.
+// `observer_for` is called as each recipe's turn comes. The sources are read again for a recipe
+// that makes other tokens than the last, so they must not be pipes.
 Comparison compare(DataSources sources, const Contest& contest, Backend& backend,
                    const std::function<TrainingObserver(const Recipe&)>& observer_for);
 

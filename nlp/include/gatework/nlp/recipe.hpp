@@ -34,6 +34,8 @@ struct VocabularyRules {
   // A token is the sum of its word, its shape, and its first and its last three characters.
   bool token_features = false;
   int vector_words = 0;  // this many words from the top of a file of vectors are kept as well
+
+  bool operator==(const VocabularyRules&) const = default;
 };
 
 // A linear voter beside the layers, on TF-IDF weights of the whole text's words, pairs of words and
@@ -44,6 +46,15 @@ struct NgramRules {
   int max_rows = 1 << 20;    // of the table that they are hashed into
   float layers_vote = 0.3F;  // the weight of the layers' vote beside theirs, before calibration
   AdamOverrides adam = {.rate_factor = 50, .epsilon = 1e-3F};
+
+  bool operator==(const NgramRules&) const = default;
+};
+
+struct EmbeddingRules {
+  VocabularyRules vocabulary;
+  NgramRules ngrams;
+
+  bool operator==(const EmbeddingRules&) const = default;
 };
 
 // Runs of tokens as features, weighted by TF-IDF as scikit-learn does it.
@@ -52,6 +63,8 @@ struct TfidfRules {
   int longest = 1;
   bool sublinear = false;  // 1 + ln(count) in place of the count
   int min_texts = 1;       // a run that is in fewer training rows is left out
+
+  bool operator==(const TfidfRules&) const = default;
 };
 
 enum class EncoderOutput : std::uint8_t {
@@ -71,30 +84,42 @@ struct EncoderRules {
   std::string digest;    // of its files. Unless this is empty, other files are refused
   EncoderOutput output = EncoderOutput::sentence;
   int components = 0;  // that PCA keeps; 0 for no PCA
+
+  bool operator==(const EncoderRules&) const = default;
 };
 
 // A text becomes embeddings, TF-IDF weights or an encoder's vector. The first go to layers, the
 // second to a linear learner, and the third to either.
+using FeatureRules = std::variant<EmbeddingRules, TfidfRules, EncoderRules>;
+using Layers = std::vector<LayerSpec>;
+using ScorerRules = std::variant<Layers, LearnerSettings>;
+
 struct Recipe {
   std::string name;
   std::string description;
   TextRules text;
   std::string stop_list = "none";  // where text.stop_words came from: "none", "english" or a file
-  VocabularyRules vocabulary;
-  std::vector<LayerSpec> layers;
-  NgramRules ngrams;
+  FeatureRules features;
+  ScorerRules scorer;
   TrainingSettings training;
   std::string class_weights = "none";     // or "balanced", or pairs such as "fake=2,real=1"
   bool always_softmax = false;            // two classes get two logits, not one
   Precision precision = Precision::fp32;  // of the layers and the encoder
-  std::optional<TfidfRules> tfidf;
-  std::optional<EncoderRules> encoder;
-  std::optional<LearnerSettings> learner;
   // The shares of the rows to hold out, unless the caller says otherwise.
   double valid_fraction = 0.1;
   double test_fraction = 0.1;
 
-  [[nodiscard]] bool separates_columns() const;
+  // Its `features` or its `scorer`, if they are of this kind, and otherwise null.
+  template <class Rules>
+  [[nodiscard]] auto* find(this auto&& self) {
+    if constexpr (std::is_constructible_v<ScorerRules, Rules>) {
+      return std::get_if<Rules>(&self.scorer);
+    } else {
+      return std::get_if<Rules>(&self.features);
+    }
+  }
+  [[nodiscard]] bool has_layer(std::string_view kind) const;
+  [[nodiscard]] bool separates_columns() const { return has_layer(Join::kind); }
   [[nodiscard]] Index logits(Index classes) const {
     return always_softmax ? classes : logits_for(classes);
   }
@@ -128,15 +153,9 @@ bool can_change(Recipe recipe, std::string_view change);
 Recipe parse_recipe(std::string_view toml, const std::string& origin);
 std::string format_recipe(Recipe recipe);
 
-struct NetworkSizes {
-  std::vector<Index> vocabularies;  // one for each branch
-  Index ngram_rows = 0;
-  Index classes = 2;
-  Index features = 0;  // of an encoder's vector, in place of vocabularies
-};
-
-// The recipe's layers, and then the logits. Throws if their order is impossible.
-std::unique_ptr<Network> build_network(const Recipe& recipe, const NetworkSizes& sizes,
-                                       Backend& backend);
+// The recipe's layers on a Featurizer's inputs, and then the logits. Throws if their order is
+// impossible.
+std::unique_ptr<Network> build_network(const Recipe& recipe, const std::vector<Input>& inputs,
+                                       Backend& backend, Index classes = 2);
 
 }  // namespace gatework

@@ -20,6 +20,7 @@ struct CorpusSplit {
   std::vector<std::int64_t> train;
   std::vector<std::int64_t> valid;
   std::vector<std::int64_t> test;
+  std::vector<std::string> warnings;  // of classes that a part lacks
 };
 
 // Holds out each fraction of each class, rounded to the nearest row. A class that this leaves out

@@ -49,6 +49,8 @@ struct TextRules {
   // The zero-width joiner and non-joiner only shape the letters beside them, so by default they
   // neither end a word nor part a mark from its letter.
   bool skip_joiners = true;
+
+  bool operator==(const TextRules&) const = default;
 };
 
 // Texts must be valid UTF-8. One thread may use a tokenizer at a time.

@@ -1,14 +1,15 @@
-// From data files to the rows that a classifier trains on, is validated on and is tested on.
+// From a user's files to what a model trains on, in stages: read, split, fit or reuse a Featurizer,
+// and encode. `read_training_data` does them all.
 #pragma once
 
+#include <future>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "gatework/nlp/audit.hpp"
-#include "gatework/nlp/encoder.hpp"
+#include "gatework/nlp/featurizer.hpp"
 #include "gatework/nlp/split.hpp"
-#include "gatework/nlp/word_vectors.hpp"
 
 namespace gatework {
 
@@ -22,9 +23,8 @@ struct DataSources {
   std::optional<double> valid_fraction;
   std::optional<double> test_fraction;
   ReadOptions options;
-  std::string vectors;                 // a file of word vectors, or none
-  bool keep_passages = false;          // so that mistakes can be shown
-  const CorpusSplit* split = nullptr;  // of an earlier reading of the same sources, to be kept
+  std::string vectors;         // a file of word vectors, or none
+  bool keep_passages = false;  // so that mistakes can be shown
 };
 
 // Everything about a model except its weights.
@@ -32,21 +32,46 @@ struct ModelDescription {
   Recipe recipe;
   DataSchema schema;
   std::vector<std::int64_t> class_rows;  // how many training rows each class had
-  Dictionary dictionary;
+  std::shared_ptr<const Featurizer> featurizer;
 
+  [[nodiscard]] const Dictionary& dictionary() const { return featurizer->dictionary(); }
   // Class k's label, in its own type.
   [[nodiscard]] LabelValue label(std::size_t k) const;
   // Of the training rows, which is the answer for a text with no known word.
   [[nodiscard]] std::vector<float> class_shares() const;
 };
 
-struct Pretrained {
-  WordVectors vectors;
-  std::vector<std::vector<std::int32_t>> word_of;  // for each entry of each vocabulary, or unknown
-  std::int64_t training_words = 0;
-  std::int64_t covered_words = 0;  // those of them that have a vector
-  std::int64_t added_words = 0;    // from the top of the file
+// The sources as tokens. One reading serves every split, and every recipe that it `suits`.
+class TextData {
+ public:
+  // With a second thread, the audit runs beside the later stages.
+  TextData(DataSources from, const Recipe& recipe, int threads = 1)
+      : TextData(std::move(from), recipe, nullptr, threads) {}
+  // With the columns and classes of a model that exists already.
+  TextData(DataSources from, const ModelDescription& model, int threads = 1)
+      : TextData(std::move(from), model.recipe, &model.schema, threads) {}
+  TextData(const TextData&) = delete;
+  TextData& operator=(const TextData&) = delete;
+
+  // Whether the recipe makes the same tokens of a text.
+  [[nodiscard]] bool suits(const Recipe& recipe) const;
+
+  DataSources sources;
+  TextRules rules;
+  Tokenizer tokenizer;
+  DataSchema schema;
+  Corpus corpus;
+  Corpus given_valid;  // these two have no rows unless they have sources of their own
+  Corpus given_test;
+  std::vector<ReadReport> reports;  // for each of the three that was read
+  std::shared_future<Audit> audit;
+
+ private:
+  TextData(DataSources from, const Recipe& recipe, const DataSchema* model, int threads);
 };
+
+// Holds out the recipe's fractions, or the sources' own.
+CorpusSplit split_rows(const TextData& texts, const Recipe& recipe);
 
 struct TrainingData {
   ModelDescription model;  // whose recipe is fitted to the classes and the vectors
@@ -56,11 +81,14 @@ struct TrainingData {
   EncodedRows test;
   std::vector<ReadReport> reports;  // for `train`, then for `valid` and `test` if they were given
   Audit audit;
-  CorpusSplit split;
-
-  // If the recipe has components, fits them on the training rows and reduces all the rows to them.
-  void fit_pca();
 };
+
+// For a new model, whose Featurizer is fitted to the split's training rows.
+TrainingData fit_and_encode(const TextData& texts, const CorpusSplit& split, const Recipe& recipe,
+                            const FeatureOptions& options = {});
+// For a model that exists already, with its own Featurizer.
+TrainingData encode_for(const TextData& texts, const CorpusSplit& split,
+                        const ModelDescription& model, const FeatureOptions& options = {});
 
 // A recipe with an [encoder] needs a Backend, which must outlive the result. Each text is encoded
 // here, once.

@@ -31,6 +31,9 @@ class Vocabulary {
     return {letters_.data() + starts_[id], starts_[id + 1] - starts_[id]};
   }
   [[nodiscard]] std::vector<std::string> words() const;
+  bool operator==(const Vocabulary& other) const {
+    return starts_ == other.starts_ && letters_ == other.letters_;
+  }
 
  private:
   struct Slot {

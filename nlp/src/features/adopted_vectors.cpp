@@ -1,10 +1,10 @@
-#include "classifier/adopted_vectors.hpp"
+#include "features/adopted_vectors.hpp"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
-#include "encoding/pieces.hpp"
+#include "features/pieces.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
@@ -29,19 +29,19 @@ std::vector<std::int32_t> match(const Vocabulary& vocabulary, const Vocabulary& 
 
 }  // namespace
 
-void adopt_vectors(const std::string& path, TrainingData& data) {
-  Recipe& recipe = data.model.recipe;
-  std::vector<Vocabulary>& vocabularies = data.model.dictionary.vocabularies;
+Pretrained adopt_vectors(const std::string& path, Recipe& recipe,
+                         std::vector<Vocabulary>& vocabularies) {
+  const int vector_words = std::get<EmbeddingRules>(recipe.features).vocabulary.vector_words;
   std::vector<std::int32_t> trained_sizes;
   trained_sizes.reserve(vocabularies.size());
   for (const Vocabulary& vocabulary : vocabularies) trained_sizes.push_back(vocabulary.size());
 
   Tokenizer tokenizer(recipe.text);
   std::int64_t words_met = 0;
-  Pretrained& pretrained = data.pretrained.emplace();
+  Pretrained pretrained;
   pretrained.vectors = read_word_vectors(path, [&](std::string_view word) {
     const std::string lower = unicode::lower(word);
-    if (words_met++ < recipe.vocabulary.vector_words) {
+    if (words_met++ < vector_words) {
       const std::vector<std::string> tokens = tokenizer.tokenize(word);
       if (tokens.size() == 1 && (tokens[0] == word || tokens[0] == lower)) {
         for (Vocabulary& vocabulary : vocabularies) vocabulary.add(tokens[0]);
@@ -69,6 +69,7 @@ void adopt_vectors(const std::string& path, TrainingData& data) {
   }
   if (Embedding::Settings* embedding = recipe.embedding())
     embedding->width = pretrained.vectors.width;
+  return pretrained;
 }
 
 }  // namespace gatework

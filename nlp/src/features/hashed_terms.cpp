@@ -2,14 +2,11 @@
 
 #include <xxhash.h>
 
-#include "encoding/terms.hpp"
+#include "features/terms.hpp"
 #include "gatework/io/unicode.hpp"
 
 namespace gatework {
 namespace {
-
-// A word has several runs of characters, which would otherwise outweigh it.
-constexpr float emphasis_of_runs = 0.7F;
 
 // Each kind of n-gram hashes with a seed of its own.
 enum Kind : std::uint8_t { spelled, lowered, run };
@@ -34,14 +31,14 @@ class HashedTerms final : public TermFinder {
     for (std::int32_t at = 0; at < std::ssize(tokens); ++at) {
       const Form& form = forms_[tokens[at]];
       const std::int32_t before = std::max(at - 1, 0);
-      found.push_back({row_of(form.spelled), at, 1, 1});
-      found.push_back({row_of(form.lowered), at, 1, 1});
+      found.push_back({row_of(form.spelled), at, 1, false});
+      found.push_back({row_of(form.lowered), at, 1, false});
       found.push_back(
-          {row_of(hash_of_pair(last.spelled, form.spelled)), before, at - before + 1, 1});
+          {row_of(hash_of_pair(last.spelled, form.spelled)), before, at - before + 1, false});
       found.push_back(
-          {row_of(hash_of_pair(last.lowered, form.lowered)), before, at - before + 1, 1});
+          {row_of(hash_of_pair(last.lowered, form.lowered)), before, at - before + 1, false});
       for (Index each = form.runs.begin; each < form.runs.end; ++each) {
-        found.push_back({run_rows_[each], at, 1, emphasis_of_runs});
+        found.push_back({run_rows_[each], at, 1, true});
       }
       last = form;
     }

@@ -5,8 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "gatework/nlp/recipe.hpp"
-
 namespace gatework {
 
 // No token has a space in it, so no token is mistaken for this or for a piece with a tag.
@@ -14,8 +12,13 @@ constexpr std::string_view unknown_entry = "unknown word";
 
 inline bool is_plain_word(std::string_view entry) { return !entry.contains(' '); }
 
+struct PieceRules {
+  bool token_features = false;
+  bool lowercase = false;
+};
+
 // The word. With token features, then also as in "first hel", "last llo" and "shape Xxxxx".
-std::vector<std::string> pieces_of(std::string_view form, const Recipe& recipe);
+std::vector<std::string> pieces_of(std::string_view form, PieceRules rules);
 
 // A token tells a model something if these add up to more than 0 over its entries. Words and their
 // parts count, but not shapes, nor anything of a token that starts with a punctuation mark.

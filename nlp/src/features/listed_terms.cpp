@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "encoding/terms.hpp"
+#include "features/terms.hpp"
 #include "gatework/kernels/error.hpp"
 
 namespace gatework {
@@ -30,7 +30,7 @@ class ListedTerms final : public TermFinder {
       for (std::int32_t first = 0; first + count <= std::ssize(tokens); ++first) {
         const std::int32_t term =
             number_of_({&text_[starts_[first]], &text_[starts_[first + count] - 1]});
-        if (term != Vocabulary::unknown) found.push_back({term, first, count, 1});
+        if (term != Vocabulary::unknown) found.push_back({term, first, count, false});
       }
     }
   }
@@ -45,7 +45,7 @@ class ListedTerms final : public TermFinder {
     for (std::int32_t at = 0; at < std::ssize(tokens); ++at) {
       std::int32_t& term = term_of_form_[tokens[at]];
       if (term == unmet) term = number_of_(forms.word(tokens[at]));
-      found[size] = {term, at, 1, 1};
+      found[size] = {term, at, 1, false};
       size += term == Vocabulary::unknown ? 0 : 1;
     }
     found.resize(size);

@@ -5,8 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "gatework/nlp/corpus.hpp"
-#include "gatework/nlp/recipe.hpp"
+#include "gatework/nlp/featurizer.hpp"
 
 namespace gatework {
 
@@ -14,7 +13,7 @@ struct Occurrence {
   std::int32_t term;
   std::int32_t first;  // of the tokens that it is made of
   std::int32_t count;
-  float emphasis;  // of its kind of term
+  bool is_in_word;  // it is a run of characters
 };
 
 // It works out each form once, so it must serve a single Tokenizer.
@@ -33,38 +32,43 @@ std::unique_ptr<TermFinder> hashed_terms(NgramRules rules, Index table_rows);
 std::unique_ptr<TermFinder> listed_terms(TfidfRules rules, Index max_tokens,
                                          std::function<std::int32_t(std::string_view)> number_of);
 
+// The distinct terms of each of some rows.
+struct TermCounts {
+  TokenRows terms;
+  LargeVector<float> frequencies;
+  LargeVector<std::uint8_t> is_in_word;
+};
+
 class TermCounter {
  public:
+  explicit TermCounter(std::unique_ptr<TermFinder> finder) : finder_(std::move(finder)) {}
+
+  // A frequency is how often the term is in the row, or with `sublinear` 1 + ln of that.
+  TermCounts count_rows(const ChosenRows& rows, bool sublinear);
+  // Passes each term's share of something to its tokens, evenly. `tokens` is by column.
+  void spread(const ChosenRows& row, std::span<const std::int32_t> terms,
+              std::span<const float> shares, Shares& tokens);
+
+ private:
   struct Count {
     std::int32_t term;
     std::int32_t times;
-    float emphasis;
+    bool is_in_word;
   };
 
-  explicit TermCounter(std::unique_ptr<TermFinder> finder) : finder_(std::move(finder)) {}
-
   // The distinct terms of a row, valid until the next call.
-  std::span<const Count> count(const Corpus& corpus, const Vocabulary& forms, std::int64_t row);
-  // For each term, how many of the rows have it. There are at least `terms`.
-  LargeVector<std::int32_t> count_texts(const Corpus& corpus, const Vocabulary& forms,
-                                        std::span<const std::int64_t> rows, Index terms);
-  // Passes each term's share of something to its tokens, evenly. `tokens` is by column.
-  void spread(const Corpus& corpus, const Vocabulary& forms, std::span<const std::int32_t> terms,
-              std::span<const float> shares, std::vector<std::vector<float>>& tokens);
+  std::span<const Count> count(const ChosenRows& rows, std::int64_t row);
 
- private:
   std::unique_ptr<TermFinder> finder_;
   std::vector<Occurrence> found_;
   LargeVector<std::int32_t> place_of_term_;  // in `counts_`, or -1
   std::vector<Count> counts_;
 };
 
-// 0 for a term that no text has.
-float idf_of(Index texts_with_it, Index texts);
+// Of each of that many terms. It is 0 for one that is in fewer than `min_texts` rows.
+LargeVector<float> fit_idf(const TermCounts& counts, Index terms, Index min_texts = 1);
 
-// Appends a row of times * idf * emphasis, scaled to unit length. `sublinear` puts 1 + ln(times) in
-// the place of the first.
-void append_tf_idf(std::span<const TermCounter::Count> counts, std::span<const float> idf,
-                   bool sublinear, TokenRows& rows, LargeVector<float>& weights);
+// A bag whose rows are frequency * idf, scaled to unit length. It lacks the terms whose idf is 0.
+EncodedRows::Input weigh(TermCounts counts, std::span<const float> idf);
 
 }  // namespace gatework

@@ -1,4 +1,4 @@
-#include "encoding/pieces.hpp"
+#include "features/pieces.hpp"
 
 #include <utf8proc.h>
 
@@ -25,9 +25,9 @@ std::string shape_of(std::string_view form) {
 
 }  // namespace
 
-std::vector<std::string> pieces_of(std::string_view form, const Recipe& recipe) {
-  if (!recipe.vocabulary.token_features) return {std::string(form)};
-  const std::string word = recipe.text.lowercase ? unicode::lower(form) : std::string(form);
+std::vector<std::string> pieces_of(std::string_view form, PieceRules rules) {
+  if (!rules.token_features) return {std::string(form)};
+  const std::string word = rules.lowercase ? unicode::lower(form) : std::string(form);
   std::size_t head = 0;
   std::size_t tail = word.size();
   for (int count = 0; count < 3 && tail > 0; ++count) {

@@ -1,0 +1,170 @@
+#include "gatework/nlp/model.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "gatework/io/printable.hpp"
+
+namespace gatework {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr const char* format_name = "gatework";
+constexpr const char* format_version = "2";
+// It has no type of label and no gaps in its scorecard.
+constexpr const char* first_format_version = "1";
+
+std::string part_name(std::size_t number) { return fmt::format("part{}.", number + 1); }
+
+void check_format(const SafetensorsFile& file) {
+  if (file.metadata("format") != format_name) {
+    throw Error(fmt::format("{} is a safetensors file, but not a gatework model", file.path()));
+  }
+  const std::string version(file.metadata("format_version"));
+  if (version != format_version && version != first_format_version) {
+    throw Error(
+        fmt::format("{} has format version {} and this gatework reads up to version {}; use a "
+                    "newer gatework",
+                    file.path(), excerpt(version), format_version));
+  }
+  if (!file.has_checksum()) file.fail("it has no checksum");
+}
+
+LabelType label_type_named(const SafetensorsFile& file, const std::string& name) {
+  const auto* found = std::ranges::find(label_type_names, name);
+  if (found == label_type_names.end()) file.fail("its labels are of no known type");
+  return static_cast<LabelType>(found - label_type_names.begin());
+}
+
+void read_data_entry(const SafetensorsFile& file, ModelDescription& model) {
+  try {
+    const Json data = Json::parse(file.metadata("data"));
+    data.at("text_columns").get_to(model.schema.text);
+    data.at("label_column").get_to(model.schema.label);
+    data.at("label_map").get_to(model.schema.label_map);
+    data.at("classes").get_to(model.schema.classes);
+    model.schema.label_type = label_type_named(file, data.value("label_type", "text"));
+    data.at("class_rows").get_to(model.class_rows);
+  } catch (const Json::exception&) {
+    file.fail("its description of the training data cannot be read");
+  }
+  model.schema.separate_columns = model.recipe.separates_columns();
+  if (model.schema.text.empty()) file.fail("it names no text column");
+  if (model.class_rows.size() < 2 || model.class_rows.size() != model.schema.classes.size() ||
+      std::ranges::min(model.class_rows) < 1) {
+    file.fail("its classes and their counts do not agree");
+  }
+}
+
+std::optional<Scorecard> read_scorecard(const SafetensorsFile& file) try {
+  if (file.metadata("scorecard").empty()) return std::nullopt;
+  const Json card = Json::parse(file.metadata("scorecard"));
+  const std::vector<std::string> none;
+  return Scorecard{card.at("rows"),
+                   card.at("accuracy"),
+                   card.at("majority_rate"),
+                   card.at("on_test_rows"),
+                   {card.value("without_rows", none), card.value("never_predicted", none)}};
+} catch (const Json::exception&) {
+  file.fail("its scorecard cannot be read");
+}
+
+SafetensorsWriter contents_of(const Model& model) {
+  const Json data = {{"text_columns", model.schema.text},
+                     {"label_column", model.schema.label},
+                     {"label_map", model.schema.label_map},
+                     {"classes", model.schema.classes},
+                     {"label_type", name_of(model.schema.label_type)},
+                     {"class_rows", model.class_rows}};
+  SafetensorsWriter writer;
+  writer.set_metadata("recipe", format_recipe(model.recipe));
+  writer.set_metadata("data", data.dump());
+  writer.add_text("stop_words", fmt::to_string(fmt::join(model.recipe.text.stop_words, "\n")));
+  model.dictionary().write(writer);
+  model.scorer->write(writer);
+  return writer;
+}
+
+Model read_model(const SafetensorsFile& file, Backend& backend, const LoadOptions& options) {
+  Model model = {{.recipe = parse_recipe(file.metadata("recipe"), file.path() + "'s recipe")}};
+  Recipe& recipe = model.recipe;
+  // A stored recipe has every key, so one without this was trained when joiners were not skipped.
+  if (!file.metadata("recipe").contains("\nskip_joiners = ")) {
+    recipe.text.skip_joiners = false;
+  }
+  read_data_entry(file, model);
+  for (const auto word : std::views::split(file.text("stop_words"), '\n')) {
+    recipe.text.stop_words.emplace_back(std::from_range, word);
+  }
+  const std::size_t columns = model.schema.separate_columns ? model.schema.text.size() : 1;
+  model.featurizer = read_featurizer({file, recipe, columns, backend, options});
+  std::unique_ptr<Scorer> scorer = Scorer::create(model, backend);
+  scorer->read(file);
+  model.scorer = std::move(scorer);
+  return model;
+}
+
+}  // namespace
+
+Model Model::create(const TrainingData& data, Backend& backend) {
+  std::unique_ptr<Scorer> scorer = Scorer::create(data.model, backend);
+  scorer->initialise(data);
+  return {data.model, std::move(scorer)};
+}
+
+Precision Model::precision() const {
+  const Network* network = scorer->network() != nullptr ? scorer->network() : featurizer->encoder();
+  return network == nullptr ? Precision::fp32 : network->precision();
+}
+
+SafetensorsWriter Ensemble::contents() const {
+  SafetensorsWriter writer;
+  for (std::size_t at = 0; at < models.size(); ++at) {
+    writer.add_part(models.size() > 1 ? part_name(at) : "", contents_of(models[at]));
+  }
+  if (models.size() > 1) blend.write(writer, "blend_weights");
+  writer.set_metadata("format", format_name);
+  if (!fingerprint.empty()) writer.set_metadata("fingerprint", fingerprint);
+  writer.set_metadata("format_version", format_version);
+  if (!scorecard) return writer;
+  const Json card = {{"rows", scorecard->rows},
+                     {"accuracy", scorecard->accuracy},
+                     {"majority_rate", scorecard->majority_rate},
+                     {"on_test_rows", scorecard->on_test_rows},
+                     {"without_rows", scorecard->gaps.without_rows},
+                     {"never_predicted", scorecard->gaps.never_predicted}};
+  writer.set_metadata("scorecard", card.dump());
+  return writer;
+}
+
+void Ensemble::check_destination(const std::string& path) {
+  SafetensorsFile::check_replaceable(path, format_name, "a model");
+}
+
+Ensemble Ensemble::load(const std::string& path, Backend& backend, const LoadOptions& options) {
+  const SafetensorsFile file(path);
+  check_format(file);
+  Ensemble ensemble = {.scorecard = read_scorecard(file),
+                       .fingerprint = file.metadata("fingerprint")};
+  std::vector<Model>& models = ensemble.models;
+  if (!file.has("blend_weights")) {
+    models.push_back(read_model(file, backend, options));
+    return ensemble;
+  }
+  const Index parts = std::max<Index>(file.floats("blend_weights").size(), 2);
+  ensemble.blend = Calibration::read(file, "blend_weights", parts);
+  for (Index at = 0; at < parts; ++at) {
+    models.push_back(read_model(file.part(part_name(at)), backend, options));
+    const DataSchema& own = models.back().schema;
+    if (own.classes != models[0].schema.classes || own.separate_columns) {
+      file.fail("its parts do not agree");
+    }
+  }
+  return ensemble;
+}
+
+}  // namespace gatework
