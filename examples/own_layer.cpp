@@ -49,6 +49,9 @@ class Residual final : public Layer {
   Tensor branch_;
 };
 
+// With this line, recipes and load_network know the layer by its kind.
+const LayerRegistration registration(LayerSpec::of<Residual>());
+
 int main() {
   const auto backend = make_backend();
   Network network(*backend, {.features = 2});
