@@ -18,6 +18,14 @@ function(gatework_configure target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
 endfunction()
 
+# Options for the inner loops in which the sanitized tests spend their time. Below -O2, or with these
+# checks, vectors stay in memory, and a product takes twenty times as long. Every load and store is
+# still checked, and so are indices, shifts and signed overflow.
+if(GATEWORK_SANITIZE MATCHES "address")
+  set(GATEWORK_INNER_LOOP_OPTIONS -O2 -fno-sanitize-address-use-after-scope
+                                  -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr)
+endif()
+
 # gatework_library(core a.cpp b.cpp) makes gatework::core from the current folder.
 function(gatework_library name)
   add_library(gatework_${name} STATIC ${ARGN})

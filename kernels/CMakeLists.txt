@@ -22,13 +22,12 @@ function(add_cpu_kernels isa)
     src/cpu/fused_lstm.cpp src/cpu/operands.cpp src/cpu/panels.cpp src/cpu/running_batch.cpp
     src/cpu/tile.cpp src/cpu/tiled_products.cpp)
   gatework_configure(${target})
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${target} PRIVATE include src src/cpu/isa/${isa})
   target_link_libraries(${target} PRIVATE Eigen3::Eigen xsimd OpenMP::OpenMP_CXX)
   target_compile_definitions(${target} PRIVATE
     GATEWORK_ISA=${isa} Eigen=Eigen_${isa} EIGEN_DONT_PARALLELIZE EIGEN_NO_DEBUG)
   # Optimised in debug builds too, so that small standard functions are inlined and not shared.
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Debug>:-O2> ${ARGN})
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Debug>:-O2> ${GATEWORK_INNER_LOOP_OPTIONS} ${ARGN})
   target_sources(gatework_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 

@@ -10,7 +10,8 @@ target_include_directories(emulated_cuda PRIVATE emulation)
 target_link_libraries(emulated_cuda PRIVATE gatework::kernels Boost::context Eigen3::Eigen fmt::fmt)
 # Kernels view shared memory and packed weights as several types, as CUDA allows. Unoptimised, they
 # would be too slow to test.
-target_compile_options(emulated_cuda PRIVATE -fno-strict-aliasing $<$<CONFIG:Debug>:-O1>)
+target_compile_options(emulated_cuda PRIVATE -fno-strict-aliasing $<$<CONFIG:Debug>:-O1>
+                                             ${GATEWORK_INNER_LOOP_OPTIONS})
 # AddressSanitizer's check for a use after return more than doubles the time of the emulation's fibers.
 if(GATEWORK_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   target_compile_options(emulated_cuda PRIVATE --param=asan-use-after-return=0)
