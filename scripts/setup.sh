@@ -64,11 +64,11 @@ need_python() {
   "$root/.venv/bin/pip" install --quiet --disable-pip-version-check "$@" >&2
 }
 
-# run_tests FOLDER [CTEST ARGUMENT]...: shows each program's counts, its skipped tests among them.
+# run_tests FOLDER [CTEST ARGUMENT]...: CTest ends with a list of the tests that it skipped.
 run_tests() {
   local folder=$root/$1
   shift
   [[ -z ${GATEWORK_DATA:-} ]] || GATEWORK_DATA=$(realpath -e "$GATEWORK_DATA")
   ctest --test-dir "$folder" --output-on-failure --no-tests=error "$@"
-  grep -E '^(\[doctest\] test cases|skipped)' "$folder/Testing/Temporary/LastTest.log" || true
+  grep -E '^skipped' "$folder/Testing/Temporary/LastTest.log" || true
 }

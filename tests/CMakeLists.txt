@@ -12,12 +12,23 @@ if(GATEWORK_SANITIZE)
   set(test_filter --test-suite-exclude=long)
 endif()
 
+# Registers each of a program's tests with CTest, as "PREFIX: its name", with any further properties.
+function(gatework_discover_tests prefix program)
+  discover_tests(COMMAND ${program}
+    DISCOVERY_ARGS --list-test-cases --no-skip
+    DISCOVERY_MATCH "^([^[=].*)$"
+    DISCOVERY_PROPERTIES ENVIRONMENT GATEWORK_TEST_DEVICE=cpu
+    TEST_NAME "${prefix}: \\1"
+    TEST_ARGS "--only=\\1" ${test_filter}
+    TEST_PROPERTIES SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "test cases: +0 [|]" ${ARGN})
+endfunction()
+
 # gatework_tests(core a.cpp b.cpp) makes the program core_tests.
 function(gatework_tests name)
   add_executable(${name}_tests ${ARGN})
   gatework_configure(${name}_tests)
   target_link_libraries(${name}_tests PRIVATE gatework::short_waits test_support)
-  add_test(NAME ${name} COMMAND ${name}_tests ${test_filter})
+  gatework_discover_tests(${name} ${name}_tests)
 endfunction()
 
 add_subdirectory(kernels)

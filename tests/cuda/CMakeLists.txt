@@ -23,9 +23,8 @@ target_link_libraries(cuda_tests PRIVATE nlohmann_json::nlohmann_json)
 
 # The conformance suite again, on the emulation and on a card. Without a card that one is skipped.
 foreach(suite kernels core)
-  add_test(NAME ${suite}_on_emulated_cuda COMMAND ${suite}_tests ${test_filter})
-  set_tests_properties(${suite}_on_emulated_cuda PROPERTIES ENVIRONMENT
-    "GATEWORK_TEST_DEVICE=cuda;GATEWORK_CUDA_MODULE=$<TARGET_FILE:emulated_cuda>")
+  gatework_discover_tests(${suite}_on_emulated_cuda ${suite}_tests ENVIRONMENT GATEWORK_TEST_DEVICE=cuda
+    ENVIRONMENT_MODIFICATION GATEWORK_CUDA_MODULE=set:$<TARGET_FILE:emulated_cuda>)
   if(NOT GATEWORK_SANITIZE)
     add_test(NAME ${suite}_on_a_card COMMAND ${suite}_tests)
     set_tests_properties(${suite}_on_a_card PROPERTIES

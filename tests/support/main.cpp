@@ -15,5 +15,13 @@ int main(int count, char** arguments) {
       return std::getenv("GATEWORK_CUDA_MODULE") == nullptr ? 77 : 1;
     }
   }
-  return doctest::Context(count, arguments).run();
+  doctest::Context context(count, arguments);
+  // CTest names one test with --only. In doctest's own filter, a comma would end the name.
+  constexpr std::string_view only = "--only=";
+  if (count > 1 && std::string_view(arguments[1]).starts_with(only)) {
+    std::string pattern = arguments[1] + only.size();
+    std::ranges::replace(pattern, ',', '?');
+    context.addFilter("test-case", pattern.c_str());
+  }
+  return context.run();
 }
