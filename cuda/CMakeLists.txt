@@ -38,7 +38,7 @@ gatework_module(gatework_cuda ${sources})
 target_link_libraries(gatework_cuda PRIVATE gatework::kernels CUDA::cublas ${CMAKE_DL_LIBS})
 # nvcc stops at C++20, and so must the headers of kernels/ that these sources include. Its host
 # compiler may be an older GCC, whose C++ library could not link gatework::kernels.
-set_target_properties(gatework_cuda PROPERTIES CUDA_STANDARD 20 LINKER_LANGUAGE CXX UNITY_BUILD OFF)
+set_target_properties(gatework_cuda PROPERTIES CUDA_STANDARD 20 LINKER_LANGUAGE CXX)
 # Rounding as on the CPU: multiply-adds only where the source has them, and denormals flushed.
 target_compile_options(gatework_cuda PRIVATE
   ${architectures} --extended-lambda --expt-relaxed-constexpr --fmad=false --ftz=true
