@@ -93,7 +93,7 @@ std::string path_of(const Series& series, const Ruler& x, const Ruler& y) {
   return path;
 }
 
-Fields describe(const Plot& plot, std::size_t index, const Ruler& x, const Ruler& y) {
+Fields fields_of(const Plot& plot, std::size_t index, const Ruler& x, const Ruler& y) {
   constexpr const char* dots[most_series] = {"m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
                                              "m-2.7-2.7h5.4v5.4h-5.4z",
                                              "m0-3.8l3.6 6.3h-7.2z",
@@ -140,7 +140,7 @@ Html draw(const Plot& plot) {
   x.add_ticks("x_ticks", fields);
   y.add_ticks("y_ticks", fields);
   for (std::size_t at = 0; at < plot.series.size(); ++at)
-    fields.item("series", describe(plot, at, x, y));
+    fields.item("series", fields_of(plot, at, x, y));
   if (plot.diagonal) {
     const double low = std::max(x.low(), y.low());
     const double high = std::min(x.high(), y.high());
