@@ -39,6 +39,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mprfchw)
   add_cpu_kernels(avx512 ${avx512})
   add_cpu_kernels(avx512_vnni ${avx512} -mavx512vnni)
+  # Editors and the linter see one copy of the kernels. .ci/run lints the others' isa.hpp.
+  set_target_properties(gatework_cpu_baseline gatework_cpu_avx2 gatework_cpu_avx512
+                        PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endif()
 
 # For programs, which unlike libraries may choose how the process's OpenMP threads wait.
