@@ -1,7 +1,7 @@
 // Three passes, through a matrix with a row for each query and head and a column for each key.
-#include "attention.hpp"
 #include "elements.cuh"
 #include "gatework/kernels/maths/transformer.hpp"
+#include "kernels.hpp"
 
 namespace gatework::cuda {
 

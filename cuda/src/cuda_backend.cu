@@ -1,7 +1,5 @@
 // The GPU's Backend, with its kernels that work an element at a time, and the module's entry.
-#include "attention.hpp"
 #include "blas.hpp"
-#include "fused_lstm.hpp"
 #include "gatework/kernels/cuda_module.hpp"
 #include "gatework/kernels/maths/adam.hpp"
 #include "gatework/kernels/maths/cross_entropy.hpp"
@@ -9,10 +7,9 @@
 #include "gatework/kernels/maths/philox.hpp"
 #include "gatework/kernels/maths/transformer.hpp"
 #include "gatework/kernels/wording.hpp"
+#include "kernels.hpp"
 #include "marks.hpp"
 #include "parts.cuh"
-#include "peak.hpp"
-#include "pooling.hpp"
 #include "sums.hpp"
 
 namespace gatework::cuda {

@@ -4,8 +4,8 @@
 // for each hidden unit runs the cell.
 #include <utility>
 
-#include "fused_lstm.hpp"
 #include "gatework/kernels/maths/lstm_step.hpp"
+#include "kernels.hpp"
 #include "resident_matrix.cuh"
 
 namespace gatework::cuda {

@@ -1,7 +1,7 @@
 #include <chrono>
 
 #include "elements.cuh"
-#include "peak.hpp"
+#include "kernels.hpp"
 
 namespace gatework::cuda {
 

@@ -1,6 +1,6 @@
 // A block takes 32 columns of one sequence, and cuts its positions into a segment for each warp.
 #include "gatework/kernels/maths/pooling.hpp"
-#include "pooling.hpp"
+#include "kernels.hpp"
 #include "warps.cuh"
 
 namespace gatework::cuda {

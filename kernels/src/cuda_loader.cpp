@@ -1,10 +1,10 @@
-#include "cuda_loader.hpp"
-
+// Loads the CUDA back end when it is first wanted, so that programs run where there is no CUDA.
 #include <cstdlib>
 
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include "gatework/kernels/cuda_module.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/kernels/modules.hpp"
 

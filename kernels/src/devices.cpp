@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "cpu/host_backend.hpp"
-#include "cuda_loader.hpp"
+#include "gatework/kernels/cuda_module.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/kernels/wording.hpp"
 

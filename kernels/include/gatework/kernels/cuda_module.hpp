@@ -15,6 +15,9 @@ struct CudaModule {
   std::unique_ptr<Backend> (*make_backend)(const BackendSettings& settings);
 };
 
+// Throws, saying what is missing.
+const CudaModule& load_cuda_module();
+
 }  // namespace gatework
 
 extern "C" [[gnu::visibility("default")]] const gatework::CudaModule* gatework_cuda_module();
