@@ -91,8 +91,9 @@ class Stack {
   }
 
   nb::dict state(bool gradients) {
-    return to_dict(unlocked(
-        mutex_, [&] { return (gradients ? export_lstm_gradients : export_lstms)(*network_); }));
+    return to_dict(unlocked(mutex_, [&] {
+      return gradients ? export_lstm_gradients(*network_) : export_lstms(*network_);
+    }));
   }
 
   void set_state(const Arrays& arrays) {
