@@ -137,6 +137,8 @@ TEST_CASE_FIXTURE(Branched, "other files are neither loaded as networks nor repl
   };
   refuses("[", {"damaged"});
   refuses(R"(["join"])", {"begin with an input"});
+  refuses(R"([{"vocabulary": 0, "features": 2, "bag": false}, {"kind": "spread", "keys": {}}])",
+          {"spread1 needs a row for each token"});
   refuses(R"([{"kind": "teleport"}])", {"no layer \"teleport\""});
   refuses(R"([{"kind": "dense", "keys": {"colour": 1}}])", {"dense has no key \"colour\""});
   refuses(R"([{"kind": "dense", "keys": {"units": -1}}])", {"units must be"});

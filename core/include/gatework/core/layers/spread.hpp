@@ -14,7 +14,9 @@ class Spread final : public Layer {
   struct Settings {};
 
   Spread(const Site& site, Settings /*settings*/)
-      : backend_(site.backend()), width_(site.input.width) {}
+      : backend_(site.backend()), width_(site.input.width) {
+    if (site.input.rows != Rows::tokens) throw Error(site.name + " needs a row for each token");
+  }
 
   [[nodiscard]] Shape output() const override { return {Rows::positions, width_}; }
   [[nodiscard]] std::string describe() const override { return "tokens to positions"; }
