@@ -73,8 +73,10 @@ TEST_CASE_FIXTURE(Doubler, "training follows a loss and an order of batches of o
   // Adam's first step lowers both weights and both biases by the learning rate.
   CHECK_EQ(epoch.validation->loss, doctest::Approx(6 * (0.75 + 1.75) - 6 * 0.25));
 
-  settings.batch_order = [](int /*epoch*/) { return std::vector{0}; };
-  check_refusal([&] { train(network, loss, examples, {}, settings); }, {"batch_order"});
+  for (const std::vector<int>& wrong : {std::vector{0}, {0, 1, 1}, {0, 1, 3}, {-1, 0, 1}}) {
+    settings.batch_order = [&](int /*epoch*/) { return wrong; };
+    check_refusal([&] { train(network, loss, examples, {}, settings); }, {"batch_order"});
+  }
 }
 
 TEST_CASE_FIXTURE(Doubler, "the history has each layer's gradient and update") {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "gatework/core/random.hpp"
 
@@ -21,8 +22,10 @@ std::vector<std::int32_t> draw_batches(const Network& network, Dataset examples,
                                        const TrainingSettings& settings, int epoch) {
   if (settings.batch_order) {
     std::vector<std::int32_t> own = settings.batch_order(epoch);
-    if (std::ssize(own) == examples.size()) return own;
-    throw Error("batch_order must give as many numbers as there are examples");
+    std::vector<std::int32_t> sorted = own;
+    std::ranges::sort(sorted);
+    if (std::ranges::equal(sorted, std::views::iota(Index{0}, examples.size()))) return own;
+    throw Error("batch_order must give every example's number once");
   }
   Random random(settings.seed, Random::Use::batches, epoch);
   std::vector<std::int32_t> order = shuffled_numbers(examples.size(), random);
