@@ -84,5 +84,16 @@ TEST_CASE_FIXTURE(TwoFiles,
   CHECK((other.predict(Texts{"zinc"}).probabilities == before));
 }
 
+TEST_CASE_FIXTURE(TwoFiles, "a model that reads columns apart refuses data with fewer") {
+  const Recipe recipe = parse_recipe(R"(layers = [
+  {kind = "embedding", width = 2}, {kind = "mean"}, {kind = "join"}])",
+                                     "test");
+  DataSources both = first;
+  both.train = {folder.write("both.csv", "title,text,label\nzinc,yarn,real\nxray,wolf,fake\n")};
+  const ModelDescription model = read_training_data(both, recipe).model;
+  const TextData texts(first, recipe);
+  check_refusal([&] { encode_for(texts, {.train = {0, 1}}, model); }, {"other columns"});
+}
+
 }  // namespace
 }  // namespace gatework::test

@@ -151,6 +151,9 @@ TrainingData encode_for(const TextData& texts, const CorpusSplit& split,
   if (texts.schema.classes != model.schema.classes) {
     throw Error("the data was read with other classes than the model's; read it for the model");
   }
+  if (model.schema.separate_columns && texts.schema.text.size() != model.schema.text.size()) {
+    throw Error("the data was read with other columns than the model's; read it for the model");
+  }
   TrainingData data = {model};
   data.model.recipe.training.class_weights = class_weights_of(model);
   const auto workspace = model.featurizer->workspace(options.backend);
