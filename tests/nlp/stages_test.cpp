@@ -95,5 +95,11 @@ TEST_CASE_FIXTURE(TwoFiles, "a model that reads columns apart refuses data with 
   check_refusal([&] { encode_for(texts, {.train = {0, 1}}, model); }, {"other columns"});
 }
 
+TEST_CASE_FIXTURE(TwoFiles, "a fold that lacks a class makes no model, whose file would not load") {
+  const Recipe recipe = small("bilstm");
+  const TrainingData data = fit_and_encode(TextData(first, recipe), {.train = {0}}, recipe);
+  check_refusal([&] { Classifier::create(data, *backend); }, {"no training rows"});
+}
+
 }  // namespace
 }  // namespace gatework::test

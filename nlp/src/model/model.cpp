@@ -111,6 +111,9 @@ Model read_model(const SafetensorsFile& file, Backend& backend, const LoadOption
 }  // namespace
 
 Model Model::create(const TrainingData& data, Backend& backend) {
+  if (std::ranges::contains(data.model.class_rows, 0)) {
+    throw Error("a class has no training rows; choose a split that gives each class some");
+  }
   std::unique_ptr<Scorer> scorer = Scorer::create(data.model, backend);
   scorer->initialise(data);
   return {data.model, std::move(scorer)};
