@@ -101,5 +101,16 @@ TEST_CASE_FIXTURE(TwoFiles, "a fold that lacks a class makes no model, whose fil
   check_refusal([&] { Classifier::create(data, *backend); }, {"no training rows"});
 }
 
+TEST_CASE_FIXTURE(TwoFiles, "more training with no rows held out drops the old scorecard") {
+  DataSources tested = first;
+  tested.test = second.train;
+  const TrainingData data = read_training_data(tested, small("bilstm"));
+  Classifier classifier = Classifier::create(data, *backend);
+  classifier.train(data);
+  REQUIRE(classifier.scorecard());
+  classifier.train(read_training_data(first, small("bilstm")));
+  CHECK_FALSE(classifier.scorecard());
+}
+
 }  // namespace
 }  // namespace gatework::test

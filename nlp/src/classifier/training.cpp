@@ -62,6 +62,7 @@ TrainingResult Classifier::train(const TrainingData& data, const TrainingOptions
   // The model lets go of its weights meanwhile, or training would have to copy them.
   const std::shared_ptr<Scorer>& scorer = predictors_[0].scorer();
   model.scorer = scorer;
+  ensemble_.scorecard.reset();  // which was of other weights
   Learning learning;
   try {
     learning = scorer->train(data, options);
