@@ -112,5 +112,11 @@ TEST_CASE_FIXTURE(TwoFiles, "more training with no rows held out drops the old s
   CHECK_FALSE(classifier.scorecard());
 }
 
+TEST_CASE_FIXTURE(TwoFiles, "a classifier or a blend with parts missing is refused") {
+  check_refusal([&] { Classifier(Ensemble(), *backend); }, {"at least one model"});
+  const Classifier one = Classifier::create(read_training_data(first, small("bilstm")), *backend);
+  check_refusal([&] { Classifier::blend(std::array{&one}, {}); }, {"the data of each"});
+}
+
 }  // namespace
 }  // namespace gatework::test

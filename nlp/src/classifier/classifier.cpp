@@ -24,11 +24,14 @@ std::vector<const EncodedRows*> part_of(std::span<const TrainingData* const> dat
 
 Classifier::Classifier(Ensemble ensemble, Backend& backend)
     : ensemble_(std::move(ensemble)), backend_(&backend) {
+  if (models().empty()) throw Error("a classifier needs at least one model");
   for (const Model& model : models()) predictors_.emplace_back(model, backend);
 }
 
 Classifier Classifier::blend(std::span<const Classifier* const> parts,
                              std::span<const TrainingData* const> data) {
+  if (parts.empty() || parts.size() != data.size())
+    throw Error("a blend needs models, and the data of each");
   Ensemble all;
   for (std::size_t at = 0; at < parts.size(); ++at) {
     if (parts[at]->models().size() > 1 || data[at]->valid.labels != data[0]->valid.labels ||
