@@ -1,10 +1,10 @@
 // The order of an epoch's examples, with and without batches of similar length.
-#include "gatework/core/batch_order.hpp"
 
 #include <set>
 
 #include <doctest/doctest.h>
 
+#include "gatework/core/trainer.hpp"
 #include "gatework/kernels/devices.hpp"
 #include "support/networks.hpp"
 

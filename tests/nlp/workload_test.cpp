@@ -7,7 +7,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include "gatework/core/batch_order.hpp"
+#include "gatework/core/trainer.hpp"
 #include "gatework/kernels/devices.hpp"
 #include "gatework/nlp/classifier.hpp"
 #include "support/files.hpp"

@@ -1,10 +1,11 @@
-#include "examples/finite.hpp"
+// Finds NaN and infinity in examples, before they can reach a weight.
 
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
 
+#include "gatework/core/examples.hpp"
 #include "gatework/kernels/error.hpp"
 
 namespace gatework {

@@ -3,7 +3,6 @@
 
 #include <fmt/core.h>
 
-#include "examples/finite.hpp"
 #include "gatework/kernels/devices.hpp"
 #include "gatework/kernels/error.hpp"
 #include "learners/families.hpp"

@@ -1,10 +1,11 @@
-#include "gatework/core/batch_order.hpp"
+// The order in which an epoch meets its examples.
 
 #include <algorithm>
 #include <numeric>
 #include <ranges>
 
 #include "gatework/core/random.hpp"
+#include "gatework/core/trainer.hpp"
 
 namespace gatework {
 namespace {

@@ -6,8 +6,6 @@
 
 #include <fmt/core.h>
 
-#include "examples/finite.hpp"
-#include "gatework/core/batch_order.hpp"
 #include "gatework/core/inference.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/kernels/profiler.hpp"

@@ -1,9 +1,10 @@
-#include "features/adopted_vectors.hpp"
+// Starts a model's embeddings from a file of word vectors.
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
+#include "features/kinds.hpp"
 #include "features/pieces.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"

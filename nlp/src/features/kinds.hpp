@@ -25,6 +25,10 @@ void check_features(const Recipe& recipe, const FeatureOptions& options);
 TaskProgress progress_of(const TaskProgress& on_progress, const char* part);
 // Its vocabularies, and its `idf` if it should have one.
 Dictionary read_dictionary(const StoredFeatures& stored, bool has_idf);
+// Gives the recipe's embedding the width of a file of word vectors, and adds the file's first words
+// to the vocabularies if the recipe says so.
+Pretrained adopt_vectors(const std::string& path, Recipe& recipe,
+                         std::vector<Vocabulary>& vocabularies);
 // With their labels and passages, and nothing else yet.
 EncodedRows start_encoding(const ChosenRows& rows);
 // A zero for each token of each column of a corpus's first row.

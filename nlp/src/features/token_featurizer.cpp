@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "features/adopted_vectors.hpp"
 #include "features/kinds.hpp"
 #include "features/pieces.hpp"
 #include "features/terms.hpp"

@@ -6,7 +6,6 @@
 #include "gatework/kernels/error.hpp"
 #include "gatework/kernels/wording.hpp"
 #include "gatework/nlp/explanation.hpp"
-#include "insight/recurrent.hpp"
 
 namespace gatework {
 namespace {

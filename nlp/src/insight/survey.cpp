@@ -6,7 +6,6 @@
 
 #include "gatework/io/unicode.hpp"
 #include "gatework/nlp/inspection.hpp"
-#include "insight/recurrent.hpp"
 
 namespace gatework {
 namespace {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "gatework/core/lexicon.hpp"
@@ -61,5 +62,9 @@ class Dataset {
  private:
   std::span<const Examples> inputs_;
 };
+
+// Throws, naming the first feature or target that is NaN or infinite. `noun` is as in "training
+// example".
+void require_finite_numbers(const Examples& examples, Input input, std::string_view noun);
 
 }  // namespace gatework

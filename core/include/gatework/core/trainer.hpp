@@ -45,6 +45,12 @@ struct TrainingSettings {
   std::function<std::vector<std::int32_t>(int epoch)> batch_order;
 };
 
+// Every example's number, once. Each `batch_size` of them in turn are a batch, and only the last
+// may be smaller. Unless the settings have a `batch_order`, it depends on the seed, the epoch and
+// `length_pool`.
+std::vector<std::int32_t> draw_batches(const Network& network, Dataset examples,
+                                       const TrainingSettings& settings, int epoch);
+
 // Euclidean norms over a layer's parameters, as root mean squares over up to 8 steps of an epoch.
 struct LayerUpdate {
   std::string layer;

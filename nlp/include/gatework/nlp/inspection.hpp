@@ -22,6 +22,9 @@ struct Inspection {
 
 constexpr Index most_inspected_tokens = 20'000;
 
+// The place among its models of the one that is inspected. Throws if none has an LSTM.
+std::size_t model_with_lstm(const Classifier& classifier);
+
 // Throws if the classifier has no LSTM, or if that would read no token or too many.
 Inspection inspect(Classifier& classifier, std::span<const std::string_view> texts);
 
