@@ -50,7 +50,19 @@ class VectorWorkspace final : public Featurizer::Workspace {
     return encoded;
   }
 
+  TokenTrace trace(const ChosenRows&, std::size_t) override { refuse_to_explain(); }
+  Shares spread(const ChosenRows&, const EncodedRows&, const Shares&) override {
+    refuse_to_explain();
+  }
+
  private:
+  [[noreturn]] static void refuse_to_explain() {
+    throw Error(
+        "this model cannot be explained: its words go through a frozen encoder, which gatework "
+        "runs "
+        "only forward");
+  }
+
   void append_pieces(const ChosenRows& rows, Index at, TokenRows& pieces, EncodedRows& encoded) {
     ids_.assign(1, pieces_.opening());
     for (const std::int32_t form : rows.corpus.columns[0].row(rows.numbers[at])) {

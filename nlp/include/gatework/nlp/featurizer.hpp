@@ -71,9 +71,10 @@ class Featurizer {
 
     virtual EncodedRows encode(const ChosenRows& rows, const TaskProgress& on_progress) = 0;
     // These two are for a corpus of one row. They throw if there is a pretrained encoder.
-    virtual TokenTrace trace(const ChosenRows& row, std::size_t column);
+    virtual TokenTrace trace(const ChosenRows& row, std::size_t column) = 0;
     // Passes on a share for each position of each input to the tokens of each column.
-    virtual Shares spread(const ChosenRows& row, const EncodedRows& encoded, const Shares& shares);
+    virtual Shares spread(const ChosenRows& row, const EncodedRows& encoded,
+                          const Shares& shares) = 0;
   };
 
   explicit Featurizer(Dictionary dictionary) : dictionary_(std::move(dictionary)) {}
