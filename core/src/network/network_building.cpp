@@ -49,45 +49,43 @@ void Network::add_input(Input input) {
   steps_.emplace_back(input);
 }
 
-std::string Network::next_name(std::string_view kind) const {
+// With its name, and with no layer or shape yet.
+Network::Stage Network::next_stage(std::string_view kind,
+                                   const std::vector<Source>& sources) const {
   std::string name = fmt::format("{}{}", kind, std::ranges::count(stages_, kind, &Stage::kind) + 1);
   if (calibration_.voters() > 1) throw Error(name + " cannot follow a vote, which ends a network");
-  return name;
+  const auto learns = [this](Source source) { return needs_gradient(source); };
+  return {.kind = kind,
+          .name = name,
+          .sources = sources,
+          .needs_gradient = std::ranges::any_of(sources, learns),
+          .y = Tensor(backend()),
+          .dy = Tensor(backend())};
 }
 
 const Layer& Network::add_layer(const LayerSpec& spec) {
   const bool gets_bare_tokens = output().width == 0;
   if (!spec.reads_token_rows && !gets_bare_tokens && output().rows == Rows::tokens) add<Spread>();
-  const std::string name = next_name(spec.kind);
+  Source& branch = branches_.back();
+  Stage stage = next_stage(spec.kind, {branch});
   if (gets_bare_tokens != (spec.kind == Embedding::kind)) {
     throw Error(fmt::format(
         "{} cannot go there: a network that reads tokens has one embedding, as its first layer",
-        name));
+        stage.name));
   }
-  Source& branch = branches_.back();
   const Index earlier_parameters = std::ranges::distance(parameters_);
-  std::unique_ptr<Layer> layer = spec.make({.name = name,
-                                            .number = static_cast<std::uint32_t>(stages_.size()),
-                                            .input = output(),
-                                            .vocabulary = batch(branch.input).input().vocabulary,
-                                            .parameters = parameters_,
-                                            .scratch = scratch_});
-  std::vector<Parameter*> own;
-  bool learns = needs_gradient(branch);
+  stage.layer = spec.make({.name = stage.name,
+                           .number = static_cast<std::uint32_t>(stages_.size()),
+                           .input = output(),
+                           .vocabulary = batch(branch.input).input().vocabulary,
+                           .parameters = parameters_,
+                           .scratch = scratch_});
+  stage.shape = stage.layer->output();
   for (Parameter& parameter : parameters_ | std::views::drop(earlier_parameters)) {
-    own.push_back(&parameter);
-    learns = learns || parameter.settings().trainable;
+    stage.parameters.push_back(&parameter);
+    if (parameter.settings().trainable) stage.needs_gradient = true;
   }
-  const Shape shape = layer->output();
-  stages_.push_back({spec.kind,
-                     name,
-                     std::move(layer),
-                     own,
-                     {branch},
-                     shape,
-                     learns,
-                     Tensor(backend()),
-                     Tensor(backend())});
+  stages_.push_back(std::move(stage));
   branch.stage = std::ssize(stages_) - 1;
   steps_.emplace_back(spec);
   return *stages_.back().layer;
@@ -98,13 +96,8 @@ void Network::merge(Merge how) {
   if (how == Merge::vote && std::ranges::any_of(branches_, differs)) {
     throw Error("voters must give as many logits each");
   }
-  const std::string_view kind = how == Merge::vote ? "vote" : "join";
-  Stage stage = {.kind = kind,
-                 .name = next_name(kind),
-                 .sources = branches_,
-                 .shape = {Rows::sequences},
-                 .y = Tensor(backend()),
-                 .dy = Tensor(backend())};
+  Stage stage = next_stage(how == Merge::vote ? "vote" : "join", branches_);
+  stage.shape = {Rows::sequences};
   for (const Source branch : branches_) {
     if (shape_of(branch).rows != Rows::sequences || branch.stage < 0) {
       throw Error(stage.name +
@@ -112,7 +105,6 @@ void Network::merge(Merge how) {
                   "does not have all_steps set, before it");
     }
     stage.shape.width += shape_of(branch).width;
-    stage.needs_gradient = stage.needs_gradient || needs_gradient(branch);
   }
   if (how == Merge::vote) calibration_ = Calibration::even(std::ssize(branches_));
   stages_.push_back(std::move(stage));

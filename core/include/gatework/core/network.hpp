@@ -140,7 +140,7 @@ class Network {
     Tensor dy;  // written by the stage that reads y
   };
 
-  [[nodiscard]] std::string next_name(std::string_view kind) const;
+  [[nodiscard]] Stage next_stage(std::string_view kind, const std::vector<Source>& sources) const;
   const Layer& add_layer(const LayerSpec& spec);
   void merge(Merge how);
   void check_inputs(Dataset examples) const;
