@@ -5,6 +5,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <ranges>
 
 #include <Eigen/Core>
 #include <fcntl.h>
@@ -28,37 +29,6 @@ constexpr std::size_t prefix_size = sizeof(std::uint64_t);
 constexpr std::size_t hash_size = sizeof(Digest::Bytes);
 constexpr const char* checksum_name = "checksum";
 constexpr const char* metadata_name = "__metadata__";
-
-// The file of a ReplacementFile, with a running hash.
-class HashedOutput {
- public:
-  explicit HashedOutput(const std::string& path) : file_(path) {}
-
-  template <class T>
-  void write(std::span<const T> values) {
-    digest_.add(values);
-    file_.write(std::as_bytes(values));
-  }
-
-  // In pieces that stay in the cache while they are copied, hashed and written.
-  void write(const Tensor& tensor) {
-    const Index piece = std::max<Index>(1, (64 << 10) / tensor.columns());
-    for (Index first = 0; first < tensor.rows(); first += piece) {
-      const Index rows = std::min(piece, tensor.rows() - first);
-      write<float>(download(tensor.backend(), tensor.view().row_range(first, rows)));
-    }
-  }
-
-  void finish(bool with_hash, bool sync) {
-    const Digest::Bytes hash = digest_.bytes();
-    if (with_hash) file_.write(std::as_bytes(std::span(hash)));
-    file_.commit(sync);
-  }
-
- private:
-  ReplacementFile file_;
-  Digest digest_;
-};
 
 bool ends_with_own_hash(std::span<const char> file) {
   if (file.size() < hash_size) return false;
@@ -87,11 +57,16 @@ std::vector<float> widen(std::span<const char> bytes) {
   return values;
 }
 
-bool is_lfs_pointer(const std::string& path) {
-  constexpr std::string_view signature = "version https://git-lfs";
-  std::string start(signature.size(), '\0');
+// Zeros stand for any that the file lacks.
+std::string first_bytes(const std::string& path) {
+  std::string start(32, '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == signature;
+  return start;
+}
+
+bool starts_like_safetensors(const std::string& path) {
+  const std::string start = first_bytes(path);
+  return start[prefix_size - 1] == 0 && start[prefix_size] == '{';
 }
 
 }  // namespace
@@ -144,21 +119,28 @@ Index SafetensorsWriter::size() const {
 
 void SafetensorsWriter::write(const std::string& path, bool sync) const {
   const std::string header = lay_out().first;
-  const std::uint64_t header_size = header.size();
-  HashedOutput output(path);
-  output.write(std::span(&header_size, 1));
-  output.write<char>(header);
-  for (const auto& [name, tensor] : tensors_) output.write(*tensor);
-  for (const auto& [name, values] : floats_) output.write(values);
-  for (const auto& [name, array] : arrays_) output.write<float>(array.second);
-  for (const auto& [name, text] : texts_) output.write<char>(text);
-  output.finish(has_checksum_, sync);
-}
-
-bool SafetensorsFile::starts_like_one(const std::string& path) {
-  char start[prefix_size + 1] = {};
-  std::ifstream(path, std::ios::binary).read(start, sizeof start);
-  return start[prefix_size - 1] == 0 && start[prefix_size] == '{';
+  ReplacementFile file(path);
+  Digest digest;
+  const auto put = [&](const auto& values) {
+    const std::span<const std::byte> bytes = std::as_bytes(std::span(values));
+    digest.add(bytes);
+    file.write(bytes);
+  };
+  put(std::array{std::uint64_t{header.size()}});
+  put(header);
+  for (const auto& [name, tensor] : tensors_) {
+    // In pieces that stay in the cache while they are copied, hashed and written.
+    const Index piece = std::max<Index>(1, (64 << 10) / tensor->columns());
+    for (Index first = 0; first < tensor->rows(); first += piece) {
+      const Index rows = std::min(piece, tensor->rows() - first);
+      put(download(tensor->backend(), tensor->view().row_range(first, rows)));
+    }
+  }
+  for (const auto& [name, values] : floats_) put(values);
+  for (const auto& [name, array] : arrays_) put(array.second);
+  for (const auto& [name, text] : texts_) put(text);
+  if (has_checksum_) put(digest.bytes());
+  file.commit(sync);
 }
 
 SafetensorsFile::SafetensorsFile(std::string path, std::string remedy)
@@ -185,8 +167,8 @@ void SafetensorsFile::map_file() {
     return Error(fmt::format("cannot read {}: {}", path_, std::strerror(errno)));
   };
   if (stat(path_.c_str(), &status) != 0 || access(path_.c_str(), R_OK) != 0) throw cannot_read();
-  if (!S_ISREG(status.st_mode) || !starts_like_one(path_)) {
-    if (S_ISREG(status.st_mode) && is_lfs_pointer(path_)) {
+  if (!S_ISREG(status.st_mode) || !starts_like_safetensors(path_)) {
+    if (S_ISREG(status.st_mode) && first_bytes(path_).starts_with("version https://git-lfs")) {
       throw Error(fmt::format(
           "{} is a Git LFS pointer, not the model; fetch the model with `git lfs pull`", path_));
     }
@@ -240,10 +222,7 @@ std::string SafetensorsFile::metadata(const std::string& key) const {
 }
 
 std::vector<std::string> SafetensorsFile::names() const {
-  std::vector<std::string> all;
-  all.reserve(entries_.size());
-  for (const auto& named : entries_) all.push_back(named.first);
-  return all;
+  return std::ranges::to<std::vector>(std::views::keys(entries_));
 }
 
 SafetensorsFile SafetensorsFile::part(const std::string& prefix) const {
@@ -329,7 +308,8 @@ void SafetensorsFile::check_replaceable(const std::string& path, std::string_vie
                                         std::string_view kind) {
   constexpr std::size_t searched_bytes = 16 << 20;
   std::error_code missing;
-  const bool has_header = std::filesystem::is_regular_file(path, missing) && starts_like_one(path);
+  const bool has_header =
+      std::filesystem::is_regular_file(path, missing) && starts_like_safetensors(path);
   gatework::check_replaceable(path, fmt::format(R"("format":"{}")", format), kind,
                               has_header ? searched_bytes : 0);
 }

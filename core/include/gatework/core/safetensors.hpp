@@ -95,7 +95,6 @@ class SafetensorsFile {
     std::span<const char> bytes;
   };
 
-  static bool starts_like_one(const std::string& path);
   void require_shape(const std::string& name, const std::vector<Index>& wanted) const;
   void map_file();
   void read_header(std::string_view header, std::span<const char> data);
