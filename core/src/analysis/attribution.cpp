@@ -109,9 +109,7 @@ class Path {
   void run(std::span<const double> scales, std::vector<Point>& points) {
     Backend& backend = network_.backend();
     const Index count = std::ssize(scales);
-    std::vector<std::int32_t> chosen(count);
-    std::iota(chosen.begin(), chosen.end(), 0);
-    network_.load(views_, chosen);
+    network_.load(views_, numbers_below(count));
     const auto scale_embeddings = [&](Index layer, Matrix y) {
       if (std::ranges::count(inputs_, layer, &Copies::embedding) == 0) return;
       for (Index copy = 0; copy < count; ++copy) {

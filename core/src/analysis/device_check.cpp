@@ -28,12 +28,6 @@ struct Result {
 
 using Results = std::vector<Result>;
 
-Tensor random_tensor(Backend& backend, Random& random, Index rows, Index columns) {
-  std::vector<float> values(rows * columns);
-  for (float& value : values) value = random.uniform(-1, 1);
-  return tensor_of(backend, values, rows, columns);
-}
-
 // One whole step of training. The second LSTM is too large to be fused.
 void try_training(Backend& backend, Results& results) {
   Network network(backend, {.vocabulary = 7});
@@ -50,19 +44,15 @@ void try_training(Backend& backend, Results& results) {
   network.vote();
   Random random(1);
   for (Parameter& parameter : network.parameters()) {
-    std::vector<float> values(parameter.size());
-    for (float& value : values) value = random.uniform(-0.2F, 0.2F);
-    parameter.change().upload(values);
+    parameter.change().upload(random.uniforms(parameter.size(), 0.2F));
   }
 
   const std::vector<std::int64_t> offsets = {0, 4, 4, 5, 8, 10, 12};
   const std::vector<std::int32_t> tokens = {1, 0, 1, 6, 3, 2, 1, 4, 6, 0, 3, 3};
   const std::vector<std::int32_t> labels = {0, 1, 2, 2, 0, 2};
-  const std::vector<std::int32_t> all = {0, 1, 2, 3, 4, 5};
   const std::vector<float> weights = {1, 2, 1, 0.5F, 3, 1, 1, 2, -1, 1, 2, 1};
-  network.load(std::vector<Examples>{{offsets, tokens, {}, labels},
-                                     {.offsets = offsets, .tokens = tokens, .weights = weights}},
-               all);
+  network.load_all(std::vector<Examples>{
+      {offsets, tokens, {}, labels}, {.offsets = offsets, .tokens = tokens, .weights = weights}});
   const ConstMatrix logits = network.forward({.training = true});
   results.push_back({"the output", download(backend, logits)});
 
@@ -99,8 +89,8 @@ void try_operations(Backend& backend, Results& results) {
   constexpr Index positions = 70;
   constexpr Index width = 36;
   Random random(1);
-  const Tensor a = random_tensor(backend, random, positions, width);
-  const Tensor b = random_tensor(backend, random, positions, width);
+  const Tensor a = tensor_of(backend, random.uniforms(positions * width), positions, width);
+  const Tensor b = tensor_of(backend, random.uniforms(positions * width), positions, width);
   Tensor y(backend, positions, width);
   Tensor pooled(backend, 2, width);
   Buffer room(backend);

@@ -13,12 +13,6 @@ double dot(const Values& left, const Values& right) {
                             std::multiplies<double>());
 }
 
-Values draw(Random& random, std::size_t count) {
-  Values values(count);
-  for (float& value : values) value = random.uniform(-1, 1);
-  return values;
-}
-
 // `loss_at` is called last with `start`.
 double slope_error(Random& random, const Values& start, const Values& gradient,
                    const std::function<double(const Values&)>& loss_at) {
@@ -27,7 +21,7 @@ double slope_error(Random& random, const Values& start, const Values& gradient,
   // The slope along a random direction is about as large as the gradient's norm.
   double scale = std::sqrt(dot(gradient, gradient));
   for (int trial = 0; trial < 3; ++trial) {
-    const Values direction = draw(random, start.size());
+    const Values direction = random.uniforms(start.size());
     const auto moved = [&](float distance) {
       Values values = start;
       for (std::size_t at = 0; at < values.size(); ++at) values[at] += distance * direction[at];
@@ -52,7 +46,7 @@ std::vector<GradientError> check_gradients(Network& network, Dataset examples, s
     return network.forward({.training = true, .seed = seed});
   };
   const ConstMatrix output = forward();
-  const Values weights = draw(random, output.rows * output.columns);
+  const Values weights = random.uniforms(output.rows * output.columns);
   const auto loss = [&] { return dot(download(network.backend(), forward()), weights); };
 
   const Tensor d_output = tensor_of(network.backend(), weights, output.rows, output.columns);

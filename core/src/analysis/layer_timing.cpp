@@ -36,22 +36,15 @@ LayerTrial::LayerTrial(Backend& backend, const LayerShape& shape)
   Tensor(backend).resize(shape.tokens(), Index{12} * shape.hidden);
   network_.add<Lstm>({.hidden = shape.hidden, .all_steps = true});
   network_.parameters().initialise(1);
-  for (const int length : shape.lengths) {
-    all_.push_back(std::ssize(all_));
-    offsets_.push_back(offsets_.back() + length);
-  }
-  Random random(2);
-  features_.resize(shape.tokens() * shape.hidden);
-  for (float& value : features_) value = random.uniform(-1, 1);
+  for (const int length : shape.lengths) offsets_.push_back(offsets_.back() + length);
+  features_ = Random(2).uniforms(shape.tokens() * shape.hidden);
   host_output_.resize(features_.size());
   d_output_.resize(shape.tokens(), shape.hidden);
   d_output_.upload(features_);
   load();
 }
 
-void LayerTrial::load() {
-  network_.load(Examples{.offsets = offsets_, .features = features_}, all_);
-}
+void LayerTrial::load() { network_.load_all(Examples{.offsets = offsets_, .features = features_}); }
 
 void LayerTrial::run() {
   // As after an optimiser's step, so that the time includes packing the weights again.
@@ -68,8 +61,7 @@ void LayerTrial::run_with_transfers() {
 }
 
 std::vector<std::vector<float>> LayerTrial::results() {
-  for (Parameter& parameter : network_.parameters())
-    network_.backend().zero(parameter.gradient().view());
+  network_.parameters().clear_gradients();
   run_with_transfers();
   std::vector<std::vector<float>> all = {host_output_};
   all.push_back(download(network_.backend(), d_features_));

@@ -14,8 +14,7 @@ namespace {
 
 // Shuffled, sorted by class, and dealt round.
 std::vector<Index> deal_folds(const Examples& examples, Index folds, std::uint32_t seed) {
-  std::vector<std::int32_t> order(examples.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<std::int32_t> order = numbers_below(examples.size());
   Random(seed).shuffle(order);
   std::ranges::stable_sort(order, {}, [&](std::int32_t row) { return examples.labels[row]; });
   std::vector<Index> fold_of(order.size());

@@ -77,8 +77,7 @@ std::vector<double> separate(const Fit& job, Index label, std::span<const double
   const double intercept_pace = is_online && job.task.input.bag ? 0.01 : 1;
   std::vector<double> w(job.task.width() + 1);
   std::vector<double> sums(examples.size());
-  std::vector<std::int32_t> order(examples.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<std::int32_t> order = numbers_below(examples.size());
   double least_loss = INFINITY;
   for (int epoch = 0, idle_epochs = 0; epoch < settings.epochs && idle_epochs < 5; ++epoch) {
     if (settings.shuffle) Random(settings.seed, Random::Use::batches, epoch).shuffle(order);

@@ -89,8 +89,7 @@ class Neighbours final : public Learner {
 
 std::unique_ptr<Learner> fit_neighbours(const Fit& job) {
   const ConstMatrix x = rows_of(job.examples, job.task);
-  std::vector<Index> order(x.rows);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<std::int32_t> order = numbers_below(x.rows);
   std::ranges::sort(order, {}, [&](Index row) { return std::pair(*x.row(row), row); });
   std::vector<float> rows;
   std::vector<float> labels;

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "gatework/core/examples.hpp"
 #include "gatework/kernels/error.hpp"
 #include "learners/moments.hpp"
 
@@ -14,9 +15,7 @@ Pca Pca::fit(ConstMatrix rows, Index components) {
     throw Error(fmt::format("vectors of width {0} have from 1 to {0} principal components, not {1}",
                             rows.columns, components));
   }
-  std::vector<std::int32_t> all(rows.rows);
-  std::iota(all.begin(), all.end(), 0);
-  const Moments moments = moments_of(rows, all);
+  const Moments moments = moments_of(rows, numbers_below(rows.rows));
   const Axes found = axes_of(moments.scatter);
   const Rectangle axes = found.rows.topRows(components).cast<float>();
   const Eigen::VectorXd shares =

@@ -30,12 +30,6 @@ void Network::load(Dataset examples, std::span<const std::int32_t> chosen) {
   }
 }
 
-void Network::load_all(Dataset examples) {
-  std::vector<std::int32_t> all(examples.size());
-  std::iota(all.begin(), all.end(), 0);
-  load(examples, all);
-}
-
 Index Network::length_of(Dataset examples, Index example) const {
   check_inputs(examples);
   Index length = 0;

@@ -15,6 +15,12 @@ void Random::refill() {
   block_ = maths::philox(counter, seed_, not_a_layer);
 }
 
+std::vector<float> Random::uniforms(std::size_t count, float limit) {
+  std::vector<float> values(count);
+  for (float& value : values) value = uniform(-limit, limit);
+  return values;
+}
+
 // Box and Muller's transform.
 float Random::normal() {
   const float radius = std::sqrt(-2 * std::log(1 - uniform(0, 1)));

@@ -8,16 +8,6 @@
 #include "gatework/core/trainer.hpp"
 
 namespace gatework {
-namespace {
-
-std::vector<std::int32_t> shuffled_numbers(Index count, Random& random) {
-  std::vector<std::int32_t> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  random.shuffle(numbers);
-  return numbers;
-}
-
-}  // namespace
 
 std::vector<std::int32_t> draw_batches(const Network& network, Dataset examples,
                                        const TrainingSettings& settings, int epoch) {
@@ -29,7 +19,8 @@ std::vector<std::int32_t> draw_batches(const Network& network, Dataset examples,
     throw Error("batch_order must give every example's number once");
   }
   Random random(settings.seed, Random::Use::batches, epoch);
-  std::vector<std::int32_t> order = shuffled_numbers(examples.size(), random);
+  std::vector<std::int32_t> order = numbers_below(examples.size());
+  random.shuffle(order);
   if (settings.length_pool <= 1) return order;
 
   // A smaller last batch stays as it was drawn, or every epoch would end on the longest examples.
@@ -43,10 +34,10 @@ std::vector<std::int32_t> draw_batches(const Network& network, Dataset examples,
   }
 
   // The batches are shuffled in turn, so that the lengths do not rise through each pool.
+  std::vector<std::int32_t> turns = numbers_below(batches);
+  random.shuffle(turns);
   auto next = order.begin();
-  for (const Index batch : shuffled_numbers(batches, random)) {
-    next = std::copy_n(sorted.begin() + batch * size, size, next);
-  }
+  for (const Index batch : turns) next = std::copy_n(sorted.begin() + batch * size, size, next);
   return order;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ranges>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -66,5 +67,10 @@ class Dataset {
 // Throws, naming the first feature or target that is NaN or infinite. `noun` is as in "training
 // example".
 void require_finite_numbers(const Examples& examples, Input input, std::string_view noun);
+
+// From 0 up to but not including `count`.
+inline std::vector<std::int32_t> numbers_below(Index count) {
+  return std::views::iota(0, static_cast<std::int32_t>(count)) | std::ranges::to<std::vector>();
+}
 
 }  // namespace gatework

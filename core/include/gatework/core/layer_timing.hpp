@@ -44,7 +44,6 @@ class LayerTrial {
 
   Network network_;
   std::vector<std::int64_t> offsets_ = {0};
-  std::vector<std::int32_t> all_;
   std::vector<float> features_;
   std::vector<float> host_output_;
   Tensor d_output_;

@@ -80,7 +80,7 @@ class Network {
 
   // Makes the `chosen` examples the current batch, and sends it to the device.
   void load(Dataset examples, std::span<const std::int32_t> chosen);
-  void load_all(Dataset examples);
+  void load_all(Dataset examples) { load(examples, numbers_below(examples.size())); }
   // The positions of an example, over all inputs. Bags have none.
   [[nodiscard]] Index length_of(Dataset examples, Index example) const;
   // The most that its layers want in a batch, in prediction.

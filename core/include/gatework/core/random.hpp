@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "gatework/kernels/maths/philox.hpp"
 
@@ -23,6 +24,8 @@ class Random {
   // From 0 up to but not including `limit`.
   std::uint32_t below(std::uint32_t limit) { return std::uint64_t{next()} * limit >> 32; }
   float uniform(float low, float high) { return low + (high - low) * maths::unit_interval(next()); }
+  // That many, between -limit and limit.
+  std::vector<float> uniforms(std::size_t count, float limit = 1);
   float normal();
   void shuffle(std::span<std::int32_t> values);
 
