@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 #include <numeric>
+#include <ranges>
 
 #include "gatework/core/layers/embedding.hpp"
 
@@ -65,9 +66,7 @@ class Path {
   }
 
   void add_points(std::span<const double> scales, std::vector<Point>& points) {
-    for (; !scales.empty(); scales = scales.subspan(std::min<Index>(at_once_, scales.size()))) {
-      run(scales.first(std::min<Index>(at_once_, scales.size())), points);
-    }
+    for (const auto some : scales | std::views::chunk(at_once_)) run(some, points);
     std::ranges::sort(points, {}, &Point::scale);
   }
 
@@ -89,8 +88,7 @@ class Path {
     std::vector<std::int32_t> rows;
     std::vector<Index> owners;
     for (Index at = 0; at < length; ++at) {
-      const auto pieces = copies.view.pieces_at(at);
-      rows.insert(rows.end(), pieces.begin(), pieces.end());
+      rows.append_range(copies.view.pieces_at(at));
       owners.resize(rows.size(), at);
     }
     const Index width = table.values().columns();
@@ -111,7 +109,7 @@ class Path {
     const Index count = std::ssize(scales);
     network_.load(views_, numbers_below(count));
     const auto scale_embeddings = [&](Index layer, Matrix y) {
-      if (std::ranges::count(inputs_, layer, &Copies::embedding) == 0) return;
+      if (!std::ranges::contains(inputs_, layer, &Copies::embedding)) return;
       for (Index copy = 0; copy < count; ++copy) {
         const Matrix own = y.row_range(copy * y.rows / count, y.rows / count);
         backend.add_scaled(own, static_cast<float>(scales[copy] - 1), own);

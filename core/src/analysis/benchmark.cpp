@@ -75,7 +75,7 @@ std::optional<LayerShape> gpu_overtakes(std::span<const ShapeTimings> results, b
                     [](const ShapeTimings& result) { return result.shape.operations(); });
   std::optional<LayerShape> smallest;
   for (const ShapeTimings& result : largest_first) {
-    if (std::ranges::count(result.timings, Device::cuda, &Timing::device) == 0) continue;
+    if (!std::ranges::contains(result.timings, Device::cuda, &Timing::device)) continue;
     if (!gpu_is_ahead(result, end_to_end)) break;
     smallest = result.shape;
   }

@@ -65,7 +65,7 @@ double ConfusionMatrix::macro_f1() const {
 
 void Outcomes::add(std::span<const float> probabilities, std::int32_t label) {
   confusion_.add(label, std::ranges::max_element(probabilities) - probabilities.begin());
-  probabilities_.insert(probabilities_.end(), probabilities.begin(), probabilities.end());
+  probabilities_.append_range(probabilities);
   labels_.push_back(label);
 }
 

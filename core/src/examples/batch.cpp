@@ -194,9 +194,8 @@ void Batch::gather_numbers(const Examples& examples, std::span<const float> numb
                            std::span<const std::int32_t> chosen, Index width) {
   numbers_.clear();
   for (const std::int32_t example : chosen) {
-    const auto values =
-        numbers.subspan(examples.offsets[example] * width, examples.length(example) * width);
-    numbers_.append_range(values);
+    numbers_.append_range(
+        numbers.subspan(examples.offsets[example] * width, examples.length(example) * width));
   }
 }
 

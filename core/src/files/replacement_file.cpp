@@ -15,13 +15,8 @@
 #include "gatework/kernels/error.hpp"
 
 namespace gatework {
-namespace {
 
 constexpr const char* own_descriptors = "/proc/self/fd";
-
-std::filesystem::path folder_of(const std::filesystem::path& file) { return file.parent_path(); }
-
-}  // namespace
 
 ReplacementFile::ReplacementFile(std::string path) : path_(std::move(path)) {
   std::error_code error;
@@ -33,11 +28,11 @@ ReplacementFile::ReplacementFile(std::string path) : path_(std::move(path)) {
   }
   errno = error.value();
   require(!error && (!exists || access(path_.c_str(), W_OK) == 0));
-  temporary_ = std::filesystem::path(target_).replace_filename(
-      fmt::format(".gatework-{:08x}.partial", std::random_device()()));
+  temporary_ =
+      target_.parent_path() / fmt::format(".gatework-{:08x}.partial", std::random_device()());
   const mode_t mode = exists ? old.st_mode & 0777 : 0666;
   if (access(own_descriptors, X_OK) == 0) {
-    descriptor_ = open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    descriptor_ = open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
   }
   if (descriptor_ >= 0) return;
   descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
@@ -73,7 +68,7 @@ void ReplacementFile::commit(bool sync) {
   is_named_ = false;
   if (!sync) return;
   // Makes the rename itself durable, where the file system can.
-  const int folder = open(folder_of(target_).c_str(), O_RDONLY | O_CLOEXEC);
+  const int folder = open(target_.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
   if (folder >= 0) {
     fsync(folder);
     close(folder);

@@ -77,10 +77,8 @@ void Lstm::forward(const Forward& at) {
 
 void Lstm::draw_mask(const Forward& at) {
   const Matrix mask = mask_.resize(at.batch.count(Rows::sequences), at.y.columns);
-  if (ones_.rows() == 0) {
-    ones_.resize(1, mask.columns);
-    ones_.upload(std::vector(mask.columns, 1.0F));
-  }
+  if (ones_.rows() == 0)
+    ones_ = tensor_of(backend_, std::vector(mask.columns, 1.0F), 1, mask.columns);
   const ConstMatrix ones = {ones_.view().data, mask.rows, mask.columns, 0};
   dropout_.forward({.batch = at.batch, .pass = at.pass, .x = ones, .y = mask});
 }

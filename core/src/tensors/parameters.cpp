@@ -44,8 +44,8 @@ void Parameter::share(const Parameter& other) {
   version_ += other.version_;
   settings_.trainable = other.settings_.trainable;
   const bool is_packed_for_good = !settings_.trainable && other.for_forward_->fresh;
-  for_forward_ = is_packed_for_good ? other.for_forward_ : nullptr;
-  if (!is_packed_for_good) own_packed_copy();
+  for_forward_ =
+      is_packed_for_good ? other.for_forward_ : std::make_shared<PackedCopy>(Buffer(backend_));
   for_backward_.fresh = false;
 }
 

@@ -80,9 +80,7 @@ std::span<const RowList> Adam::list_rows() {
   };
   touched_rows_.clear();
   for (const Moments& moments : moments_) {
-    if (!is_sparse(moments)) continue;
-    const std::span<const std::int32_t> own = moments.parameter->touched_rows();
-    touched_rows_.insert(touched_rows_.end(), own.begin(), own.end());
+    if (is_sparse(moments)) touched_rows_.append_range(moments.parameter->touched_rows());
   }
   const std::int32_t* next = upload(backend_, touched_rows_, device_rows_);
   rows_.clear();

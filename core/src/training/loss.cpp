@@ -70,8 +70,7 @@ CrossEntropyLoss::CrossEntropyLoss(Backend& backend, std::span<const float> clas
       d_logits_(backend),
       pending_(backend) {
   if (class_weights.empty()) return;
-  class_weights_.resize(1, std::ssize(class_weights));
-  class_weights_.upload(class_weights);
+  class_weights_ = tensor_of(backend, class_weights, 1, std::ssize(class_weights));
 }
 
 ConstMatrix CrossEntropyLoss::add_part(ConstMatrix logits, const Batch& batch, Index whole) {

@@ -49,10 +49,8 @@ std::vector<Prediction> Classifier::predict(std::span<const EncodedRows* const> 
       }
     }
     std::vector<float>& probabilities = prediction.probabilities;
-    probabilities.resize(count);
-    for (std::size_t k = 0; k < count; ++k) {
-      probabilities[k] = prediction.uninformed ? shares[k] : all[row * count + k];
-    }
+    probabilities.assign_range(prediction.uninformed ? std::span(shares)
+                                                     : std::span(all).subspan(row * count, count));
     prediction.label = std::ranges::max_element(probabilities) - probabilities.begin();
   }
   return predictions;
@@ -64,9 +62,7 @@ Prediction Classifier::predict(std::span<const std::string_view> texts) {
 
 std::vector<Prediction> Classifier::predict_all(std::span<const Texts> examples) {
   std::vector<Prediction> all;
-  predict_all(examples, [&](std::span<const Prediction> batch) {
-    all.insert(all.end(), batch.begin(), batch.end());
-  });
+  predict_all(examples, [&](std::span<const Prediction> batch) { all.append_range(batch); });
   return all;
 }
 

@@ -1,6 +1,7 @@
 // Starts a model's embeddings from a file of word vectors.
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -33,9 +34,8 @@ std::vector<std::int32_t> match(const Vocabulary& vocabulary, const Vocabulary& 
 Pretrained adopt_vectors(const std::string& path, Recipe& recipe,
                          std::vector<Vocabulary>& vocabularies) {
   const int vector_words = std::get<EmbeddingRules>(recipe.features).vocabulary.vector_words;
-  std::vector<std::int32_t> trained_sizes;
-  trained_sizes.reserve(vocabularies.size());
-  for (const Vocabulary& vocabulary : vocabularies) trained_sizes.push_back(vocabulary.size());
+  const auto trained_sizes =
+      vocabularies | std::views::transform(&Vocabulary::size) | std::ranges::to<std::vector>();
 
   Tokenizer tokenizer(recipe.text);
   std::int64_t words_met = 0;

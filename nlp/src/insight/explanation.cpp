@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace gatework {
 namespace {
@@ -37,13 +38,10 @@ Explanation explain(Classifier& classifier, std::span<const std::string_view> te
     if (result.prediction.uninformed) continue;
     const float scale = classifier.blend_weights()[at];
     const Attribution found = predictor.attribute(reading, result.prediction.label, result.rival);
-    const Shares& shares = found.shares;
     result.baseline += scale * found.baseline;
-    for (std::size_t column = 0; column < shares.size(); ++column) {
-      for (std::size_t token = 0; token < shares[column].size(); ++token) {
-        const Span span = reading.spans[column][token];
-        if (shares[column][token] == 0) continue;
-        weights[{span.column, span.bytes.begin, span.bytes.end}] += scale * shares[column][token];
+    for (const auto& [spans, shares] : std::views::zip(reading.spans, found.shares)) {
+      for (const auto& [span, share] : std::views::zip(spans, shares)) {
+        if (share != 0) weights[{span.column, span.bytes.begin, span.bytes.end}] += scale * share;
       }
     }
   }

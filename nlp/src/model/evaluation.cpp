@@ -63,7 +63,7 @@ std::vector<std::string> Evaluation::warnings() const {
       if (const auto warning = lopsided_warning(k)) found.push_back(*warning);
     }
   }
-  std::ranges::copy(gaps().warnings("scored row"), std::back_inserter(found));
+  found.append_range(gaps().warnings("scored row"));
   return found;
 }
 

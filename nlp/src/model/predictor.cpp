@@ -3,11 +3,8 @@
 #include <utility>
 
 namespace gatework {
-namespace {
 
 constexpr std::int64_t only_row[] = {0};
-
-}  // namespace
 
 Predictor::Predictor(const Model& model, Backend& backend)
     : model_(static_cast<const ModelDescription&>(model)),

@@ -29,6 +29,8 @@ class NetworkScorer final : public Scorer {
   }
   [[nodiscard]] const Calibration& calibration() const override { return network_->calibration(); }
   [[nodiscard]] Index parameters() const override { return network_->parameters().count(); }
+  [[nodiscard]] const Network* network() const override { return network_.get(); }
+  [[nodiscard]] Network* network() override { return network_.get(); }
   void write(SafetensorsWriter& writer) const override { network_->write(writer); }
   void read(const SafetensorsFile& file) override { network_->read(file); }
 
@@ -54,8 +56,6 @@ class NetworkScorer final : public Scorer {
   }
 
  private:
-  [[nodiscard]] Network* own_network() const override { return network_.get(); }
-
   std::unique_ptr<Network> network_;
 };
 

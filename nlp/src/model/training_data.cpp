@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "features/kinds.hpp"
+#include "gatework/io/number.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/kernels/wording.hpp"
@@ -27,9 +28,8 @@ std::vector<float> class_weights_of(const ModelDescription& model) try {
   }
   for (const auto& [label, text] : parse_label_map(setting)) {
     const std::optional<std::int32_t> found = find_class(classes, label);
-    float weight = 0;
-    const char* end = std::from_chars(text.data(), text.data() + text.size(), weight).ptr;
-    const bool valid = found && *end == 0 && weight > 0 && weight <= 1e6;
+    const float weight = parse_number<float>(text).value_or(0);
+    const bool valid = found && weight > 0 && weight <= 1e6;
     if (!valid) throw Error(label);
     weights[*found] = weight;
   }
@@ -42,7 +42,7 @@ std::vector<float> class_weights_of(const ModelDescription& model) try {
 }
 
 void require_words(const TrainingData& data) {
-  if (std::ranges::count(data.train.is_informed, true) > 0) return;
+  if (std::ranges::contains(data.train.is_informed, true)) return;
   const Recipe& recipe = data.model.recipe;
   if (data.model.featurizer->encoder() != nullptr) {
     throw Error("the encoder knows no word of any training row; choose another");

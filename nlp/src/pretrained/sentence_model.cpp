@@ -36,7 +36,7 @@ std::unique_ptr<Network> freeze(std::unique_ptr<Network> network, Precision prec
 
 class Loader {
  public:
-  Loader(const EncoderRules& rules, Backend& backend, Precision precision,
+  Loader(EncoderRules& rules, Backend& backend, Precision precision,
          const TaskProgress& on_progress)
       : rules_(rules),
         backend_(backend),
@@ -57,12 +57,14 @@ class Loader {
     for (const char* key : {"max_seq_length", "model_max_length"}) {
       if (own.contains(key) && own[key].is_number()) limit = std::min<double>(limit, own[key]);
     }
+    if (!rules_.digest.empty() && rules_.digest != digest_.hex()) {
+      refuse("its files are not those of the encoder that the model was trained with");
+    }
+    rules_.revision = files_.commit();
+    rules_.digest = digest_.hex();
     return {std::move(pieces), freeze(std::move(network), precision_),
             static_cast<int>(std::max(limit, 2.0))};
   }
-
-  [[nodiscard]] const std::string& commit() const { return files_.commit(); }
-  [[nodiscard]] std::string digest() const { return digest_.hex(); }
 
   [[noreturn]] void refuse(std::string_view problem) const {
     throw Error(fmt::format("cannot use the encoder {}: {}", excerpt(rules_.name), problem));
@@ -225,7 +227,7 @@ class Loader {
     };
   }
 
-  const EncoderRules& rules_;
+  EncoderRules& rules_;
   Backend& backend_;
   Precision precision_;
   ModelFiles files_;
@@ -238,13 +240,7 @@ SentenceModel load_sentence_model(EncoderRules& rules, Backend& backend, Precisi
                                   const TaskProgress& on_progress) {
   Loader loader(rules, backend, precision, on_progress);
   try {
-    SentenceModel model = loader.load();
-    if (!rules.digest.empty() && rules.digest != loader.digest()) {
-      loader.refuse("its files are not those of the encoder that the model was trained with");
-    }
-    rules.revision = loader.commit();
-    rules.digest = loader.digest();
-    return model;
+    return loader.load();
   } catch (const Json::exception& error) {
     loader.refuse("one of its settings files is wrong: " + printable(error.what()));
   } catch (const std::filesystem::filesystem_error& error) {

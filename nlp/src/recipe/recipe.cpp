@@ -143,7 +143,7 @@ bool names_a_file(const Recipe& recipe) {
 
 // A built-in name has no dot or slash, and wins over a file that is named as it is.
 bool is_path(const std::string& name) {
-  if (std::ranges::count(built_in, name, &BuiltInRecipe::name) > 0) return false;
+  if (std::ranges::contains(built_in, name, &BuiltInRecipe::name)) return false;
   std::error_code unreadable;
   return name.find_first_of("./") != std::string::npos ||
          std::filesystem::is_regular_file(name, unreadable);

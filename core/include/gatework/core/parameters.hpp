@@ -92,10 +92,8 @@ class Parameters {
 
   // Throws, listing the names, if there is none of this name.
   Parameter& operator[](std::string_view name);
-  [[nodiscard]] auto begin() { return all_.begin(); }
-  [[nodiscard]] auto end() { return all_.end(); }
-  [[nodiscard]] auto begin() const { return all_.begin(); }
-  [[nodiscard]] auto end() const { return all_.end(); }
+  [[nodiscard]] auto begin(this auto& self) { return self.all_.begin(); }
+  [[nodiscard]] auto end(this auto& self) { return self.all_.end(); }
 
   [[nodiscard]] Backend& backend() const { return backend_; }
   // Of single numbers.

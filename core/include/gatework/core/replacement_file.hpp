@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <span>
 #include <string>
 
@@ -27,7 +28,7 @@ class ReplacementFile {
   void require(bool succeeded) const;
 
   std::string path_;
-  std::string target_;  // the same, with symbolic links followed
+  std::filesystem::path target_;  // the same, with symbolic links followed
   std::string temporary_;
   bool is_named_ = false;
   int descriptor_ = -1;

@@ -30,8 +30,8 @@ class Scorer {
   // Of the numbers that were learnt.
   [[nodiscard]] virtual Index parameters() const = 0;
   // For those that look inside one. Null for a learner.
-  [[nodiscard]] const Network* network() const { return own_network(); }
-  [[nodiscard]] Network* network() { return own_network(); }
+  [[nodiscard]] virtual const Network* network() const { return nullptr; }
+  [[nodiscard]] virtual Network* network() { return nullptr; }
   virtual void write(SafetensorsWriter& writer) const = 0;
 
   virtual void read(const SafetensorsFile& file) = 0;
@@ -42,9 +42,6 @@ class Scorer {
   virtual Votes votes(Dataset inputs) = 0;
   // Shares out a weighted sum of the first example's votes among its tokens.
   virtual Attribution attribute(Dataset inputs, std::span<const float> weights) = 0;
-
- private:
-  [[nodiscard]] virtual Network* own_network() const { return nullptr; }
 };
 
 }  // namespace gatework
