@@ -5,7 +5,6 @@
 // QDA gives each class its own covariance, naive Bayes keeps only the diagonal of that, and LDA has
 // one for all classes.
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "learners/families.hpp"

@@ -3,7 +3,6 @@
 // The rows are sorted by their first feature, which after PCA has the widest spread. A search goes
 // outward from the query's place, until that feature alone is further than the worst neighbour.
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "learners/families.hpp"

@@ -1,7 +1,5 @@
 #include "gatework/core/pca.hpp"
 
-#include <numeric>
-
 #include <fmt/core.h>
 
 #include "gatework/core/examples.hpp"

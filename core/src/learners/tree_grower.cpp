@@ -1,6 +1,7 @@
 #include "learners/tree_grower.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numeric>
 #include <utility>

@@ -9,7 +9,6 @@
 // a number to one sum, it lowers their squared error the most.
 #pragma once
 
-#include <array>
 #include <limits>
 #include <span>
 #include <vector>

@@ -2,7 +2,6 @@
 // score.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "gatework/kernels/error.hpp"
 #include "learners/families.hpp"

@@ -2,7 +2,6 @@
 #include "gatework/core/network.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include <fmt/core.h>

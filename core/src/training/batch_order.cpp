@@ -1,7 +1,6 @@
 // The order in which an epoch meets its examples.
 
 #include <algorithm>
-#include <numeric>
 #include <ranges>
 
 #include "gatework/core/random.hpp"

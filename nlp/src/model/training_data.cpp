@@ -1,7 +1,6 @@
 #include "gatework/nlp/training_data.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <numeric>
 
 #include <fmt/core.h>

@@ -2,7 +2,6 @@
 // would double the time that gatework takes to start.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <map>
 #include <string>

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <memory>
-#include <optional>
 
 #include "gatework/core/examples.hpp"
 #include "gatework/core/safetensors.hpp"

@@ -5,7 +5,6 @@
 #include <atomic>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "gatework/core/large_vector.hpp"
 #include "gatework/kernels/view.hpp"
