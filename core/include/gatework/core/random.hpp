@@ -1,8 +1,11 @@
 // Seeded random numbers that are the same with every compiler and standard library.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "gatework/kernels/maths/philox.hpp"
@@ -25,12 +28,31 @@ class Random {
   std::uint32_t below(std::uint32_t limit) { return std::uint64_t{next()} * limit >> 32; }
   float uniform(float low, float high) { return low + (high - low) * maths::unit_interval(next()); }
   // That many, between -limit and limit.
-  std::vector<float> uniforms(std::size_t count, float limit = 1);
-  float normal();
-  void shuffle(std::span<std::int32_t> values);
+  std::vector<float> uniforms(std::size_t count, float limit = 1) {
+    std::vector<float> values(count);
+    for (float& value : values) value = uniform(-limit, limit);
+    return values;
+  }
+  // Box and Muller's transform.
+  float normal() {
+    const float radius = std::sqrt(-2 * std::log(1 - uniform(0, 1)));
+    return radius * std::cos(uniform(0, 2 * std::numbers::pi_v<float>));
+  }
+  void shuffle(std::span<std::int32_t> values) {
+    for (std::size_t left = values.size(); left > 1; --left) {
+      std::swap(values[left - 1], values[below(left)]);
+    }
+  }
 
  private:
-  void refill();
+  void refill() {
+    // Dropout's second key is a layer's number, so it never meets this one.
+    constexpr std::uint32_t not_a_layer = 0xFFFFFFFF;
+    const maths::FourWords counter = {{static_cast<std::uint32_t>(drawn_),
+                                       static_cast<std::uint32_t>(drawn_ >> 32), index_,
+                                       static_cast<std::uint32_t>(use_)}};
+    block_ = maths::philox(counter, seed_, not_a_layer);
+  }
 
   std::uint32_t seed_;
   Use use_;
