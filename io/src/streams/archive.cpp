@@ -10,10 +10,10 @@
 #include <archive_entry.h>
 #include <fmt/core.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
-#include "streams/gunzip.hpp"
 
 namespace gatework {
 namespace {
@@ -42,6 +42,46 @@ int read_header(archive* reader, archive_entry** entry) {
 }
 
 }  // namespace
+
+// Unpacks gzip with zlib, which verifies its checksum. libarchive would let a changed byte pass.
+class Archive::Gunzip {
+ public:
+  Gunzip() {
+    constexpr int gzip_format = 16;
+    if (inflateInit2(&stream_, MAX_WBITS + gzip_format) != Z_OK) throw std::bad_alloc();
+  }
+  Gunzip(const Gunzip&) = delete;
+  Gunzip& operator=(const Gunzip&) = delete;
+  ~Gunzip() { inflateEnd(&stream_); }
+
+  // The next bytes, as a ByteSource gives them. Throws if the stream is damaged.
+  std::string_view read(const ByteSource& source) {
+    stream_.next_out = reinterpret_cast<Bytef*>(unpacked_.data());
+    stream_.avail_out = unpacked_.size();
+    while (stream_.avail_out == unpacked_.size()) {
+      if (stream_.avail_in == 0) {
+        const std::string_view packed = source();
+        if (packed.empty() && !inside_member_) break;
+        if (packed.empty()) throw Error("the gzip stream ends early");
+        stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
+        stream_.avail_in = packed.size();
+      }
+      const int status = inflate(&stream_, Z_NO_FLUSH);
+      inside_member_ = status != Z_STREAM_END;
+      if (status == Z_STREAM_END) {
+        inflateReset(&stream_);
+      } else if (status != Z_OK) {
+        throw Error(stream_.msg != nullptr ? stream_.msg : zError(status));
+      }
+    }
+    return {unpacked_.data(), unpacked_.size() - stream_.avail_out};
+  }
+
+ private:
+  z_stream stream_ = {};
+  bool inside_member_ = false;  // a gzip file may be several, end to end
+  std::vector<char> unpacked_ = std::vector<char>(1 << 16);
+};
 
 bool is_litter(std::string_view path) {
   const std::filesystem::path whole = path;
@@ -73,7 +113,7 @@ Archive::Archive(std::string name, std::string_view head, ByteSource source, int
       descriptor_(descriptor),
       reader_(archive_read_new(), archive_read_free),
       unpacked_(1 << 16) {
-  if (head.starts_with(gzip_signature)) gunzip_ = std::make_unique<Gunzip>(source_);
+  if (head.starts_with(gzip_signature)) gunzip_ = std::make_unique<Gunzip>();
   if (head.starts_with(seven_zip_signature)) {
     if (lseek(descriptor_, 0, SEEK_CUR) < 0) fail("7-Zip is read only from a file; unpack it");
     archive_read_support_format_7zip(reader_.get());
@@ -107,7 +147,7 @@ void Archive::open() {
   const auto supply = [](archive* reader, void* self, const void** data) -> la_ssize_t {
     try {
       auto& own = *static_cast<Archive*>(self);
-      const std::string_view bytes = own.gunzip_ ? own.gunzip_->read() : own.source_();
+      const std::string_view bytes = own.gunzip_ ? own.gunzip_->read(own.source_) : own.source_();
       *data = bytes.data();
       return std::ssize(bytes);
     } catch (const Error& error) {  // must not unwind through C

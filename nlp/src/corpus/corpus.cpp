@@ -1,11 +1,14 @@
 #include "gatework/nlp/corpus.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
+#include <utf8proc.h>
+#include <xxhash.h>
 
-#include "corpus/text_hash.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
@@ -13,6 +16,49 @@
 
 namespace gatework {
 namespace {
+
+constexpr auto ascii_lower_case = [] {
+  std::array<char, 128> table{};
+  for (int code = 0; code < 128; ++code) {
+    table[code] = static_cast<char>(code >= 'A' && code <= 'Z' ? code - 'A' + 'a' : code);
+  }
+  return table;
+}();
+
+// Copies `text` in lower case and without spaces. Returns the end of the copy.
+char* squeeze(std::string_view text, char* out) {
+  while (!text.empty()) {
+    const std::size_t ascii = unicode::ascii_prefix(text);
+    for (const unsigned char byte : text.substr(0, ascii)) {
+      *out = ascii_lower_case[byte];
+      out += byte > ' ' ? 1 : 0;
+    }
+    text.remove_prefix(ascii);
+    if (text.empty()) break;
+
+    const auto [code, size] = unicode::first_character(text);
+    if (!unicode::is_space(code)) out = unicode::write_character(utf8proc_tolower(code), out);
+    text.remove_prefix(size);
+  }
+  return out;
+}
+
+// A hash that is the same for texts that differ only in case and spacing.
+class TextHash {
+ public:
+  // `text` must be valid UTF-8 in NFC.
+  void add(std::string_view text) {
+    const std::size_t room = size_ + 2 * text.size();  // lower case may be longer
+    squeezed_.resize(std::max(squeezed_.size(), room));
+    size_ = squeeze(text, squeezed_.data() + size_) - squeezed_.data();
+  }
+  // Of all that was added since the last call.
+  std::uint64_t finish() { return XXH3_64bits(squeezed_.data(), std::exchange(size_, 0)); }
+
+ private:
+  std::string squeezed_;
+  std::size_t size_ = 0;
+};
 
 void drop_rows_of(std::span<const std::int32_t> dropped, Corpus& corpus) {
   std::vector<std::int64_t> kept = all_rows(corpus);

@@ -27,6 +27,13 @@ bool is_nested(const TableRow& row, std::size_t column) {
   return std::ranges::count(row.nested, column) > 0;
 }
 
+// Addresses, hashes and lists can be long too.
+bool is_prose(std::string_view field) {
+  if (field.ends_with(']') || field.ends_with('}')) return false;
+  return std::ranges::count(field.substr(0, 200), ' ') > 3 ||
+         unicode::ascii_prefix(field) < field.size();
+}
+
 }  // namespace
 
 std::string path_of_source(const std::string& argument) {
@@ -71,7 +78,7 @@ const TableRow* Source::next() {
         find_label_fault(unicode::trim(row->fields[label_column_]), is_nested(*row, label_column_));
   }
   if (broken_row_.fault.empty()) {
-    unread_.add(row->fields, texts_);
+    measure_text(*row);
     return row;
   }
   std::ranges::fill(texts_, "");
@@ -104,6 +111,19 @@ std::string Source::take_texts(const TableRow& row) {
   return {};
 }
 
+// To notice a column with much more text than those that are read. Only the first rows count.
+void Source::measure_text(const TableRow& row) {
+  constexpr int most_rows = 200;
+  if (measured_rows_ == most_rows) return;
+  ++measured_rows_;
+  for (const std::string_view text : texts_) read_bytes_ += text.size();
+  prose_bytes_.resize(std::max(prose_bytes_.size(), row.fields.size()));
+  for (std::size_t column = 0; column < row.fields.size(); ++column) {
+    const std::string_view field = unicode::trim(row.fields[column]);
+    if (is_prose(field)) prose_bytes_[column] += field.size();
+  }
+}
+
 std::vector<std::string> Source::warnings() const {
   std::vector<std::string> warnings = table_->warnings();
   const std::vector<std::string>& models = options_.model.text;
@@ -116,11 +136,15 @@ std::vector<std::string> Source::warnings() const {
                     excerpts(models), excerpts(chosen_.text),
                     advice("; name any more with {}", {setting::text.name()})));
   }
-  const std::optional<std::size_t> longer = unread_.column();
-  if (longer && !std::ranges::equal(chosen_.text, models, {}, unicode::fold, unicode::fold)) {
-    const std::string_view name = unicode::trim(table_->columns()[*longer]);
+  // A column that is read cannot be longer than all that is read.
+  constexpr std::size_t much_longer = 3;  // times
+  const auto longest = std::ranges::max_element(prose_bytes_);
+  if (longest == prose_bytes_.end() || *longest <= much_longer * read_bytes_) return warnings;
+  if (!std::ranges::equal(chosen_.text, models, {}, unicode::fold, unicode::fold)) {
+    const std::size_t column = longest - prose_bytes_.begin();
+    const std::string_view name = unicode::trim(table_->columns()[column]);
     const std::string both = fmt::format("{},{}", fmt::join(chosen_.text, ","),
-                                         name.empty() ? std::to_string(*longer + 1) : name);
+                                         name.empty() ? std::to_string(column + 1) : name);
     warnings.push_back(
         fmt::format("{}: the column {} has much more text than {}, and is not read{}", chosen_.file,
                     excerpt(name), excerpts(chosen_.text),

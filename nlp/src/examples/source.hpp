@@ -7,7 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "examples/unread_text.hpp"
 #include "gatework/io/table.hpp"
 #include "gatework/nlp/examples.hpp"
 
@@ -40,6 +39,7 @@ class Source {
   void choose_label();
   void consider_new_columns();
   std::string take_texts(const TableRow& row);
+  void measure_text(const TableRow& row);
 
   const ReadOptions& options_;
   std::string file_label_;
@@ -59,7 +59,9 @@ class Source {
   std::vector<std::string> normalised_;
   std::vector<Example::Field> fields_;
   TableRow broken_row_;
-  UnreadText unread_;
+  int measured_rows_ = 0;
+  std::size_t read_bytes_ = 0;            // of their texts
+  std::vector<std::size_t> prose_bytes_;  // of each of their columns
 };
 
 }  // namespace gatework

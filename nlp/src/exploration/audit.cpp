@@ -11,7 +11,6 @@
 #include <fmt/core.h>
 
 #include "exploration/tally.hpp"
-#include "exploration/word_list.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/nlp/split.hpp"
 

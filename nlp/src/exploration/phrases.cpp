@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "exploration/tally.hpp"
-#include "exploration/word_list.hpp"
 #include "gatework/nlp/stop_words.hpp"
 
 namespace gatework {

@@ -1,14 +1,30 @@
-// How often words or phrases occur in some rows, and in how many of them. It serves one class after
-// another, each in time that depends on that class's size and not on the vocabulary's.
+// Counts words and phrases, for the audit and for the lists of phrases.
 #pragma once
 
 #include <cstdint>
 #include <utility>
+#include <vector>
 
 #include "gatework/core/large_vector.hpp"
+#include "gatework/io/unicode.hpp"
+#include "gatework/nlp/vocabulary.hpp"
 
 namespace gatework {
 
+// A tokenizer's forms without regard to case.
+struct WordList {
+  explicit WordList(const Vocabulary& forms) {
+    for (std::int32_t form = 0; form < forms.size(); ++form) {
+      of_form.push_back(words.add(unicode::lower(forms.word(form))));
+    }
+  }
+
+  Vocabulary words;
+  std::vector<std::int32_t> of_form;
+};
+
+// How often words or phrases occur in some rows, and in how many of them. It serves one class after
+// another, each in time that depends on that class's size and not on the vocabulary's.
 class Tally {
  public:
   struct Count {

@@ -11,8 +11,6 @@ struct archive;
 
 namespace gatework {
 
-class Gunzip;
-
 // Gives bytes piece by piece, each valid until the next call, and nothing at their end.
 using ByteSource = std::function<std::string_view()>;
 
@@ -43,6 +41,8 @@ class Archive {
   [[nodiscard]] bool is_office_document() const { return is_office_document_; }
 
  private:
+  class Gunzip;
+
   void open();
   [[noreturn]] void fail(std::string_view problem) const;
   [[noreturn]] void fail_to_unpack() const;
