@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "examples/label_checks.hpp"
 #include "examples/labels.hpp"
 #include "examples/source.hpp"
 #include "gatework/io/printable.hpp"
@@ -153,8 +152,8 @@ std::vector<std::int32_t> ExampleReader::reject_rare_labels() {
   std::vector<std::int32_t> left_out = labels.missing_classes();
   for (const std::int32_t label : left_out)
     state_->report.rows.blank_label += labels.rows_of(label);
-  if (purpose() == ReadPurpose::train) refuse_distinct_labels(labels, file_names());
-  for (const std::string& doubt : doubt_labels(labels)) {
+  if (purpose() == ReadPurpose::train) labels.refuse_if_distinct(file_names());
+  for (const std::string& doubt : labels.doubts()) {
     state_->report.warnings.push_back(fmt::format("{}: {}", file_names(), doubt));
   }
 

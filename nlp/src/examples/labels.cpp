@@ -52,6 +52,24 @@ void add_mapping(LabelMap& map, std::string_view from, std::string_view to) {
   }
 }
 
+std::vector<std::string> doubt_look_alikes(std::span<const std::string> classes) {
+  constexpr std::size_t most_doubts = 8;
+  std::vector<std::string> doubts;
+  std::map<std::string, std::string> first_of_skeleton;
+  for (const std::string& name : classes) {
+    // In a number, the sign and the point are no mere punctuation.
+    const std::string skeleton =
+        label_value(name, LabelType::real) ? name : unicode::skeleton(name);
+    const auto [first, is_new] = first_of_skeleton.try_emplace(skeleton, name);
+    if (is_new || skeleton.empty() || doubts.size() == most_doubts) continue;
+    const std::string merging = setting::label_map.with(excerpt(name + "=" + first->second));
+    doubts.push_back(fmt::format(
+        "the labels {} and {} are two classes, but differ only in accents, width or punctuation{}",
+        excerpt(first->second), excerpt(name), advice("; to merge them, pass {}", {merging})));
+  }
+  return doubts;
+}
+
 }  // namespace
 
 LabelMap parse_label_map(std::string_view text) {
@@ -187,12 +205,33 @@ void LabelSet::check_model_map(std::string_view sources, Scope scope) {
                  : "say what they mean here with " + setting::label_map.name()));
 }
 
-std::vector<std::string> LabelSet::unmet_drops() const {
-  std::vector<std::string> labels;
-  for (const auto& [label, is_met] : drops_) {
-    if (!is_met) labels.push_back(label);
+void LabelSet::refuse_if_distinct(std::string_view sources) const {
+  constexpr std::size_t fewest_classes = 6;
+  std::int64_t rows = 0;
+  for (const Tally& tally : tallies_) rows += tally.rows;
+  if (classes_.size() < fewest_classes || classes_.size() < 0.75 * rows) return;
+  throw Error(fmt::format(
+      "{}: the {} rows have {} distinct labels, such as {}, so there are no classes to learn{}",
+      sources, rows, classes_.size(), excerpts(std::span(classes_).first(3)),
+      advice("; name the column of labels with {}", {setting::label.name()})));
+}
+
+std::vector<std::string> LabelSet::doubts() const {
+  std::vector<std::string> found = doubt_look_alikes(classes_);
+  // Data sets often give -1 to the rows whose label is withheld. It is also the class of dislike.
+  const auto is_class = [this](const char* name) { return find_class(classes_, name).has_value(); };
+  if (!in_memory_ && classes_.size() == 3 + missing_classes().size() &&
+      std::ranges::all_of(std::array{"-1", "0", "1"}, is_class)) {
+    found.push_back("-1 is a class beside 0 and 1" +
+                    advice("; if it means that a row has no label, pass {}",
+                           {setting::drop_labels.with("-1")}));
   }
-  return labels;
+  for (const auto& [label, is_met] : drops_) {
+    if (is_met) continue;
+    found.push_back(
+        fmt::format("no row has the label {}, which was to be dropped", excerpt(label)));
+  }
+  return found;
 }
 
 std::vector<std::int32_t> LabelSet::missing_classes() const {

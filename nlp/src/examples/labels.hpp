@@ -33,9 +33,11 @@ class LabelSet {
   [[nodiscard]] const std::vector<std::string>& classes() const { return classes_; }
   [[nodiscard]] std::int64_t rows_of(std::int32_t label) const { return tallies_[label].rows; }
 
-  [[nodiscard]] bool is_in_memory() const { return in_memory_; }
-  // Those labels to be dropped that no row has had.
-  [[nodiscard]] std::vector<std::string> unmet_drops() const;
+  // Throws if nearly every row has a label of its own.
+  void refuse_if_distinct(std::string_view sources) const;
+  // Warnings: of labels that look alike, of -1 beside 0 and 1, and of labels to drop that no row
+  // has.
+  [[nodiscard]] std::vector<std::string> doubts() const;
 
   // Classes such as NA, if all the other labels have turned out to be numbers or truth values.
   [[nodiscard]] std::vector<std::int32_t> missing_classes() const;
