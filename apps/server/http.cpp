@@ -8,9 +8,12 @@
 #include <thread>
 
 #include <microhttpd.h>
+#include <nlohmann/json.hpp>
 #include <poll.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#include "report/json.hpp"
 
 namespace gatework::server {
 namespace {
@@ -267,6 +270,16 @@ HttpServer::HttpServer(const Listener& listener, Handler handler)
     : state_(std::make_unique<State>(listener, std::move(handler))) {}
 
 HttpServer::~HttpServer() = default;
+
+Response error_response(int status, std::string_view message) {
+  Response response = {status, report::dump({{"error", message}}) + '\n'};
+  if (status == 503) response.headers = {{"Retry-After", "1"}};
+  return response;
+}
+
+Response busy_response() {
+  return error_response(503, "the server is busy; try again in a moment");
+}
 
 std::string decode_form_text(std::string_view encoded) {
   std::string text(encoded);

@@ -4,12 +4,13 @@
 #include <nlohmann/json.hpp>
 
 #include "gatework/io/printable.hpp"
-#include "server/http.hpp"
 
 namespace gatework::server {
 namespace {
 
 using Json = nlohmann::json;
+
+constexpr std::size_t max_texts = 1024;
 
 // Refuses at the first thing out of place, so no body costs more than its texts.
 class BodyReader final : public Json::json_sax_t {

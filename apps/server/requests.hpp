@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gatework/nlp/classifier.hpp"
-#include "server/messages.hpp"
+#include "server/http.hpp"
 
 namespace gatework::server {
 
