@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(gatework
-  arguments.cpp console.cpp main.cpp results.cpp
+  arguments.cpp console.cpp main.cpp
   bench.cpp compare.cpp eval.cpp explore.cpp export.cpp info.cpp inspect.cpp predict.cpp profile.cpp
   recipes.cpp serve.cpp train.cpp)
 gatework_configure(gatework)

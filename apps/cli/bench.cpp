@@ -14,7 +14,6 @@
 #include "report/pages.hpp"
 #include "report/sentences.hpp"
 #include "report/tables.hpp"
-#include "results.hpp"
 
 namespace gatework::cli {
 namespace {

@@ -25,6 +25,8 @@ std::size_t terminal_width() {
 
 }  // namespace
 
+void print_json(const Json& json) { fmt::print("{}\n", report::dump(json)); }
+
 void flush_results() {
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
   throw Error(fmt::format("cannot write the results: {}", std::strerror(errno)));

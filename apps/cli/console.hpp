@@ -1,5 +1,5 @@
-// All that a command gives besides its results on standard output: notes, warnings and a progress
-// bar on standard error, and perhaps a page.
+// A command's output: results on standard output; notes, warnings and a progress bar on standard
+// error; and perhaps a page.
 #pragma once
 
 #include <chrono>
@@ -7,10 +7,16 @@
 
 #include "commands.hpp"
 #include "gatework/nlp/classifier.hpp"
+#include "report/json.hpp"
 #include "report/page.hpp"
 
 namespace gatework::cli {
 
+using report::Json;
+using report::to_json;
+
+// On one line of standard output.
+void print_json(const Json& json);
 // Sends what has been printed to standard output. Throws if any of it could not be written.
 void flush_results();
 

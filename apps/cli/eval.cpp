@@ -4,7 +4,7 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "report/pages.hpp"
-#include "results.hpp"
+#include "report/tables.hpp"
 
 namespace gatework::cli {
 
@@ -16,13 +16,13 @@ void run(const Eval& command) {
   const Evaluation result = classifier.evaluate(command.data, command.read);
   console.report(result.report);
   if (command.output.json) {
-    Json json = describe_backend(classifier);
+    Json json = report::describe_backend(classifier);
     json["rows"] = to_json(result.report);
     json["label_map"] = result.report.model_map;
     json.update(to_json(result));
     print_json(json);
   } else {
-    print_metrics("accuracy", result);
+    report::print_metrics("accuracy", result);
   }
   for (const std::string& warning : result.warnings()) console.warn(warning);
   if (!console.wants_page()) return;

@@ -1,11 +1,11 @@
 // gatework export
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "commands.hpp"
 #include "console.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/nlp/exporting.hpp"
-#include "results.hpp"
 
 namespace gatework::cli {
 

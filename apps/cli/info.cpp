@@ -7,7 +7,6 @@
 #include "gatework/io/printable.hpp"
 #include "report/sentences.hpp"
 #include "report/text_table.hpp"
-#include "results.hpp"
 
 namespace gatework::cli {
 namespace {

@@ -7,7 +7,6 @@
 #include "gatework/io/printable.hpp"
 #include "report/pages.hpp"
 #include "report/tables.hpp"
-#include "results.hpp"
 
 namespace gatework::cli {
 namespace {

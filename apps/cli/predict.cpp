@@ -9,7 +9,6 @@
 #include "report/highlights.hpp"
 #include "report/sentences.hpp"
 #include "report/text_table.hpp"
-#include "results.hpp"
 
 namespace gatework::cli {
 namespace {

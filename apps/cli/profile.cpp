@@ -10,7 +10,6 @@
 #include "gatework/core/replacement_file.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/nlp/profiling.hpp"
-#include "results.hpp"
 
 namespace gatework::cli {
 namespace {

@@ -8,7 +8,6 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "gatework/io/printable.hpp"
-#include "results.hpp"
 #include "server/server.hpp"
 
 namespace gatework::cli {

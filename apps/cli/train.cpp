@@ -12,7 +12,6 @@
 #include "report/pages.hpp"
 #include "report/sentences.hpp"
 #include "report/tables.hpp"
-#include "results.hpp"
 
 namespace gatework::cli {
 namespace {
@@ -37,7 +36,7 @@ void introduce(const TrainingData& data, const Classifier& classifier, Console& 
 
 Json describe(const report::TrainingRun& run) {
   const TrainingData& data = run.data;
-  Json json = describe_backend(run.classifier);
+  Json json = report::describe_backend(run.classifier);
   json["rows"] = to_json(data.reports.front());
   json["split"] = {
       {"train", data.train.size()}, {"valid", data.valid.size()}, {"test", data.test.size()}};
@@ -128,7 +127,7 @@ void show_results(const Train& command, const report::TrainingRun& run, Console&
       print(report::leaderboard_table(result.leaderboard));
       fmt::print("\n");
     }
-    if (data.test.size() > 0) print_metrics("test accuracy", result.test);
+    if (data.test.size() > 0) report::print_metrics("test accuracy", result.test);
   }
   for (const std::string& warning : result.warnings) console.warn(warning);
   if (data.train.size() < 500) {

@@ -18,6 +18,16 @@ std::string dump(const Json& json) {
   return json.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
+Json describe_backend(const Classifier& classifier) {
+  const Model& model = classifier.models().front();
+  const Network* network = model.scorer->network();
+  const bool is_on_host = network == nullptr && model.featurizer->encoder() == nullptr;
+  return {{"device", name_of(is_on_host ? Device::cpu : classifier.backend().device())},
+          {"kernels",
+           name_of(network == nullptr ? classifier.backend().schedule(1) : network->schedule())},
+          {"precision", name_of(classifier.precision())}};
+}
+
 Json to_json(const ReadReport& report) {
   return {{"read", report.rows.read},
           {"used", report.rows.used()},

@@ -1,4 +1,4 @@
-// The JSON that more than one of the command line, the server and Python give.
+// The JSON that several commands give, or the server or Python too.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
@@ -12,6 +12,8 @@ using Json = nlohmann::ordered_json;
 // On one line, in ASCII.
 std::string dump(const Json& json);
 
+// The device, the schedule and the precision that it runs with.
+Json describe_backend(const Classifier& classifier);
 Json to_json(const ReadReport& report);
 Json to_json(const Evaluation& evaluation);
 // The shortcuts.

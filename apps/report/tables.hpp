@@ -20,6 +20,9 @@ TextTable audit_table(const Audit& audit, bool only_shortcuts);
 TextTable unit_table(std::span<const LayerSurvey> layers);
 TextTable timing_table(std::span<const ShapeTimings> results);
 
+// The overall scores, each class's, and the confusion matrix.
+void print_metrics(std::string_view title, const Evaluation& evaluation);
+
 constexpr const char* comparison_legend =
     "* marks the winner on the validation rows. Where intervals overlap much, a difference may be "
     "chance.";
