@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstring>
 #include <fstream>
+#include <ranges>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -41,8 +42,8 @@ double positive(const nlohmann::json& result, const char* key) {
 template <class Choice>
 Choice one_of(const nlohmann::json& result, const char* key, Choice first, Choice second) {
   const std::string name = result.at(key);
-  if (name == name_of(first) || name == name_of(second))
-    return name == name_of(first) ? first : second;
+  if (name == name_of(first)) return first;
+  if (name == name_of(second)) return second;
   throw Error(fmt::format("{} must be {} or {}", key, name_of(first), name_of(second)));
 }
 
@@ -103,9 +104,7 @@ OtherMachine read_bench_file(const std::string& path) {
 }
 
 std::vector<LayerShape> shapes_for(const Bench& command, const OtherMachine& other) {
-  std::vector<LayerShape> shapes;
-  shapes.reserve(other.results.size());
-  for (const ShapeTimings& result : other.results) shapes.push_back(result.shape);
+  std::vector shapes(std::from_range, std::views::transform(other.results, &ShapeTimings::shape));
   if (!shapes.empty()) return shapes;
   if (command.batches.empty() && command.steps.empty() && command.hidden.empty() &&
       command.lengths.empty()) {
@@ -137,7 +136,7 @@ CudaStatus gpu_to_time(const Bench& command) {
 
 bool has_cpu_and_gpu(const ShapeTimings& result) {
   return std::ranges::any_of(result.timings, &Timing::is_own_cpu) &&
-         std::ranges::count(result.timings, Device::cuda, &Timing::device) > 0;
+         std::ranges::contains(result.timings, Device::cuda, &Timing::device);
 }
 
 std::vector<BackendSettings> backends_for(const ComputeFlags& flags, const CudaStatus& cuda) {
@@ -214,9 +213,8 @@ void run(const Bench& command) {
     ++done;
     console.show({"timing", 1.0 * done / shapes.size(), elapsed.count(), counted(done, "size")});
   });
-  for (std::size_t at = 0; at < other.results.size(); ++at) {
-    std::ranges::copy(other.results[at].timings, std::back_inserter(results[at].timings));
-  }
+  for (auto [ours, theirs] : std::views::zip(results, other.results))
+    ours.timings.append_range(theirs.timings);
 
   const int threads = command.compute.threads > 0 ? command.compute.threads : default_threads();
   const report::BenchmarkRun run = {

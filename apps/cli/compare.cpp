@@ -13,8 +13,7 @@ namespace gatework::cli {
 namespace {
 
 Json describe(const Comparison& comparison) {
-  const auto [train, valid, test] =
-      std::tuple(comparison.rows[0], comparison.rows[1], comparison.rows[2]);
+  const auto [train, valid, test] = comparison.rows;
   Json json = {{"rows", to_json(comparison.reports.front())},
                {"split", {{"train", train}, {"valid", valid}, {"test", test}}},
                {"shortcuts", to_json(comparison.audit)},

@@ -1,4 +1,6 @@
 // gatework explore
+#include <ranges>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -58,9 +60,7 @@ Json json_of(const Exploration& found) {
 
 template <class Entry>
 std::string first_few(const std::vector<Entry>& phrases, std::size_t count) {
-  std::vector<std::string_view> texts;
-  for (std::size_t at = 0; at < std::min(count, phrases.size()); ++at)
-    texts.push_back(phrases[at].text);
+  const auto texts = phrases | std::views::take(count) | std::views::transform(&Entry::text);
   return texts.empty() ? "none" : fmt::to_string(fmt::join(texts, " · "));
 }
 
@@ -88,8 +88,7 @@ void print_summary(const Exploration& found) {
                         {"frequent pairs", first_few(found.frequent[1], 4)},
                         {"frequent triples", first_few(found.frequent[2], 3)}},
                        2};
-  for (const ClassSummary& summary :
-       std::span(found.classes).first(std::min<std::size_t>(found.classes.size(), 20))) {
+  for (const ClassSummary& summary : found.classes | std::views::take(20)) {
     phrases.rows.push_back(
         {"telling of " + excerpt(summary.label), first_few(summary.telling[0], 8)});
   }

@@ -1,4 +1,6 @@
 // gatework info
+#include <ranges>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -85,10 +87,8 @@ void print_layers(const Network& network) {
 
 void print_model(const Classifier& classifier) {
   std::vector<std::string> classes;
-  classes.reserve(classifier.classes().size());
-  for (std::size_t k = 0; k < classifier.classes().size(); ++k) {
-    classes.push_back(fmt::format("{} ({})", printable(classifier.classes()[k]),
-                                  counted(classifier.class_rows()[k], "training row")));
+  for (const auto& [name, rows] : std::views::zip(classifier.classes(), classifier.class_rows())) {
+    classes.push_back(fmt::format("{} ({})", printable(name), counted(rows, "training row")));
   }
   TextTable facts = {{{"reads", excerpts(classifier.schema().text)},
                       {"classes", fmt::to_string(fmt::join(classes, ", "))}},

@@ -105,9 +105,8 @@ void run(const Inspect& command) {
   if (command.output.json || console.wants_page()) return;
   flush_results();
   console.note(
-      "saturation is at a gate's low end + its high, and memory is in steps; add -o FILE.html for "
-      "a "
-      "page that shows every unit");
+      "saturation is at a gate's low end + its high, and memory is in steps; "
+      "add -o FILE.html for a page that shows every unit");
 }
 
 }  // namespace gatework::cli

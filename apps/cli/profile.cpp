@@ -37,9 +37,8 @@ std::string milliseconds(double seconds) { return fmt::format("{:.1f}", 1e3 * se
 void print_phases(const TrainingProfile& run, Device device) {
   const double wall = run.profile.wall_seconds;
   fmt::print(
-      "{} kernels on {} in {}: {} and {} in {} ms, of which the rows below have {}; the peak is "
-      "{:.0f} "
-      "GFLOP/s\n",
+      "{} kernels on {} in {}: {} and {} in {} ms, of which the rows below have {}; "
+      "the peak is {:.0f} GFLOP/s\n",
       name_of(run.schedule), name_of(device), name_of(run.precision), counted(run.rows, "row"),
       counted(run.tokens, "token"), milliseconds(wall), percent(seconds_in(run) / wall, 1),
       run.peak / 1e9);

@@ -103,7 +103,7 @@ std::unique_ptr<Backend> open_for(const Train& command, const Recipe& recipe, Ra
       compute.open([&] { return training_operations(recipe, bytes_in(command.data.train)); });
   if (ranks == nullptr) return backend;
   const Device own = backend->device();
-  if (std::ranges::count(ranks->gather<Device>({&own, 1}), Device::cpu) == 0 || own == Device::cpu)
+  if (!std::ranges::contains(ranks->gather<Device>({&own, 1}), Device::cpu) || own == Device::cpu)
     return backend;
   console.warn("using the CPU, since another rank has no GPU that it can use");
   compute.device = Device::cpu;

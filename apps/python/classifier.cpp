@@ -115,8 +115,7 @@ nb::object probabilities(Held& held, const nb::list& flat, std::size_t each) {
   std::vector<float> all;
   unlocked(held.mutex, [&] {
     held.classifier->predict_all(examples, [&](std::span<const Prediction> batch) {
-      for (const Prediction& one : batch)
-        all.insert(all.end(), one.probabilities.begin(), one.probabilities.end());
+      for (const Prediction& one : batch) all.append_range(one.probabilities);
       if (all.size() < examples.size() * held.classifier->classes().size()) heed_signals();
     });
   });

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -82,13 +83,12 @@ void add_classes_and_lengths(const Exploration& exploration, Page& page) {
 
 Html frequent_tables(const PhraseLists<Phrase>& lists) {
   std::vector<Html> tables;
-  for (std::size_t kind = 0; kind < lists.size(); ++kind) {
-    TextTable cells = {{{phrase_kinds[kind], "times"}}};
+  for (const auto& [kind, phrases] : std::views::zip(phrase_kinds, lists)) {
+    TextTable cells = {{{kind, "times"}}};
     Shades bars;
-    for (const Phrase& phrase :
-         std::span(lists[kind]).first(std::min<std::size_t>(lists[kind].size(), 15))) {
+    for (const Phrase& phrase : phrases | std::views::take(15)) {
       cells.rows.push_back({phrase.text, grouped(phrase.times)});
-      bars.push_back({1.0 * phrase.times / lists[kind].front().times});
+      bars.push_back({1.0 * phrase.times / phrases.front().times});
     }
     if (!bars.empty()) tables.push_back(table(cells, bars, true));
   }
@@ -131,8 +131,8 @@ void add_phrases(const Exploration& exploration, Page& page) {
       "Those that most surely mark out a class, with the share of its rows and of the other "
       "rows that have them.");
   for (const ClassSummary* summary : classes) {
-    page.add((classes.size() > 3 ? folded(summary->label, telling_tables(*summary))
-                                 : figure(summary->label, telling_tables(*summary))));
+    const Html tables = telling_tables(*summary);
+    page.add(classes.size() > 3 ? folded(summary->label, tables) : figure(summary->label, tables));
   }
 }
 

@@ -36,16 +36,7 @@ struct TemplateData {
 Fields& Fields::text(std::string name, std::string_view value) {
   std::string one_line(value);
   std::ranges::replace(one_line, '\n', ' ');
-  return lines(std::move(name), one_line);
-}
-
-Fields& Fields::lines(std::string name, std::string_view value) {
-  std::string shown;
-  for (const std::string& line : mustache::split(std::string(value), '\n')) {
-    shown += printable(line) + '\n';
-  }
-  if (!shown.empty()) shown.pop_back();
-  return verbatim(std::move(name), shown);
+  return verbatim(std::move(name), printable(one_line));
 }
 
 Fields& Fields::verbatim(std::string name, std::string_view value) {

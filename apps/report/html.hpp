@@ -31,8 +31,6 @@ class Html {
 class Fields {
  public:
   Fields& text(std::string name, std::string_view value);
-  // Keeps its line breaks.
-  Fields& lines(std::string name, std::string_view value);
   // Exactly as it is, for a form to send back or a script to read.
   Fields& verbatim(std::string name, std::string_view value);
   Fields& number(std::string name, double value);

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "gatework/io/unicode.hpp"
 #include "report/sentences.hpp"
-#include "report/text_table.hpp"
 
 namespace gatework::report {
 namespace {
@@ -124,7 +124,7 @@ Json to_json(const Explanation& explanation, const Texts& by_column, const Class
     const auto count_to = [&](Index end) {
       const Index begin = std::exchange(counted.bytes.end, end);
       return characters += std::count_if(text.begin() + begin, text.begin() + end,
-                                         [](char byte) { return (byte & 0xC0) != 0x80; });
+                                         std::not_fn(unicode::is_continuation));
     };
     words.push_back({{"text", text.substr(span.bytes.begin, span.bytes.size())},
                      {"column", classifier.schema().text[span.column]},

@@ -1,5 +1,6 @@
 // The pages of `train`, `eval` and `compare`.
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -166,10 +167,8 @@ void add_components(const TrainingData& data, Page& page) {
 
 void add_model(const Model& model, Page& page) {
   std::vector<std::string> inputs = {excerpts(model.schema.text)};
-  if (model.schema.separate_columns) {
-    inputs.clear();
-    std::ranges::transform(model.schema.text, std::back_inserter(inputs), excerpt);
-  }
+  if (model.schema.separate_columns)
+    inputs.assign_range(std::views::transform(model.schema.text, excerpt));
   if (model.featurizer->inputs().back().bag) inputs.emplace_back("n-grams, by TF-IDF");
   if (model.featurizer->encoder() != nullptr) inputs[0] += ", by the encoder";
   page.add(paragraph(fmt::format("The recipe {}: {}.", model.recipe.name, describe(model))));

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "gatework/core/replacement_file.hpp"
+#include "gatework/io/printable.hpp"
 
 namespace gatework::report {
 
@@ -33,7 +34,9 @@ Html quotation(const Passage& passage, std::string_view remark) {
 }
 
 Html listing(std::string_view text) {
-  return render("prose", Fields().item("listing", Fields().lines("text", text)));
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  return render("prose",
+                Fields().item("listing", Fields().verbatim("text", printable_lines(text))));
 }
 
 Html folded(std::string_view title, const Html& body) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -128,10 +129,8 @@ Html draw(const Plot& plot) {
   std::vector<double> xs = plot.x.includes;
   std::vector<double> ys = plot.y.includes;
   for (const Series& series : plot.series) {
-    for (const auto& [x, y] : series.points) {
-      xs.push_back(x);
-      ys.push_back(y);
-    }
+    xs.append_range(std::views::keys(series.points));
+    ys.append_range(std::views::values(series.points));
   }
   const Ruler x(plot.x.scale, xs, left, right);
   const Ruler y(plot.y.scale, ys, bottom, top);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -143,10 +144,9 @@ TextTable timing_table(std::span<const ShapeTimings> results) {
       table.rows.front().resize(table.rows.back().size(), "speed-up (end to end)");
     }
   }
-  if (std::ranges::count(machines, "other") == 0) return table;
-  for (std::size_t row = 0; row < machines.size(); ++row) {
-    table.rows[row].insert(table.rows[row].begin(), machines[row]);
-  }
+  if (!std::ranges::contains(machines, "other")) return table;
+  for (auto [row, machine] : std::views::zip(table.rows, machines))
+    row.insert(row.begin(), machine);
   ++table.text_columns;
   return table;
 }

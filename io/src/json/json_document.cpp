@@ -197,7 +197,7 @@ class TableFinder {
           rows = part.value;
         }
         if (part.is_object() && deeper.size() < max_columns) {
-          std::ranges::copy(parts_of(part.value, max_columns), std::back_inserter(deeper));
+          deeper.append_range(parts_of(part.value, max_columns));
         }
       }
       if (names.size() == 1) return from_rows(parts_of(rows));

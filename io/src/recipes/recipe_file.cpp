@@ -117,7 +117,7 @@ std::string in_full(std::string_view change) {
   for (const Section& section : sections) {
     if (section.name.empty() || section.keys.empty()) continue;
     section_names.push_back(section.name);
-    if (std::ranges::count(section.keys, name, &Key::name) == 0) continue;
+    if (!std::ranges::contains(section.keys, name, &Key::name)) continue;
     namesakes.push_back(fmt::format("{}.{}", section.name, name));
   }
   if (!namesakes.empty()) refuse(where, fmt::format("write {}", fmt::join(namesakes, " or ")));
@@ -231,7 +231,7 @@ void apply_change(std::string_view change, std::span<const Section> sections) {
   const std::string name = path.substr(dot + 1);
   const auto section = std::ranges::find(sections, path.substr(0, dot), &Section::name);
   const auto has_name = [&](const Section& any) {
-    return std::ranges::count(any.keys, name, &Key::name) > 0;
+    return std::ranges::contains(any.keys, name, &Key::name);
   };
   if (section == sections.end() ||
       (!has_name(*section) &&

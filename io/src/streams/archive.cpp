@@ -28,10 +28,6 @@ bool starts_with_any(std::string_view text, Spellings prefixes) {
   return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
 }
 
-bool is_among(std::string_view name, Spellings names) {
-  return std::ranges::count(names, name) > 0;
-}
-
 // libarchive gives names in the thread's locale, and none at all if that cannot spell them.
 int read_header(archive* reader, archive_entry** entry) {
   static const auto utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
@@ -85,9 +81,10 @@ class Archive::Gunzip {
 
 bool is_litter(std::string_view path) {
   const std::filesystem::path whole = path;
-  const auto is_hidden = [](const std::string& part) {
+  const Spellings names = {"__MACOSX", "_temporary", "Thumbs.db", "desktop.ini", "Icon\r"};
+  const auto is_hidden = [&](const std::string& part) {
     return (part.starts_with('.') && part != "." && part != "..") || part.starts_with("~$") ||
-           is_among(part, {"__MACOSX", "_temporary", "Thumbs.db", "desktop.ini", "Icon\r"});
+           std::ranges::contains(names, part);
   };
   const auto markers = {"_SUCCESS"sv, "_started_"sv, "_committed_"sv, "_metadata"sv};
   return std::ranges::any_of(whole, is_hidden) ||

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <vector>
 
@@ -30,9 +31,8 @@ bool names_held_out_part(const std::string& name) {
 
 bool names_class(const std::string& name) {
   static const RE2 pattern(
-      "(?i)(fake|real|true|false|legit|(non-?)?rumou?rs?|satire|spam|ham|pos(itive)?|neg(ative)?|0|"
-      "1)"
-      "([ _-]?news)?");
+      "(?i)(fake|real|true|false|legit|(non-?)?rumou?rs?|satire|spam|ham|pos(itive)?|neg(ative)?|"
+      "0|1)([ _-]?news)?");
   return RE2::FullMatch(name, pattern);
 }
 
@@ -58,9 +58,8 @@ bool has_classes_below(const Tree& tree) {
 
 std::string labelled(const std::string& folder, const std::vector<std::string>& names) {
   std::vector<std::string> arguments;
-  for (const std::string& name : names) {
-    if (arguments.size() < 4)
-      arguments.push_back(fmt::format("{1}={0}/{1}", folder, printable(name)));
+  for (const std::string& name : names | std::views::take(4)) {
+    arguments.push_back(fmt::format("{1}={0}/{1}", folder, printable(name)));
   }
   return fmt::format("{}{}", fmt::join(arguments, " "), names.size() > 4 ? " ..." : "");
 }
@@ -75,8 +74,7 @@ std::string doubt_class_folders(const std::string& root,
     if (depth > 1) tree[*file.begin()];
     if (depth > 2) tree[*file.begin()].insert(*std::next(file.begin()));
   }
-  std::vector<std::string> tops;
-  for (const auto& [top, subfolders] : tree) tops.push_back(top);
+  const auto tops = std::views::keys(tree) | std::ranges::to<std::vector>();
   const auto training = std::ranges::find_if(tops, names_training_part);
   const auto held_out = std::ranges::find_if(tops, names_held_out_part);
   const bool is_split = training != tops.end() && held_out != tops.end() && training != held_out;

@@ -152,9 +152,8 @@ class FolderTable final : public KeyedTable {
           std::ranges::find(names, rank == 0 ? "label" : expected_.labels[rank - 1], unicode::fold);
       if (found != names.end()) own_label_ = found - names.begin();
     }
-    for (std::size_t column = 0; column < names.size(); ++column) {
-      if (column == places_.size())
-        places_.push_back(column_of(column == own_label_ ? "label" : names[column]));
+    for (std::size_t column = places_.size(); column < names.size(); ++column) {
+      places_.push_back(column_of(column == own_label_ ? "label" : names[column]));
     }
   }
 

@@ -18,7 +18,7 @@ Format format_by_name(std::filesystem::path path) {
   const auto ends_in = [&path](std::initializer_list<std::string_view> endings) {
     const std::string ending = path.extension();
     return unicode::ascii_prefix(ending) == ending.size() &&
-           std::ranges::count(endings, unicode::lower(ending)) > 0;
+           std::ranges::contains(endings, unicode::lower(ending));
   };
   while (ends_in({".gz", ".zst", ".zip", ".bz2", ".xz", ".lzma", ".lz", ".lz4", ".z"})) {
     path = path.stem();

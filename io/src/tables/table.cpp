@@ -39,7 +39,7 @@ class MemoryReader final : public TableReader {
 };
 
 bool is_among(std::string_view name, std::span<const std::string> names) {
-  return std::ranges::find(names, unicode::fold(name), unicode::fold) != names.end();
+  return std::ranges::contains(names, unicode::fold(name), unicode::fold);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
+#include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
@@ -74,7 +74,7 @@ void drop_rows_of(std::span<const std::int32_t> dropped, Corpus& corpus) {
   const auto thin_rows = [&kept](TokenRows& rows) {
     TokenRows left;
     for (const std::int64_t row : kept) {
-      std::ranges::copy(rows.row(row), std::back_inserter(left.tokens));
+      append(left.tokens, rows.row(row));
       left.close_row();
     }
     rows = std::move(left);
@@ -199,18 +199,15 @@ Corpus read_corpus(ExampleReader& examples, Tokenizer& tokenizer, bool keep_pass
 
 std::int64_t count_overlap(const Corpus& corpus, std::span<const std::int64_t> rows,
                            const Corpus& other) {
-  std::vector<std::uint64_t> hashes;
-  hashes.reserve(rows.size());
-  for (const std::int64_t row : rows) hashes.push_back(corpus.hashes[row]);
+  const auto hash_of = [&](std::int64_t row) { return corpus.hashes[row]; };
+  auto hashes = rows | std::views::transform(hash_of) | std::ranges::to<std::vector>();
   std::ranges::sort(hashes);
   return std::ranges::count_if(
       other.hashes, [&](std::uint64_t hash) { return std::ranges::binary_search(hashes, hash); });
 }
 
 std::vector<std::int64_t> all_rows(const Corpus& corpus) {
-  std::vector<std::int64_t> rows(corpus.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  return rows;
+  return std::views::iota(std::int64_t{0}, corpus.size()) | std::ranges::to<std::vector>();
 }
 
 }  // namespace gatework

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <unordered_map>
 
 #include <fmt/core.h>
@@ -62,10 +63,8 @@ std::vector<Ticket> shuffle(const Corpus& corpus, std::span<const std::uint64_t>
 using Group = std::span<const Ticket>;
 
 std::vector<std::int64_t> rows_of(std::span<const Group> groups) {
-  std::vector<std::int64_t> rows;
-  for (const Group group : groups) {
-    for (const Ticket& ticket : group) rows.push_back(ticket.row);
-  }
+  auto rows = groups | std::views::join | std::views::transform(&Ticket::row) |
+              std::ranges::to<std::vector>();
   std::ranges::sort(rows);
   return rows;
 }
@@ -150,13 +149,11 @@ CorpusSplit split_corpus(const Corpus& corpus, const SplitOptions& options) {
   const std::vector<Ticket> tickets =
       shuffle(corpus, by_groups ? find_ties(corpus) : corpus.hashes, seed);
   std::vector<Group> train;
-  for (auto first = tickets.begin(); first != tickets.end();) {
-    const auto end = std::ranges::upper_bound(first, tickets.end(), first->draw, {}, &Ticket::draw);
-    const Group group(first, end);
+  const auto are_tied = [](const Ticket& a, const Ticket& b) { return a.draw == b.draw; };
+  for (const Group group : tickets | std::views::chunk_by(are_tied)) {
     if (!test.take_if_nearer(group, spare) && !valid.take_if_nearer(group, spare)) {
       train.push_back(group);
     }
-    first = end;
   }
   test.take_absent_classes(train, spare);
   valid.take_absent_classes(train, spare);

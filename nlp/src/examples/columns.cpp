@@ -51,7 +51,7 @@ std::optional<std::size_t> find_first_of(const TableReader& table, const Names& 
 }
 
 bool is_title(const std::string& name) {
-  return std::ranges::count(title_names, unicode::fold(name)) > 0;
+  return std::ranges::contains(title_names, unicode::fold(name));
 }
 
 }  // namespace
@@ -80,7 +80,7 @@ std::vector<std::size_t> match_columns(const ChosenColumns& given, const Names& 
   const auto match_by = [&](auto are_alike) {
     for (std::size_t from = 0; from < places.size(); ++from) {
       for (std::size_t to = 0; to < wanted.size() && places[from] == wanted.size(); ++to) {
-        if (std::ranges::count(places, to) > 0) continue;
+        if (std::ranges::contains(places, to)) continue;
         if (are_alike(given.text[from], wanted[to])) places[from] = to;
       }
     }
@@ -95,7 +95,7 @@ ExpectedColumns expected_columns(const ReadOptions& options) {
   ExpectedColumns expected = {.names = options.text, .titles = title_names};
   if (options.text.empty()) {
     for (const Names* more : {&options.model.text, &title_names, &body_names}) {
-      expected.names.insert(expected.names.end(), more->begin(), more->end());
+      expected.names.append_range(*more);
     }
   }
   std::erase_if(expected.names, [](const std::string& name) {
@@ -110,14 +110,14 @@ std::vector<std::size_t> stand_ins(const TableReader& table, std::span<const std
   const std::string name = unicode::fold(table.columns()[column]);
   const Names& names = is_title(name) ? title_names : body_names;
   if (table.naming() != TableReader::Naming::keys || !options.text.empty() ||
-      std::ranges::count(names, name) == 0) {
+      !std::ranges::contains(names, name)) {
     return {column};
   }
   std::vector<std::size_t> columns;
-  if (std::ranges::count(options.model.text, name, unicode::fold) > 0) columns.push_back(column);
+  if (std::ranges::contains(options.model.text, name, unicode::fold)) columns.push_back(column);
   for (const std::string& other : names) {
     const auto found = find_column(table, other);
-    if (found && (found == column || std::ranges::count(chosen, *found) == 0))
+    if (found && (found == column || !std::ranges::contains(chosen, *found)))
       columns.push_back(*found);
   }
   return columns;

@@ -1,6 +1,7 @@
 #include "gatework/nlp/examples.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -66,7 +67,7 @@ struct ExampleReader::State {
 
   void close_source() {
     if (broken.any()) report.warnings.push_back(broken.describe() + " (skipped)");
-    std::ranges::copy(source->warnings(), std::back_inserter(report.warnings));
+    report.warnings.append_range(source->warnings());
     report.columns.back() = source->chosen();
     labels.check_model_map(source->chosen().file, LabelSet::Scope::last_source);
     source.reset();
@@ -158,7 +159,7 @@ std::vector<std::int32_t> ExampleReader::reject_rare_labels() {
   }
 
   std::vector<std::int32_t> rare = labels.rare_classes();
-  std::erase_if(rare, [&](std::int32_t label) { return std::ranges::count(left_out, label) > 0; });
+  std::erase_if(rare, [&](std::int32_t label) { return std::ranges::contains(left_out, label); });
   std::vector<std::string> reports;
   for (const std::int32_t label : rare) {
     if (reports.size() < most_listed) reports.push_back(labels.describe_rare(label));
@@ -196,8 +197,7 @@ void ExampleReader::require_usable_rows() const {
 }
 
 std::string ExampleReader::file_names() const {
-  std::vector<std::string_view> names;
-  for (const ChosenColumns& source : report().columns) names.emplace_back(source.file);
+  const auto names = report().columns | std::views::transform(&ChosenColumns::file);
   return fmt::to_string(fmt::join(names, ", "));
 }
 

@@ -34,7 +34,7 @@ std::string canonical_label(std::string_view spelling) {
 // As R, pandas, spreadsheets and databases write that a value is missing.
 bool means_missing(std::string_view label) {
   const auto words = {"na", "nan", "null", "n/a", "#n/a", "<na>", "\\n"};
-  return std::ranges::count(words, canonical_label(label)) > 0;
+  return std::ranges::contains(words, canonical_label(label));
 }
 
 bool is_number_or_truth(std::string_view label) {

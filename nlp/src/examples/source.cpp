@@ -23,10 +23,6 @@ std::size_t label_length(const std::string& argument) {
   return argument.find('/') < equals ? 0 : equals;
 }
 
-bool is_nested(const TableRow& row, std::size_t column) {
-  return std::ranges::count(row.nested, column) > 0;
-}
-
 // Addresses, hashes and lists can be long too.
 bool is_prose(std::string_view field) {
   if (field.ends_with(']') || field.ends_with('}')) return false;
@@ -74,8 +70,8 @@ const TableRow* Source::next() {
   if (row == nullptr) return nullptr;
   broken_row_.fault = row->fault.empty() ? take_texts(*row) : row->fault;
   if (broken_row_.fault.empty() && needs_label_column_ && options_.table.memory == nullptr) {
-    broken_row_.fault =
-        find_label_fault(unicode::trim(row->fields[label_column_]), is_nested(*row, label_column_));
+    broken_row_.fault = find_label_fault(unicode::trim(row->fields[label_column_]),
+                                         std::ranges::contains(row->nested, label_column_));
   }
   if (broken_row_.fault.empty()) {
     measure_text(*row);
@@ -102,7 +98,7 @@ std::string Source::take_texts(const TableRow& row) {
     if (const auto words = has_cells ? words_of_list(text) : std::nullopt) {
       std::string composed;
       texts_[places_[index]] = storage = unicode::to_nfc(*words, composed);
-    } else if (is_nested(row, column)) {
+    } else if (std::ranges::contains(row.nested, column)) {
       return describe_nested_text(text);
     } else {
       texts_[places_[index]] = unicode::to_nfc(text, storage);
@@ -177,7 +173,7 @@ std::span<const Example::Field> Source::fields(const TableRow& row) {
   }
   for (std::size_t column = 0; column < row.fields.size(); ++column) {
     const bool is_label = needs_label_column_ && column == label_column_;
-    if (is_label || std::ranges::count(taken_columns_, column) > 0) continue;
+    if (is_label || std::ranges::contains(taken_columns_, column)) continue;
     fields_.push_back({table_->columns()[column], unicode::trim(row.fields[column])});
   }
   return fields_;
@@ -214,7 +210,7 @@ void Source::choose_texts() {
 void Source::choose_label() {
   label_column_ = choose_label_column(*table_, options_);
   chosen_.label = unicode::trim(table_->columns()[label_column_]);
-  if (std::ranges::count(text_columns_, label_column_) > 0) {
+  if (std::ranges::contains(text_columns_, label_column_)) {
     throw Error(fmt::format(
         "{}: the column {} is both text and label{}", table_->name(), excerpt(chosen_.label),
         advice("; check {} and {}", {setting::text.name(), setting::label.name()})));

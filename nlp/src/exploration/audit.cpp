@@ -42,8 +42,8 @@ struct Fork {
   [[nodiscard]] std::int64_t right() const { return yes.rows + no.rows; }
 };
 
-template <class T, class Allocator>
-T entry(const std::vector<T, Allocator>& list, Row row, T missing) {
+template <class T>
+T entry(const LargeVector<T>& list, Row row, T missing) {
   return row < std::ssize(list) ? list[row] : missing;
 }
 

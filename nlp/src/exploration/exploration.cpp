@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <future>
+#include <ranges>
 #include <set>
 
 #include "exploration/phrases.hpp"
@@ -20,15 +21,13 @@ Duplicates find_duplicates(const Corpus& corpus) {
   Numbers rows = all_rows(corpus);
   std::ranges::stable_sort(rows, {}, hash_of);
   Duplicates found;
-  for (auto first = rows.begin(), end = first; first != rows.end(); first = end) {
-    end =
-        std::find_if(first, rows.end(), [&](auto row) { return hash_of(row) != hash_of(*first); });
-    if (end - first == 1) continue;
+  const auto are_equal = [&](auto a, auto b) { return hash_of(a) == hash_of(b); };
+  for (const auto copies : rows | std::views::chunk_by(are_equal)) {
+    if (copies.size() == 1) continue;
     std::set<std::string> labels;
-    for (const std::int64_t row : std::span(first, end))
-      labels.insert(corpus.classes[corpus.labels[row]]);
+    for (const std::int64_t row : copies) labels.insert(corpus.classes[corpus.labels[row]]);
     const Duplicates::Repeat repeat = {
-        corpus.passages[*first], end - first, {labels.begin(), labels.end()}};
+        corpus.passages[copies.front()], std::ssize(copies), {labels.begin(), labels.end()}};
     found.rows += repeat.rows - 1;
     found.conflicting_texts += labels.size() > 1 ? 1 : 0;
     found.conflicting_rows += labels.size() > 1 ? repeat.rows : 0;
@@ -62,9 +61,7 @@ Lengths::Cut cut_at(std::int64_t limit, const Corpus& corpus) {
 TokenRows join_columns(const Corpus& corpus) {
   TokenRows joined;
   for (std::int64_t row = 0; row < corpus.size(); ++row) {
-    for (const TokenRows& column : corpus.columns) {
-      std::ranges::copy(column.row(row), std::back_inserter(joined.tokens));
-    }
+    for (const TokenRows& column : corpus.columns) append(joined.tokens, column.row(row));
     joined.close_row();
   }
   return joined;
