@@ -10,7 +10,7 @@
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
-#include "workbook/workbook_cells.hpp"
+#include "workbook/workbook_parts.hpp"
 
 namespace gatework {
 namespace {
@@ -31,7 +31,7 @@ class WorkbookTable final : public TableReader {
  public:
   WorkbookTable(ByteStream& bytes, const TableOptions& options, const ExpectedColumns& expected)
       : parts_(bytes),
-        cells_(parts_),
+
         header_(options.header),
         keep_blank_rows_(options.keep_blank_rows) {
     name_ = bytes.name();
@@ -127,7 +127,7 @@ class WorkbookTable final : public TableReader {
          cell = cell.next_sibling(), ++column) {
       if (const pugi::xml_attribute reference = cell.attribute("r"))
         column = column_in(reference.value());
-      std::optional<std::string> text = cells_.text_of(cell);
+      std::optional<std::string> text = parts_.text_of(cell);
       if (!text || unicode::valid_prefix(*text) < text->size()) fail_as_damaged();
       row_bytes_ += text->size();
       if (text->size() > max_field_bytes) throw Error(describe(field_too_long));
@@ -148,7 +148,6 @@ class WorkbookTable final : public TableReader {
   }
 
   WorkbookParts parts_;
-  WorkbookCells cells_;
   pugi::xml_document first_sheet_;
   pugi::xml_document later_sheet_;
   bool header_;

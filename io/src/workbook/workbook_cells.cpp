@@ -1,5 +1,4 @@
-#include "workbook/workbook_cells.hpp"
-
+// Writes the cells of a workbook as text.
 #include <charconv>
 #include <chrono>
 #include <cmath>
@@ -10,6 +9,7 @@
 
 #include "gatework/io/number.hpp"
 #include "gatework/io/unicode.hpp"
+#include "workbook/workbook_parts.hpp"
 
 namespace gatework {
 namespace {
@@ -74,12 +74,12 @@ std::string date_text(double serial, bool from_1904) {
 
 }  // namespace
 
-WorkbookCells::WorkbookCells(WorkbookParts& parts) : from_1904_(parts.counts_days_from_1904()) {
+void WorkbookParts::read_strings_and_styles() {
   pugi::xml_document document;
-  for (const pugi::xml_node item : parts.parse("xl/sharedStrings.xml", document)) {
+  for (const pugi::xml_node item : parse("xl/sharedStrings.xml", document)) {
     if (local_name(item.name()) == "si") shared_strings_.push_back(string_of(item));
   }
-  const pugi::xml_node styles = parts.parse("xl/styles.xml", document);
+  const pugi::xml_node styles = parse("xl/styles.xml", document);
   std::set<int> date_formats;
   for (const pugi::xml_node format : child_of(styles, "numFmts")) {
     if (!is_date_format(format.attribute("formatCode").value())) continue;
@@ -91,7 +91,7 @@ WorkbookCells::WorkbookCells(WorkbookParts& parts) : from_1904_(parts.counts_day
   }
 }
 
-std::optional<std::string> WorkbookCells::text_of(pugi::xml_node cell) const {
+std::optional<std::string> WorkbookParts::text_of(pugi::xml_node cell) const {
   const std::string_view type = cell.attribute("t").as_string("n");
   if (type == "inlineStr") return string_of(child_of(cell, "is"));
   const pugi::xml_text value = child_of(cell, "v").text();
@@ -109,7 +109,7 @@ std::optional<std::string> WorkbookCells::text_of(pugi::xml_node cell) const {
                      : unescape(value.get());
 }
 
-std::string WorkbookCells::number_text(std::string_view value, std::size_t style) const {
+std::string WorkbookParts::number_text(std::string_view value, std::size_t style) const {
   constexpr double last_day = 2'958'465;  // 31 December 9999
   const std::optional<double> number = parse_number<double>(value);
   if (!number) return std::string(value);

@@ -54,6 +54,7 @@ WorkbookParts::WorkbookParts(ByteStream& bytes) : name_(bytes.name()) {
   } while (archive.next_member());
   if (!parts_.contains(main_part)) bytes.fail(other_office_document);
   find_sheets();
+  read_strings_and_styles();
 }
 
 pugi::xml_node WorkbookParts::parse(const std::string& part, pugi::xml_document& document) {
