@@ -27,7 +27,10 @@ function(add_cpu_kernels isa)
   target_compile_definitions(${target} PRIVATE
     GATEWORK_ISA=${isa} Eigen=Eigen_${isa} EIGEN_DONT_PARALLELIZE EIGEN_NO_DEBUG)
   # Optimised in debug builds too, so that small standard functions are inlined and not shared.
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Debug>:-O2> ${GATEWORK_INNER_LOOP_OPTIONS} ${ARGN})
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Debug>:-O2> ${ARGN})
+  if(NOT isa STREQUAL baseline)  # That copy of the same sources keeps every sanitizer's checks.
+    target_compile_options(${target} PRIVATE ${GATEWORK_INNER_LOOP_OPTIONS})
+  endif()
   target_sources(gatework_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 

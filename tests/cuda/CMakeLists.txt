@@ -10,8 +10,11 @@ target_include_directories(emulated_cuda PRIVATE emulation)
 target_link_libraries(emulated_cuda PRIVATE gatework::kernels Boost::context Eigen3::Eigen fmt::fmt)
 # Kernels view shared memory and packed weights as several types, as CUDA allows. Unoptimised, they
 # would be too slow to test.
-target_compile_options(emulated_cuda PRIVATE -fno-strict-aliasing $<$<CONFIG:Debug>:-O1>
-                                             ${GATEWORK_INNER_LOOP_OPTIONS})
+target_compile_options(emulated_cuda PRIVATE -fno-strict-aliasing $<$<CONFIG:Debug>:-O1>)
+if(GATEWORK_INNER_LOOP_OPTIONS)  # The stand-ins for the card and for cuBLAS, and not the kernels.
+  set_property(SOURCE emulation/cublas.cpp emulation/threads.cpp
+               PROPERTY COMPILE_OPTIONS ${GATEWORK_INNER_LOOP_OPTIONS})
+endif()
 # AddressSanitizer's check for a use after return more than doubles the time of the emulation's fibers.
 if(GATEWORK_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   target_compile_options(emulated_cuda PRIVATE --param=asan-use-after-return=0)
