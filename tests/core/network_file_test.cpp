@@ -48,6 +48,10 @@ struct UnregisteredScale : Scale {
   using Scale::Scale;
 };
 
+struct Namesake : Scale {
+  using Scale::Scale;
+};
+
 // Two inputs that are joined, and a bag that votes.
 struct Branched {
   Branched() {
@@ -110,6 +114,11 @@ TEST_CASE_FIXTURE(Branched, "a network that could not be loaded again is not sav
     network.add<UnregisteredScale>();
     finish();
     check_refusal([&] { save_network(network, path); }, {"unregistered", "LayerRegistration"});
+  }
+  SUBCASE("with a layer that has another's kind") {
+    network.add<Namesake>();
+    finish();
+    check_refusal([&] { save_network(network, path); }, {"scale", "kind of its own"});
   }
   SUBCASE("with a setting outside its key's range") {
     network.add<Scale>({.factor = 11});

@@ -18,6 +18,10 @@ std::unique_ptr<Layer> LayerSpec::make(const Site& site) const {
   return make_(site, settings_);
 }
 
+bool LayerSpec::is_registered() const {
+  return registry().contains(kind) && registry().at(kind).make_ == make_;
+}
+
 const std::map<std::string_view, LayerSpec>& layer_kinds() { return registry(); }
 
 LayerRegistration::LayerRegistration(const LayerSpec& spec) { registry().emplace(spec.kind, spec); }

@@ -28,10 +28,11 @@ double shortest_double(float value) {
 }
 
 Json describe(LayerSpec layer) {
-  if (!layer.can_be_stored || !layer_kinds().contains(layer.kind)) {
-    throw Error(fmt::format(
-        "to be saved, the layer {} needs a LayerRegistration, and keys() if it has settings",
-        layer.kind));
+  if (!layer.can_be_stored || !layer.is_registered()) {
+    throw Error(
+        fmt::format("to be saved, the layer {} needs a kind of its own, a LayerRegistration, and "
+                    "keys() if it has settings",
+                    layer.kind));
   }
   Json keys = Json::object();
   for (const Key& key : layer.keys()) {

@@ -41,6 +41,8 @@ class LayerSpec {
   // They point into this.
   [[nodiscard]] std::vector<Key> keys() { return keys_ ? keys_(settings_) : std::vector<Key>(); }
   [[nodiscard]] std::unique_ptr<Layer> make(const Site& site) const;
+  // Whether its kind stands for this class among the `layer_kinds`.
+  [[nodiscard]] bool is_registered() const;
 
   std::string_view kind;
   bool can_be_stored = false;  // it has keys, or needs none
