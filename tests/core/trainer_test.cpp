@@ -192,6 +192,13 @@ TEST_CASE_FIXTURE(Interrupted, "resuming refuses other data, settings or weights
     settings.adam.beta2 = 0.99;
     refuses("a\nb", {"other settings"});
   }
+  SUBCASE("the loss") {
+    SquaredErrorLoss other(*backend);
+    const Checkpointing resuming = {path, true, "a\nb"};
+    check_refusal(
+        [&] { train(run.network, other, run.examples, run.held_out, settings, {}, resuming); },
+        {"other settings"});
+  }
   SUBCASE("the starting weights") {
     run.network.parameters().initialise(2);
     refuses("a\nb", {"starting weights"});

@@ -42,6 +42,7 @@ std::string digest_of_rest(const RunStart& start) {
            epsilon,  after,      all_rows,  clip_norm, weight_decay,  length_pool}
           .dump());
   digest.add<float>(start.network.calibration().weights());
+  digest.add<char>(std::string_view(typeid(start.loss).name()));
   if (batch_order) digest.add<std::int32_t>(batch_order(1));
   for (const LayerSummary& layer : start.network.summary()) {
     digest.add<char>(layer.name + layer.description);

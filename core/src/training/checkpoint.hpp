@@ -13,6 +13,7 @@ namespace gatework {
 // What a run starts from. Equal ones give equal bits.
 struct RunStart {
   const Network& network;
+  const Loss& loss;
   Dataset training;
   Dataset validation;
   const TrainingSettings& settings;

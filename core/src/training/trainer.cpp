@@ -219,7 +219,7 @@ std::vector<EpochReport> train(Network& network, Loss& loss, Dataset training, D
   check_numbers(network, training, "training example");
   check_numbers(network, validation, "validation example");
   DataParallel replicas(ranks, network);
-  Checkpoint checkpoint(checkpointing, {network, training, validation, settings}, observer,
+  Checkpoint checkpoint(checkpointing, {network, loss, training, validation, settings}, observer,
                         replicas);
   Trainer trainer(network, loss, training, settings, replicas);
   WeightCopy best(network.parameters(), settings.patience > 0 && validation.size() > 0);

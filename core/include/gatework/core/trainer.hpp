@@ -41,7 +41,8 @@ struct TrainingSettings {
   // example.
   int length_pool = 0;
   // An order of one's own, in place of the random one. It gives every example's number once, for an
-  // epoch counted from 1, and each `batch_size` of them in turn are a batch.
+  // epoch counted from 1, and each `batch_size` of them in turn are a batch. It must give the same
+  // order whenever it is asked for the same epoch.
   std::function<std::vector<std::int32_t>(int epoch)> batch_order;
 };
 
