@@ -153,6 +153,20 @@ TEST_CASE_FIXTURE(Branched, "other files are neither loaded as networks nor repl
   refuses(R"([{"kind": "dense", "keys": {"units": -1}}])", {"units must be"});
 }
 
+TEST_CASE_FIXTURE(Branched, "making a replica allocates no second set of weights") {
+  finish();
+  const auto bytes_for = [&](const std::function<void()>& make) {
+    Profiler profiler(*backend);
+    {
+      const Zone zone("making");
+      make();
+    }
+    return profiler.finish().phases.at(0).bytes;
+  };
+  CHECK_GT(bytes_for([&] { const Network other(*backend, network.steps()); }), 0);
+  CHECK_EQ(bytes_for([&] { std::ignore = network.replica(*backend); }), 0);
+}
+
 TEST_CASE_FIXTURE(Branched, "a replica shares the weights until one of the two is trained") {
   finish();
   const auto other_backend = make_backend();

@@ -13,8 +13,8 @@ namespace gatework {
 
 Network::Network(Backend& backend, Input input) : Network(backend, std::vector<Step>{input}) {}
 
-Network::Network(Backend& backend, const std::vector<Step>& steps)
-    : parameters_(backend), scratch_(backend), d_features_(backend) {
+Network::Network(Backend& backend, const std::vector<Step>& steps, const Parameters* original)
+    : parameters_(backend, original), scratch_(backend), d_features_(backend) {
   if (steps.empty() || !std::holds_alternative<Input>(steps[0])) {
     throw Error("a network must begin with an input");
   }
@@ -26,7 +26,7 @@ Network::Network(Backend& backend, const std::vector<Step>& steps)
 }
 
 std::unique_ptr<Network> Network::replica(Backend& backend) const {
-  auto other = std::make_unique<Network>(backend, steps_);
+  std::unique_ptr<Network> other(new Network(backend, steps_, &parameters_));
   other->parameters_.share(parameters_);
   other->calibration_ = calibration_;
   other->preferred_ = preferred_;

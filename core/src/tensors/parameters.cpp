@@ -6,10 +6,12 @@
 
 namespace gatework {
 
-Parameter::Parameter(Backend& backend, Settings settings)
+Parameter::Parameter(Backend& backend, Settings settings, const Parameter* original)
     : backend_(backend),
       settings_(std::move(settings)),
-      values_(std::make_shared<Tensor>(backend, settings_.rows, settings_.columns)),
+      values_(original != nullptr
+                  ? original->values_
+                  : std::make_shared<Tensor>(backend, settings_.rows, settings_.columns)),
       gradient_(backend),
       for_forward_(std::make_shared<PackedCopy>(Buffer(backend))),
       for_backward_{Buffer(backend)},
@@ -71,7 +73,8 @@ Parameter& Parameters::add(Parameter::Settings settings) {
     throw Error(fmt::format("{} would be {} x {}; a layer's sizes must be at least 1",
                             settings.name, settings.rows, settings.columns));
   }
-  return all_.emplace_back(backend_, std::move(settings));
+  const Parameter* original = original_ == nullptr ? nullptr : &original_->all_.at(all_.size());
+  return all_.emplace_back(backend_, std::move(settings), original);
 }
 
 void Parameters::initialise(std::uint32_t seed) {
@@ -88,6 +91,7 @@ void Parameters::initialise(std::uint32_t seed) {
 
 void Parameters::share(const Parameters& other) {
   for (std::size_t at = 0; at < all_.size(); ++at) all_[at].share(other.all_.at(at));
+  original_ = nullptr;
 }
 
 void Parameters::require_values() const {

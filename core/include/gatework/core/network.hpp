@@ -51,7 +51,7 @@ class Network {
   // The Backend must outlive the network.
   Network(Backend& backend, Input input);
   // As another's `steps()` list them. Its parameters have no values yet.
-  Network(Backend& backend, const std::vector<Step>& steps);
+  Network(Backend& backend, const std::vector<Step>& steps) : Network(backend, steps, nullptr) {}
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
 
@@ -140,6 +140,7 @@ class Network {
     Tensor dy;  // written by the stage that reads y
   };
 
+  Network(Backend& backend, const std::vector<Step>& steps, const Parameters* original);
   [[nodiscard]] Stage next_stage(std::string_view kind, const std::vector<Source>& sources) const;
   const Layer& add_layer(const LayerSpec& spec);
   void merge(Merge how);

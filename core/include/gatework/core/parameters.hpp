@@ -35,7 +35,8 @@ class Parameter {
     AdamOverrides adam;
   };
 
-  Parameter(Backend& backend, Settings settings);
+  // Given an `original`, it allocates no values, and must then `share` that one's.
+  Parameter(Backend& backend, Settings settings, const Parameter* original = nullptr);
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const std::string& name() const { return settings_.name; }
@@ -76,7 +77,9 @@ class Parameter {
 
 class Parameters {
  public:
-  explicit Parameters(Backend& backend) : backend_(backend) {}
+  // With an `original` that it is about to `share`, it never holds a second set of values.
+  explicit Parameters(Backend& backend, const Parameters* original = nullptr)
+      : backend_(backend), original_(original) {}
 
   // The reference stays valid for as long as the store.
   Parameter& add(Parameter::Settings settings);
@@ -103,6 +106,7 @@ class Parameters {
 
  private:
   Backend& backend_;
+  const Parameters* original_;
   std::deque<Parameter> all_;
 };
 
