@@ -34,7 +34,7 @@ def disassemble(root: Path, card: int) -> tuple[str, str]:
     """The assembler's report and the machine code."""
     with tempfile.NamedTemporaryFile(suffix=".cubin") as binary:
         target = ["-cubin", "-arch=compute_75", f"-code=sm_{card}", "-o", binary.name]
-        source = [f"-I{root}/kernels/include", f"{root}/cuda/src/fused_lstm.cu"]
+        source = [f"-I{root}/kernels/include", f"{root}/cuda/src/fused_recurrence.cu"]
         command = ["nvcc", *NVCC_FLAGS, *ROUNDING_FLAGS, "-Xptxas=-v", *target, *source]
         report = subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
         return report, subprocess.check_output(["nvdisasm", "-c", binary.name], text=True)

@@ -1,6 +1,6 @@
 # The CUDA back end is a module that programs load on demand. The tests build the same sources as
 # plain C++, whether or not there is an nvcc.
-set(sources attention.cu blas.cu cuda_backend.cu fused_lstm.cu marks.cu peak.cu pooling.cu
+set(sources attention.cu blas.cu cuda_backend.cu fused_recurrence.cu marks.cu peak.cu pooling.cu
             stream.cu sums.cu)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/)
 set(GATEWORK_CUDA_SOURCES ${sources} PARENT_SCOPE)

@@ -3,7 +3,7 @@ find_package(xsimd REQUIRED)
 
 gatework_library(kernels
   src/backend.cpp src/buffer.cpp src/cuda_loader.cpp src/devices.cpp src/machine.cpp src/modules.cpp
-  src/profiler.cpp src/wording.cpp src/stepwise_lstm.cpp src/cpu/host_backend.cpp)
+  src/profiler.cpp src/wording.cpp src/stepwise_recurrence.cpp src/cpu/host_backend.cpp)
 target_link_libraries(gatework_kernels PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 set_property(SOURCE src/modules.cpp PROPERTY COMPILE_DEFINITIONS
   MODULES_FROM_PROGRAM="../${GATEWORK_MODULES}")
@@ -19,7 +19,7 @@ function(add_cpu_kernels isa)
   set(target gatework_cpu_${isa})
   add_library(${target} OBJECT
     src/cpu/attention.cpp src/cpu/cpu_backend.cpp src/cpu/dropout.cpp src/cpu/eigen_products.cpp
-    src/cpu/fused_lstm.cpp src/cpu/operands.cpp src/cpu/panels.cpp src/cpu/running_batch.cpp
+    src/cpu/fused_recurrence.cpp src/cpu/operands.cpp src/cpu/panels.cpp src/cpu/running_batch.cpp
     src/cpu/tile.cpp src/cpu/tiled_products.cpp)
   gatework_configure(${target})
   target_include_directories(${target} PRIVATE include src src/cpu/isa/${isa})

@@ -3,8 +3,8 @@
 #include "gatework/kernels/cuda_module.hpp"
 #include "gatework/kernels/maths/adam.hpp"
 #include "gatework/kernels/maths/cross_entropy.hpp"
-#include "gatework/kernels/maths/lstm_step.hpp"
 #include "gatework/kernels/maths/philox.hpp"
+#include "gatework/kernels/maths/recurrent_step.hpp"
 #include "gatework/kernels/maths/transformer.hpp"
 #include "gatework/kernels/wording.hpp"
 #include "kernels.hpp"
@@ -235,16 +235,16 @@ class CudaBackend final : public Backend {
     return blas_;
   }
 
-  void forward_gates(const LstmForward& job, const StepState& state) override {
+  void forward_gates(const ForwardRecurrence& job, const StepState& state) override {
     run_gate_kernel(stream_, job, state);
   }
-  void backward_gates(const LstmBackward& job, const StepState& state) override {
+  void backward_gates(const BackwardRecurrence& job, const StepState& state) override {
     run_gate_kernel(stream_, job, state);
   }
-  void fused_forward(const LstmForward& job, Buffer& /*scratch*/) override {
+  void fused_forward(const ForwardRecurrence& job, Buffer& /*scratch*/) override {
     run_fused(stream_, job);
   }
-  void fused_backward(const LstmBackward& job, Buffer& /*scratch*/) override {
+  void fused_backward(const BackwardRecurrence& job, Buffer& /*scratch*/) override {
     run_fused(stream_, job);
   }
 

@@ -19,7 +19,7 @@ namespace gatework::cuda {
 // A block's own memory, of the size that its launch asked for.
 extern __shared__ float4 shared_memory[];
 
-// The `Lanes` of maths/lstm_step.hpp, on a GPU: one column.
+// The `Lanes` of maths/recurrent_step.hpp, on a GPU: one column.
 struct Column {
   using Value = float;
   int number;

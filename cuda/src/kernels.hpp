@@ -7,8 +7,8 @@
 namespace gatework::cuda {
 
 bool can_fuse(const Card& card, int hidden);
-void run_fused(Stream& stream, const LstmForward& job);
-void run_fused(Stream& stream, const LstmBackward& job);
+void run_fused(Stream& stream, const ForwardRecurrence& job);
+void run_fused(Stream& stream, const BackwardRecurrence& job);
 void pool(Stream& stream, const Pooling& job, Matrix y);
 void pool_back(Stream& stream, const Pooling& job, ConstMatrix y, ConstMatrix dy, Matrix dx);
 void attend(Stream& stream, const Attention& job, Buffer& scratch);

@@ -26,25 +26,25 @@ double fused_operations(const Recurrence& job) {
 
 }  // namespace
 
-void Backend::lstm_forward(const LstmForward& job, Buffer& scratch) {
+void Backend::recur_forward(const ForwardRecurrence& job, Buffer& scratch) {
   if (has_no_steps(job.sequences)) return;
   if (schedule(job.hidden) == Schedule::stepwise) return stepwise_forward(*this, job, scratch);
   const Zone zone("recurrence", fused_operations(job));
   fused_forward(job, scratch);
 }
 
-void Backend::lstm_backward(const LstmBackward& job, Buffer& scratch) {
+void Backend::recur_backward(const BackwardRecurrence& job, Buffer& scratch) {
   if (has_no_steps(job.sequences)) return;
   if (schedule(job.hidden) == Schedule::stepwise) return stepwise_backward(*this, job, scratch);
   const Zone zone("BPTT", fused_operations(job));
   fused_backward(job, scratch);
 }
 
-void Backend::add_recurrent_gradient(const LstmTape& tape, Matrix d_weights) {
+void Backend::add_recurrent_gradient(const Tape& tape, Matrix d_weights) {
   add_gradients(tape.h_prev, tape.gates, d_weights, nullptr);
 }
 
-void Backend::sum_gate_gradients(const LstmTape& tape, RowGroups groups, Matrix to) {
+void Backend::sum_gate_gradients(const Tape& tape, RowGroups groups, Matrix to) {
   sum_row_groups(tape.gates, groups, to);
 }
 

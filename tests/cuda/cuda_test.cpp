@@ -103,7 +103,7 @@ TEST_CASE_FIXTURE(EmulatedCard,
   CHECK_GE(barriers, 4);
   CHECK_GE(caught_by_comparison, 1);
   CHECK_FALSE(std::filesystem::exists(folder.path("m")));
-  CHECK_EQ(without("fused_lstm.cu:1").status, 0);  // where there is none
+  CHECK_EQ(without("fused_recurrence.cu:1").status, 0);  // where there is none
 }
 
 TEST_CASE_FIXTURE(EmulatedCard, "bench times every device and schedule, and compares them") {

@@ -3,8 +3,8 @@
 
 #include <doctest/doctest.h>
 
-#include "gatework/kernels/maths/cell.hpp"
 #include "gatework/kernels/maths/cross_entropy.hpp"
+#include "gatework/kernels/maths/lstm_cell.hpp"
 #include "gatework/kernels/maths/philox.hpp"
 
 namespace gatework::maths {

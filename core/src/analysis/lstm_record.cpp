@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "gatework/core/layers/lstm.hpp"
-#include "gatework/kernels/maths/cell.hpp"
+#include "gatework/kernels/maths/lstm_cell.hpp"
 
 namespace gatework {
 namespace {

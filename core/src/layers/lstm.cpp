@@ -1,4 +1,4 @@
-// At each step t of each direction, with the cell of kernels/maths/cell.hpp:
+// At each step t of each direction, with the cell of kernels/maths/lstm_cell.hpp:
 //
 //   a[t]       = x[t] W + b + h[t-1] U
 //   h[t], c[t] = cell(a[t], c[t-1])            from h = c = 0
@@ -71,8 +71,8 @@ void Lstm::forward(const Forward& at) {
   if (at.pass.training && dropout_rate_ > 0) draw_mask(at);
   const Projection projection = project(at);
   if (!all_steps_) backend_.zero(at.y);  // the final state of an empty sequence
-  backend_.lstm_forward({recurrence(at.batch, at.pass), projection.rows, projection.row_of, at.y},
-                        scratch_);
+  backend_.recur_forward({recurrence(at.batch, at.pass), projection.rows, projection.row_of, at.y},
+                         scratch_);
 }
 
 void Lstm::draw_mask(const Forward& at) {
@@ -99,7 +99,7 @@ void Lstm::backward(const Backward& at) {
   //      dh[t]          = dy[t] + m * (da[t+1] U^T)
   //      da[t], dc[t-1] = cell_backward(gates[t], c[t-1], dh[t], dc[t])
   const Recurrence job = recurrence(at.batch, at.pass);
-  backend_.lstm_backward({job, at.dy}, scratch_);
+  backend_.recur_backward({job, at.dy}, scratch_);
 
   // 2. Every step used the same U, so its gradient is a sum over them:  dU += (m * h[t-1])^T da[t]
   const Index hidden = hidden_;
@@ -125,9 +125,8 @@ Recurrence Lstm::recurrence(const Batch& batch, Pass pass) {
           .directions = directions_,
           .all_steps = all_steps_,
           .weights = recurrent_.weights(),
-          .tape = pass.records()
-                      ? LstmTape{gates_.view(), h_prev_.view(), c_prev_.view(), is_narrow_}
-                      : LstmTape{},
+          .tape = pass.records() ? Tape{gates_.view(), h_prev_.view(), c_prev_.view(), is_narrow_}
+                                 : Tape{},
           .mask = pass.training ? mask_.view() : Matrix{}};
 }
 

@@ -5,8 +5,8 @@
 #include "cpu/tile.hpp"
 #include "gatework/kernels/maths/adam.hpp"
 #include "gatework/kernels/maths/cross_entropy.hpp"
-#include "gatework/kernels/maths/lstm_step.hpp"
 #include "gatework/kernels/maths/pooling.hpp"
+#include "gatework/kernels/maths/recurrent_step.hpp"
 #include "gatework/kernels/maths/transformer.hpp"
 
 namespace gatework::GATEWORK_ISA {
@@ -214,13 +214,13 @@ class CpuBackend final : public HostBackend {
     return fused_ && precision() != Precision::fp32 && hidden % (2 * line_size) == 0;
   }
 
-  void add_recurrent_gradient(const LstmTape& tape, Matrix d_weights) override {
+  void add_recurrent_gradient(const Tape& tape, Matrix d_weights) override {
     if (!tape.narrow) return Backend::add_recurrent_gradient(tape, d_weights);
     tiled::add_gradients<Bfloat16>(pool_, gradient_format(), unpacked(tape.h_prev),
                                    unpacked(tape.gates), d_weights, nullptr, scratch_);
   }
 
-  void sum_gate_gradients(const LstmTape& tape, RowGroups groups, Matrix to) override {
+  void sum_gate_gradients(const Tape& tape, RowGroups groups, Matrix to) override {
     if (!tape.narrow) return Backend::sum_gate_gradients(tape, groups, to);
     pool_.for_each_row(to.rows, groups.size * to.columns, [&](Index group) {
       sum_wide_rows<Bfloat16>(unpacked(tape.gates), groups, group, to);
@@ -241,16 +241,16 @@ class CpuBackend final : public HostBackend {
     return {weights.values, &packed_, &packed_};
   }
 
-  void forward_gates(const LstmForward& job, const StepState& state) override {
+  void forward_gates(const ForwardRecurrence& job, const StepState& state) override {
     run_gate_kernel(job, state);
   }
-  void backward_gates(const LstmBackward& job, const StepState& state) override {
+  void backward_gates(const BackwardRecurrence& job, const StepState& state) override {
     run_gate_kernel(job, state);
   }
-  void fused_forward(const LstmForward& job, Buffer& scratch) override {
+  void fused_forward(const ForwardRecurrence& job, Buffer& scratch) override {
     run_fused(pool_, {precision()}, job, scratch);
   }
-  void fused_backward(const LstmBackward& job, Buffer& scratch) override {
+  void fused_backward(const BackwardRecurrence& job, Buffer& scratch) override {
     run_fused(pool_, gradient_format(), job, scratch);
   }
 

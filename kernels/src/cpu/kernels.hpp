@@ -10,8 +10,8 @@ namespace gatework::GATEWORK_ISA {
 
 void run_attention(ThreadPool all, const Attention& job, Buffer& scratch);
 void run_dropout(ThreadPool pool, const DropoutMask& mask, ConstMatrix x, Matrix y);
-void run_fused(ThreadPool pool, Format format, const LstmForward& job, Buffer& scratch);
-void run_fused(ThreadPool pool, Format format, const LstmBackward& job, Buffer& scratch);
+void run_fused(ThreadPool pool, Format format, const ForwardRecurrence& job, Buffer& scratch);
+void run_fused(ThreadPool pool, Format format, const BackwardRecurrence& job, Buffer& scratch);
 
 // Products for `stepwise` in fp32: Eigen.
 namespace eigen {

@@ -4,7 +4,7 @@
 
 #include "cpu/lanes.hpp"
 #include "cpu/prefetches.hpp"
-#include "gatework/kernels/maths/lstm_step.hpp"
+#include "gatework/kernels/maths/recurrent_step.hpp"
 
 namespace gatework::GATEWORK_ISA {
 
@@ -17,7 +17,7 @@ GATEWORK_INLINE MatrixView<Bfloat16> unpacked(Matrix words) {
 class NarrowRows {
  public:
   NarrowRows() = default;
-  GATEWORK_INLINE NarrowRows(const Recurrence& job, const LstmTape& tape, maths::Step step)
+  GATEWORK_INLINE NarrowRows(const Recurrence& job, const Tape& tape, maths::Step step)
       : hidden_(job.hidden) {
     const Index position = maths::locate(job, step).position;
     da_ = maths::direction_part(unpacked(tape.gates), position, step.direction, 4 * hidden_);

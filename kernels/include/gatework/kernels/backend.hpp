@@ -38,12 +38,12 @@ class Backend : public Memory,
   [[nodiscard]] Precision precision_for(Precision preferred) const;
 
   // The recurrence on the schedule that `schedule(job.hidden)` names. `scratch` is working room.
-  void lstm_forward(const LstmForward& job, Buffer& scratch);
-  void lstm_backward(const LstmBackward& job, Buffer& scratch);
+  void recur_forward(const ForwardRecurrence& job, Buffer& scratch);
+  void recur_backward(const BackwardRecurrence& job, Buffer& scratch);
   // By default a tape is of floats, which the ordinary operations can read.
   [[nodiscard]] bool offers_narrow_tape(int /*hidden*/) const override { return false; }
-  void add_recurrent_gradient(const LstmTape& tape, Matrix d_weights) override;
-  void sum_gate_gradients(const LstmTape& tape, RowGroups groups, Matrix to) override;
+  void add_recurrent_gradient(const Tape& tape, Matrix d_weights) override;
+  void sum_gate_gradients(const Tape& tape, RowGroups groups, Matrix to) override;
 
  private:
   friend class PrecisionScope;

@@ -24,7 +24,7 @@ struct Sequences {
 };
 
 // What the forward pass records at each position for the backward pass.
-struct LstmTape {
+struct Tape {
   Matrix gates;   // [positions x D*4H] after their activations
   Matrix h_prev;  // [positions x D*H] the state that the step started from
   Matrix c_prev;  // [positions x D*H]
@@ -32,7 +32,7 @@ struct LstmTape {
   // Only the Backend that offers such a tape can read it.
   bool narrow = false;
 
-  [[nodiscard]] GATEWORK_INLINE LstmTape of_direction(Index direction, Index directions) const {
+  [[nodiscard]] GATEWORK_INLINE Tape of_direction(Index direction, Index directions) const {
     const auto part = [=](Matrix all) {
       return all.column_range(direction * all.columns / directions, all.columns / directions);
     };
@@ -46,19 +46,19 @@ struct Recurrence {
   int directions = 1;      // the second one reads each sequence from its end
   bool all_steps = false;  // the output has a row for each position, or else for each sequence
   Weights weights;         // [D*H x 4H], one direction's below the other's
-  LstmTape tape;           // none in a forward pass that no backward pass will follow
+  Tape tape;               // none in a forward pass that no backward pass will follow
   // Recurrent dropout: [sequences x D*H] factors on h on its way to the next step; or none.
   ConstMatrix mask;
 };
 
-struct LstmForward : Recurrence {
+struct ForwardRecurrence : Recurrence {
   ConstMatrix projected;                 // [any x D*4H] x W + b; may be tape.gates if no row_of
   const std::int32_t* row_of = nullptr;  // each position's row of `projected`; none if the same
   Matrix output;                         // out, D*H wide; an empty sequence's row is not written
 };
 
 // Overwrites tape.gates with the gradient of x W + b + h_prev U.
-struct LstmBackward : Recurrence {
+struct BackwardRecurrence : Recurrence {
   ConstMatrix d_output;
 };
 
@@ -76,24 +76,24 @@ class RecurrenceOperations {
   // The schedule that an LSTM of this size gets.
   [[nodiscard]] virtual Schedule schedule(int hidden) const = 0;
 
-  // `stepwise`: the cells of one time step. The loop around them is in stepwise_lstm.cpp.
-  virtual void forward_gates(const LstmForward& job, const StepState& state) = 0;
-  virtual void backward_gates(const LstmBackward& job, const StepState& state) = 0;
+  // `stepwise`: the cells of one time step. The loop around them is in stepwise_recurrence.cpp.
+  virtual void forward_gates(const ForwardRecurrence& job, const StepState& state) = 0;
+  virtual void backward_gates(const BackwardRecurrence& job, const StepState& state) = 0;
 
   // `fused`: the whole recurrence. At least one sequence is not empty.
-  virtual void fused_forward(const LstmForward& job, Buffer& scratch) = 0;
-  virtual void fused_backward(const LstmBackward& job, Buffer& scratch) = 0;
+  virtual void fused_forward(const ForwardRecurrence& job, Buffer& scratch) = 0;
+  virtual void fused_backward(const BackwardRecurrence& job, Buffer& scratch) = 0;
   // Whether those two take a narrow tape at this size, in the present precision.
   [[nodiscard]] virtual bool offers_narrow_tape(int hidden) const = 0;
   // `add_gradients` and `sum_row_groups` on any tape, once it has the gates' gradient da:
   // dU += h_prev^T da for one direction, and to[g] = the sum of da's rows in group g.
-  virtual void add_recurrent_gradient(const LstmTape& tape, Matrix d_weights) = 0;
-  virtual void sum_gate_gradients(const LstmTape& tape, RowGroups groups, Matrix to) = 0;
+  virtual void add_recurrent_gradient(const Tape& tape, Matrix d_weights) = 0;
+  virtual void sum_gate_gradients(const Tape& tape, RowGroups groups, Matrix to) = 0;
 };
 
 // The textbook loops over time, for any device. At least one sequence is not empty.
 class Backend;
-void stepwise_forward(Backend& backend, const LstmForward& job, Buffer& scratch);
-void stepwise_backward(Backend& backend, const LstmBackward& job, Buffer& scratch);
+void stepwise_forward(Backend& backend, const ForwardRecurrence& job, Buffer& scratch);
+void stepwise_backward(Backend& backend, const BackwardRecurrence& job, Buffer& scratch);
 
 }  // namespace gatework

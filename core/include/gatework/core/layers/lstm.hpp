@@ -1,5 +1,5 @@
 // A long short-term memory layer, in one direction or both. Stack several for a deep one.
-// The passes are in lstm.cpp, and the cell's equations in kernels/maths/cell.hpp.
+// The passes are in lstm.cpp, and the cell's equations in kernels/maths/lstm_cell.hpp.
 #pragma once
 
 #include "gatework/core/layer_spec.hpp"
@@ -59,7 +59,7 @@ class Lstm final : public Layer {
   Parameter& recurrent_;  // U [D*H x 4H]
 
   Tensor gates_, h_prev_, c_prev_;  // the tape
-  bool is_narrow_ = false;          // as in LstmTape
+  bool is_narrow_ = false;          // as in Tape
   Tensor token_gates_;              // x W + b for each distinct token, and later its gradient
   Dropout dropout_;
   Tensor ones_, mask_;  // m is the dropout of ones; it is empty if there is none

@@ -1,4 +1,4 @@
-// Adam's update (Kingma and Ba, 2015), for the `Lanes` of lstm_step.hpp.
+// Adam's update (Kingma and Ba, 2015), for the `Lanes` of recurrent_step.hpp.
 //
 //   mean   += (1 - beta1) * (gradient   - mean)
 //   square += (1 - beta2) * (gradient^2 - square)

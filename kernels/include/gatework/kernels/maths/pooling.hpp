@@ -1,4 +1,4 @@
-// The mean or the maximum over a sequence's positions, for the `Lanes` of lstm_step.hpp.
+// The mean or the maximum over a sequence's positions, for the `Lanes` of recurrent_step.hpp.
 #pragma once
 
 #include "gatework/kernels/maths/activation.hpp"

@@ -1,5 +1,5 @@
 // The steps of a transformer that are not matrix products. A `Row` walks along a row with the
-// `Lanes` of lstm_step.hpp:
+// `Lanes` of recurrent_step.hpp:
 //
 //   using Value = ...;
 //   static void each(Index width, Visit visit);  // calls visit(lanes)

@@ -1,5 +1,5 @@
 // The textbook LSTM loop, for any device and any shape: a matrix product and a gate kernel at
-// each step. The gate kernels are `forward_step` and `backward_step` in maths/lstm_step.hpp.
+// each step. The gate kernels are `forward_step` and `backward_step` in maths/recurrent_step.hpp.
 #include <algorithm>
 
 #include "gatework/kernels/backend.hpp"
@@ -44,7 +44,7 @@ OneDirection select(int direction, const Recurrence& job, const StepState& state
 
 }  // namespace
 
-void stepwise_forward(Backend& backend, const LstmForward& job, Buffer& scratch) {
+void stepwise_forward(Backend& backend, const ForwardRecurrence& job, Buffer& scratch) {
   const StepState all = initial_state(backend, job, scratch);
   for (int time = 0; time < job.sequences.lengths[0]; ++time) {
     const StepState state = running_at(time, job.sequences, all);
@@ -59,7 +59,7 @@ void stepwise_forward(Backend& backend, const LstmForward& job, Buffer& scratch)
 }
 
 // Backpropagation through time. A sequence joins at its last step, with dh and dc still zero.
-void stepwise_backward(Backend& backend, const LstmBackward& job, Buffer& scratch) {
+void stepwise_backward(Backend& backend, const BackwardRecurrence& job, Buffer& scratch) {
   const StepState all = initial_state(backend, job, scratch);
   for (int time = job.sequences.lengths[0] - 1; time >= 0; --time) {
     const StepState state = running_at(time, job.sequences, all);

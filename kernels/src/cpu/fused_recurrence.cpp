@@ -1,10 +1,10 @@
-// The same loop as stepwise_lstm.cpp, arranged for the caches. A thread takes its sequences through
-// all their steps. Each step goes in blocks: a block's product is followed at once by its cells,
-// and what those will read and write comes in from main memory during the product.
+// The same loop as stepwise_recurrence.cpp, arranged for the caches. A thread takes its sequences
+// through all their steps. Each step goes in blocks: a block's product is followed at once by its
+// cells, and what those will read and write comes in from main memory during the product.
 #include "cpu/kernels.hpp"
 #include "cpu/narrow_tape.hpp"
 #include "cpu/partition.hpp"
-#include "gatework/kernels/maths/lstm_step.hpp"
+#include "gatework/kernels/maths/recurrent_step.hpp"
 
 namespace gatework::GATEWORK_ISA {
 namespace {
@@ -83,7 +83,7 @@ void multiply_block(const Panels& panels, const Block& block, Workspace& workspa
 
 // Whether to write the tape past the caches: it is too large to stay there, it has not just been
 // read as `projected`, and its rows are whole cache lines.
-bool should_stream(const LstmForward& job) {
+bool should_stream(const ForwardRecurrence& job) {
   const Matrix gates = job.tape.gates;
   return can_stream && gates.rows * gates.columns > last_level_floats &&
          gates.data != job.projected.data && job.hidden % line_size == 0;
@@ -98,7 +98,7 @@ Job without_narrow_tape(Job job) {
 
 class Forward {
  public:
-  Forward(ThreadPool pool, Format format, const LstmForward& job, Buffer& scratch)
+  Forward(ThreadPool pool, Format format, const ForwardRecurrence& job, Buffer& scratch)
       : job_(without_narrow_tape(job)),
         tape_(job.tape),
         panels_(pack_gates(pool, format, job.weights, job.hidden)),
@@ -188,8 +188,8 @@ class Forward {
     });
   }
 
-  LstmForward job_;
-  LstmTape tape_;
+  ForwardRecurrence job_;
+  Tape tape_;
   Panels panels_;
   Matrix states_;
   bool streams_;
@@ -197,7 +197,7 @@ class Forward {
 
 class Backward {
  public:
-  Backward(ThreadPool pool, Format format, const LstmBackward& job, Buffer& scratch)
+  Backward(ThreadPool pool, Format format, const BackwardRecurrence& job, Buffer& scratch)
       : job_(without_narrow_tape(job)),
         tape_(job.tape),
         panels_(pack_transposed(pool, format, job.weights, job.directions)),
@@ -266,8 +266,8 @@ class Backward {
     return dc_of(direction, slot) + (1 + steps % 2 * 4) * job_.hidden;
   }
 
-  LstmBackward job_;
-  LstmTape tape_;
+  BackwardRecurrence job_;
+  Tape tape_;
   Panels panels_;
   Matrix states_;
 };
@@ -284,11 +284,11 @@ void run_pass(ThreadPool pool, Format format, const Job& job, Buffer& scratch) {
 
 }  // namespace
 
-void run_fused(ThreadPool pool, Format format, const LstmForward& job, Buffer& scratch) {
+void run_fused(ThreadPool pool, Format format, const ForwardRecurrence& job, Buffer& scratch) {
   run_pass<Forward>(pool, format, job, scratch);
 }
 
-void run_fused(ThreadPool pool, Format format, const LstmBackward& job, Buffer& scratch) {
+void run_fused(ThreadPool pool, Format format, const BackwardRecurrence& job, Buffer& scratch) {
   run_pass<Backward>(pool, format, job, scratch);
 }
 

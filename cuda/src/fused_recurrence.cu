@@ -4,7 +4,7 @@
 // for each hidden unit runs the cell.
 #include <utility>
 
-#include "gatework/kernels/maths/lstm_step.hpp"
+#include "gatework/kernels/maths/recurrent_step.hpp"
 #include "kernels.hpp"
 #include "resident_matrix.cuh"
 
@@ -27,7 +27,7 @@ __device__ float take_mask(Rows& rows, Column unit) {
 // The rows of a step are not worked out afresh, but moved on from those of the step before. Where
 // there is no matrix, its stride is 0, and so its row stays null.
 template <int Size>
-__device__ void run_sequence(const LstmForward& job, maths::Step step, Forward<Size>& weights,
+__device__ void run_sequence(const ForwardRecurrence& job, maths::Step step, Forward<Size>& weights,
                              float* h_prev) {
   const Column unit = {static_cast<int>(threadIdx.x)};
   const bool has_unit = unit.number < job.hidden;
@@ -66,8 +66,8 @@ __device__ void run_sequence(const LstmForward& job, maths::Step step, Forward<S
 }
 
 template <int Size>
-__device__ void run_sequence(const LstmBackward& job, maths::Step step, Backward<Size>& weights,
-                             float* da_later) {
+__device__ void run_sequence(const BackwardRecurrence& job, maths::Step step,
+                             Backward<Size>& weights, float* da_later) {
   const Column unit = {static_cast<int>(threadIdx.x)};
   const bool has_unit = unit.number < job.hidden;
   const Index onward = step.direction == 0 ? -1 : 1;
@@ -188,11 +188,11 @@ bool can_fuse(const Card& card, int hidden) {
   return hidden <= 96 || (hidden <= 128 && needed <= card.shared_bytes);
 }
 
-void run_fused(Stream& stream, const LstmForward& job) {
+void run_fused(Stream& stream, const ForwardRecurrence& job) {
   launch_smallest<false>(stream, job, *job.weights.for_forward);
 }
 
-void run_fused(Stream& stream, const LstmBackward& job) {
+void run_fused(Stream& stream, const BackwardRecurrence& job) {
   launch_smallest<true>(stream, job, *job.weights.for_backward);
 }
 

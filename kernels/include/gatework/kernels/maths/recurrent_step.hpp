@@ -6,7 +6,7 @@
 //   void store(float* row, Value value) const;
 #pragma once
 
-#include "gatework/kernels/maths/cell.hpp"
+#include "gatework/kernels/maths/lstm_cell.hpp"
 #include "gatework/kernels/recurrence.hpp"
 
 namespace gatework::maths {
@@ -53,7 +53,7 @@ struct ForwardRows {
   float* c_prev;
 };
 
-GATEWORK_INLINE ForwardRows rows_of(const LstmForward& job, Step step) {
+GATEWORK_INLINE ForwardRows rows_of(const ForwardRecurrence& job, Step step) {
   const Place at = locate(job, step);
   const Index hidden = job.hidden;
   const Index source = job.row_of == nullptr ? at.position : job.row_of[at.position];
@@ -74,7 +74,7 @@ struct BackwardRows {
   const float* c_prev;
 };
 
-GATEWORK_INLINE BackwardRows rows_of(const LstmBackward& job, Step step) {
+GATEWORK_INLINE BackwardRows rows_of(const BackwardRecurrence& job, Step step) {
   const Place at = locate(job, step);
   const Index hidden = job.hidden;
   return {.hidden = hidden,
