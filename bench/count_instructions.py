@@ -1,4 +1,4 @@
-"""Counts what is in one step of the GPU's fused kernels, from their machine code.
+"""Counts what is in one step of the GPU's fused LSTM kernels, from their machine code.
 
 It needs nvcc and nvdisasm, and no card. A step is the innermost loop that holds the product.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 
 NVCC_FLAGS = ["-std=c++20", "--extended-lambda", "--expt-relaxed-constexpr"]
 ROUNDING_FLAGS = ["--fmad=false", "--ftz=true"]
-KERNEL = re.compile(r"fused_kernel.*ResidentMatrixILi(\d+)ELb([01])")
+KERNEL = re.compile(r"fused_kernel.*ResidentMatrixI.*LstmCellELi(\d+)ELb([01])")
 INSTRUCTION = re.compile(r"/\*[0-9a-f]+\*/\s+(?:@!?U?P\d\s+)?(\S+)\s*(.*?)\s*;")
 
 

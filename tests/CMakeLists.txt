@@ -34,7 +34,7 @@ endfunction()
 add_subdirectory(kernels)
 add_subdirectory(core)
 if(GATEWORK_INNER_LOOP_OPTIONS)
-  set_property(SOURCE reference/reference_lstm.cpp TARGET_DIRECTORY core_tests
+  set_property(SOURCE reference/reference_recurrence.cpp TARGET_DIRECTORY core_tests
                PROPERTY COMPILE_OPTIONS ${GATEWORK_INNER_LOOP_OPTIONS})
 endif()
 if(GATEWORK_PROGRAM)

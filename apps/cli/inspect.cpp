@@ -1,4 +1,6 @@
 // gatework inspect
+#include <ranges>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -13,9 +15,10 @@ namespace {
 
 Json describe(const LayerSurvey& layer) {
   Json json = {{"name", layer.name}, {"direction", layer.direction}, {"dead_units", Json::array()}};
-  for (int gate = 0; gate < 4; ++gate) {
-    const auto [low, high] = saturation(layer.units, gate);
-    json["saturation"][quantity_names[gate]] = {{"low", low}, {"high", high}};
+  json["cell"] = name_of(layer.cell);
+  for (const auto [place, gate] : std::views::enumerate(gates_of(layer.cell))) {
+    const auto [low, high] = saturation(layer.units, place);
+    json["saturation"][gate.name] = {{"low", low}, {"high", high}};
   }
   for (std::size_t unit = 0; unit < layer.units.size(); ++unit) {
     json["memory_length"].push_back(layer.units[unit].memory_length());
@@ -54,8 +57,8 @@ void print_as_json(const Inspection& found, const Classifier& classifier) {
     layer["effect"] = record.effect;
     layer["gradient"] = record.gradient;
     fmt::print("{}{}", at == 0 ? "" : ",", opening_of(layer));
-    for (std::size_t k = 0; k < quantity_names.size(); ++k) {
-      fmt::print(R"(,"{}":[)", quantity_names[k]);
+    for (std::size_t k = 0; k < record.values.size(); ++k) {
+      fmt::print(R"(,"{}":[)", quantities_of(record.cell)[k].name);
       for (Index token = 0; token < record.positions(); ++token) {
         const auto units =
             std::span(record.values[k]).subspan(token * record.hidden, record.hidden);

@@ -44,8 +44,10 @@ Json data_for_script(const Inspection& inspection, std::span<const LayerSurvey> 
                   {"gradient", record.gradient}};
     for (const UnitStatistics& unit : surveys[at].units)
       layer["memory"].push_back(unit.memory_length());
-    for (std::size_t k = 0; k < quantity_names.size(); ++k) {
-      layer["values"][quantity_names[k]] = pack(record.values[k]);
+    for (std::size_t k = 0; k < record.values.size(); ++k) {
+      const auto [name, meaning, is_share] = quantities_of(record.cell)[k];
+      layer["values"][name] = pack(record.values[k]);
+      layer["values"][name].update({{"meaning", meaning}, {"is_share", is_share}});
     }
     json["layers"].push_back(std::move(layer));
   }
@@ -108,6 +110,11 @@ Html unit_list(const LayerSurvey& layer) {
   return render("units", fields);
 }
 
+std::string title_of_all(std::span<const LayerSurvey> layers) {
+  const auto is_as_first = [&](const LayerSurvey& any) { return any.cell == layers[0].cell; };
+  return std::ranges::all_of(layers, is_as_first) ? title_of(layers[0].cell) : "network";
+}
+
 }  // namespace
 
 Page inspection_page(const Inspection& inspection) {
@@ -119,9 +126,9 @@ Page inspection_page(const Inspection& inspection) {
         fmt::format(" read. The verdict is {}, at {}.", excerpt(inspection.classes[verdict.label]),
                     percent(verdict.probabilities[verdict.label], 1));
   }
-  Page page("Inside the LSTM", subtitle);
-  if (const char* warning = warning_of(verdict)) page.add(warnings({warning}));
   const std::vector<LayerSurvey> surveys = layer_surveys(inspection);
+  Page page("Inside the " + title_of_all(surveys), subtitle);
+  if (const char* warning = warning_of(verdict)) page.add(warnings({warning}));
   page.add(render("gates", Fields()
                                .verbatim("data", dump(data_for_script(inspection, surveys)))
                                .text("score", has_verdict ? "the verdict's log-odds"
@@ -138,8 +145,8 @@ Page inspection_page(const Inspection& inspection) {
       figure("The gradient that reaches each step", gradient_plot(inspection),
              "At the gates' inputs. A steady fall away from where a direction ends is a "
              "vanishing gradient, and a steady rise an exploding one."));
-  figures.push_back(
-      figure("Memory lengths", memory_plot(surveys), "From each unit's forget gate."));
+  figures.push_back(figure("Memory lengths", memory_plot(surveys),
+                           "From the share that each unit keeps at a step."));
   page.add(grid(figures));
   page.section("Saturation and memory", unit_legend);
   page.add(table(unit_table(surveys)));
@@ -147,8 +154,9 @@ Page inspection_page(const Inspection& inspection) {
 }
 
 Page survey_page(const Survey& survey, const std::string& command) {
-  Page page("The LSTM's units", fmt::format("{}, with {}", describe(survey.report.rows),
-                                            counted(survey.tokens, "token")));
+  Page page(
+      "The " + title_of_all(survey.layers) + "'s units",
+      fmt::format("{}, with {}", describe(survey.report.rows), counted(survey.tokens, "token")));
   page.add(warnings(survey.report.warnings));
   page.section("Saturation and memory", unit_legend);
   page.add(table(unit_table(survey.layers)));

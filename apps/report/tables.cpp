@@ -102,14 +102,26 @@ TextTable audit_table(const Audit& audit, bool only_shortcuts) {
 }
 
 TextTable unit_table(std::span<const LayerSurvey> layers) {
-  TextTable table = {
-      {{"layer", "units", "dead", "i saturated", "f", "g", "o", "median memory", "longest"}}};
+  std::vector<std::string_view> gates;  // of all the layers' cells
+  for (const LayerSurvey& layer : layers) {
+    for (const Quantity& gate : gates_of(layer.cell)) {
+      if (!std::ranges::contains(gates, gate.name)) gates.emplace_back(gate.name);
+    }
+  }
+  TextTable table = {{{"layer", "units", "dead"}}};
+  for (const std::string_view gate : gates) {
+    table.rows[0].push_back(fmt::format("{}{}", gate, gate == gates[0] ? " saturated" : ""));
+  }
+  table.rows[0].insert(table.rows[0].end(), {"median memory", "longest"});
   for (const LayerSurvey& layer : layers) {
     std::vector<std::string>& row = table.rows.emplace_back();
     row = {layer.title(), grouped(std::ssize(layer.units)), grouped(layer.dead_units())};
-    for (int gate = 0; gate < 4; ++gate) {
-      const auto [low, high] = saturation(layer.units, gate);
-      row.push_back(fmt::format("{} + {}", percent(low, 0), percent(high, 0)));
+    const Index first_gate = std::ssize(row);
+    row.resize(row.size() + gates.size());
+    for (const auto [place, gate] : std::views::enumerate(gates_of(layer.cell))) {
+      const auto [low, high] = saturation(layer.units, place);
+      const Index column = std::ranges::find(gates, gate.name) - gates.begin();
+      row[first_gate + column] = fmt::format("{} + {}", percent(low, 0), percent(high, 0));
     }
     const std::vector<double> memories = layer.memory_lengths();
     for (const double steps : {memories[memories.size() / 2], memories.back()}) {
@@ -120,9 +132,9 @@ TextTable unit_table(std::span<const LayerSurvey> layers) {
 }
 
 TextTable timing_table(std::span<const ShapeTimings> results) {
-  TextTable table = {{{"device", "kernels", "precision", "batch", "steps", "hidden", "ms",
+  TextTable table = {{{"device", "kernels", "precision", "cell", "batch", "steps", "hidden", "ms",
                        "end to end", "tokens/s", "GFLOP/s", "of peak"}},
-                     3};
+                     4};
   std::vector<std::string> machines = {"machine"};
   for (const ShapeTimings& result : results) {
     const LayerShape& shape = result.shape;
@@ -131,7 +143,8 @@ TextTable timing_table(std::span<const ShapeTimings> results) {
       machines.emplace_back(timing.elsewhere ? "other" : "this");
       table.rows.push_back(
           {std::string(name_of(timing.device)), std::string(name_of(timing.schedule)),
-           std::string(name_of(timing.precision)), grouped(std::ssize(shape.lengths)),
+           std::string(name_of(timing.precision)), std::string(name_of(shape.cell)),
+           grouped(std::ssize(shape.lengths)),
            fmt::format("{}{}", shape.is_ragged() ? "~" : "", grouped(shape.mean_length())),
            grouped(shape.hidden), fmt::format("{:.2f}", 1e3 * timing.seconds),
            fmt::format("{:.2f}", 1e3 * timing.end_to_end_seconds),

@@ -28,8 +28,8 @@ constexpr const char* comparison_legend =
     "chance.";
 constexpr const char* unit_legend =
     "A gate is saturated within 5% of either end of its range, where little gradient gets through; "
-    "the shares are of its low end and its high. A unit's memory is the steps in which its cell "
-    "fades to 1/e. A dead unit's h moved by less than 0.01.";
+    "the shares are of its low end and its high. A unit's memory is the steps in which what it "
+    "holds fades to 1/e. A dead unit's h moved by less than 0.01.";
 constexpr const char* timing_legend =
     "One layer, forward plus backward. ~ marks ragged lengths with that mean. End to end adds\n"
     "sending the input to the device and fetching the output.";

@@ -3,8 +3,10 @@
 #include "gatework/kernels/cuda_module.hpp"
 #include "gatework/kernels/maths/adam.hpp"
 #include "gatework/kernels/maths/cross_entropy.hpp"
+#include "gatework/kernels/maths/normalisation.hpp"
 #include "gatework/kernels/maths/philox.hpp"
 #include "gatework/kernels/maths/recurrent_step.hpp"
+#include "gatework/kernels/maths/regression_error.hpp"
 #include "gatework/kernels/maths/transformer.hpp"
 #include "gatework/kernels/wording.hpp"
 #include "kernels.hpp"
@@ -14,15 +16,22 @@
 
 namespace gatework::cuda {
 
-template <class Job>
-void run_gate_kernel(Stream& stream, const Job& job, const StepState& state) {
+template <class Cell, class Job>
+void run_cells(Stream& stream, const Job& job, const StepState& state) {
   const Index rows = state.h.rows * job.directions;
   for_each_element(stream, rows, job.hidden, [=] __device__(Index row, Column unit) {
     const int slot = static_cast<int>(row) / job.directions;
     const int direction = static_cast<int>(row) % job.directions;
-    maths::gate_kernel(maths::rows_of(job, maths::step_of(job, slot, direction, state.time)),
-                       maths::rows_of(state, slot, direction, job.hidden), unit);
+    const maths::Step step = maths::step_of(job, slot, direction, state.time);
+    maths::gate_kernel<Cell>(maths::rows_of<Cell>(job, step),
+                             maths::rows_of<Cell>(state, slot, direction, job.hidden), unit);
   });
+}
+
+template <class Job>
+void run_gate_kernel(Stream& stream, const Job& job, const StepState& state) {
+  maths::with_cell(job.cell,
+                   [&]<class Cell>(Cell /*any*/) { run_cells<Cell>(stream, job, state); });
 }
 
 class CudaBackend final : public Backend {
@@ -99,7 +108,7 @@ class CudaBackend final : public Backend {
       return add_narrow_gradients(stream_, x, dy, d_weights, d_bias, scratch_);
     }
     blas().multiply({x, true}, {dy}, 1, d_weights);
-    if (d_bias != nullptr) add_rows(stream_, dy, d_bias, scratch_);
+    if (d_bias != nullptr) add_rows(dy, d_bias);
   }
 
   void copy(ConstMatrix from, Matrix to) override {
@@ -153,6 +162,10 @@ class CudaBackend final : public Backend {
     cuda::add_row_groups(stream_, from, groups, rows, to);
   }
 
+  void add_rows(ConstMatrix from, float* sums) override {
+    cuda::add_rows(stream_, from, sums, scratch_);
+  }
+
   void activate(Activation function, ConstMatrix x, Matrix y) override {
     for_each_element(stream_, y.rows, y.columns, [=] __device__(Index row, Column column) {
       column.store(y.row(row), maths::activate(function, column.load(x.row(row))));
@@ -196,11 +209,22 @@ class CudaBackend final : public Backend {
                      [=] __device__(Index row) { maths::normalise_row<WarpRow>(job, row); });
   }
 
+  void normalise_back(const NormalisationBack& job) override {
+    for_each_by_warp(stream_, job.x.rows,
+                     [=] __device__(Index row) { maths::normalise_row_back<WarpRow>(job, row); });
+  }
+
   void attend(const Attention& job) override { cuda::attend(stream_, job, scratch_); }
 
   void cross_entropy(const CrossEntropy& job) override {
     for_each_element(stream_, job.logits.rows, 1, [=] __device__(Index row, Column /*column*/) {
       maths::cross_entropy_row(job, row);
+    });
+  }
+
+  void regression_error(const RegressionError& job) override {
+    for_each_element(stream_, job.output.rows, 1, [=] __device__(Index row, Column /*column*/) {
+      maths::regression_error_row<WholeRow>(job, row);
     });
   }
 

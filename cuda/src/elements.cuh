@@ -28,7 +28,7 @@ struct Column {
   GATEWORK_INLINE void store(float* row, float value) const { row[number] = value; }
 };
 
-// The `Row` of maths/transformer.hpp: one thread takes all of it.
+// The `Row` of maths/row.hpp: one thread takes all of it.
 struct WholeRow {
   using Value = float;
 

@@ -11,14 +11,24 @@ namespace gatework::cuda {
 // has a tile of it: a slice of its rows, and every `groups`-th column.
 struct TileLayout {
   int size;
+  int gates;
   bool transposed;  // for the backward pass
 
-  [[nodiscard]] GATEWORK_INLINE constexpr int outputs() const {
-    return transposed ? size : 4 * size;
+  [[nodiscard]] GATEWORK_INLINE constexpr int inputs() const {
+    return transposed ? gates * size : size;
   }
-  [[nodiscard]] GATEWORK_INLINE constexpr int rows() const { return size / 4; }
-  [[nodiscard]] GATEWORK_INLINE constexpr int columns() const { return size / 16; }
-  [[nodiscard]] GATEWORK_INLINE constexpr int groups() const { return transposed ? 16 : 64; }
+  [[nodiscard]] GATEWORK_INLINE constexpr int outputs() const {
+    return transposed ? size : gates * size;
+  }
+  // So that a tile has whole columns, and its rows come in fours.
+  [[nodiscard]] GATEWORK_INLINE constexpr int groups() const {
+    if (gates != 4) return 32;
+    return transposed ? 16 : 64;
+  }
+  [[nodiscard]] GATEWORK_INLINE constexpr int rows() const {
+    return inputs() * groups() / block_threads;
+  }
+  [[nodiscard]] GATEWORK_INLINE constexpr int columns() const { return outputs() / groups(); }
 
   // Where the `index`-th weight of a thread's tile is in the padded matrix.
   struct Element {
@@ -31,15 +41,15 @@ struct TileLayout {
   }
 };
 
-template <int Size, bool Transposed>
+template <class Cell, int Size, bool Transposed>
 class ResidentMatrix {
  public:
   static constexpr int size = Size;
-  static constexpr int outputs = TileLayout{Size, Transposed}.outputs();
-  static constexpr int inputs = 4 * Size * Size / outputs;
-  static constexpr int tile_columns = TileLayout{Size, Transposed}.columns();
+  static constexpr int outputs = TileLayout{Size, Cell::gates, Transposed}.outputs();
+  static constexpr int inputs = TileLayout{Size, Cell::gates, Transposed}.inputs();
+  static constexpr int tile_columns = TileLayout{Size, Cell::gates, Transposed}.columns();
   static constexpr int tile_quads = inputs * outputs / block_threads / 4;
-  static constexpr int groups = TileLayout{Size, Transposed}.groups();
+  static constexpr int groups = TileLayout{Size, Cell::gates, Transposed}.groups();
   static constexpr int slices = block_threads / groups;
   static_assert(groups * tile_columns == outputs && Size % 32 == 0);
 
@@ -64,7 +74,8 @@ class ResidentMatrix {
   // Multiplies shared.input by the matrix. All the block's threads must call it.
   __device__ void multiply() {
     __syncthreads();  // the input is written, and the last sums are read
-    const TileLayout::Element corner = TileLayout{Size, Transposed}.element(threadIdx.x, 0);
+    const TileLayout::Element corner =
+        TileLayout{Size, Cell::gates, Transposed}.element(threadIdx.x, 0);
     const auto* input = reinterpret_cast<const float4*>(shared_.input + corner.input);
     float sums[tile_columns] = {};
     float4 four_inputs = {};
@@ -79,7 +90,7 @@ class ResidentMatrix {
         sum = fmaf(part_of(four_inputs, index / tile_columns % 4), part_of(weights, part), sum);
       }
     }
-    GATEWORK_UNROLL(8)
+    GATEWORK_UNROLL(16)
     for (int column = 0; column < tile_columns; ++column) {
       shared_.sums[threadIdx.x / groups][corner.output + column * groups] = sums[column];
     }

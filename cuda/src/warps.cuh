@@ -27,7 +27,7 @@ __device__ inline float sum_across_lanes(float value, int apart = 1) {
   return value;
 }
 
-// The `Row` of maths/transformer.hpp: the lanes take its columns in turn.
+// The `Row` of maths/row.hpp: the lanes take its columns in turn.
 struct WarpRow {
   using Value = float;
 

@@ -1,6 +1,7 @@
 #include "gatework/kernels/backend.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include <fmt/format.h>
@@ -15,13 +16,21 @@ bool has_no_steps(const Sequences& sequences) {
   return sequences.count == 0 || sequences.lengths[0] == 0;
 }
 
-// Of the products with U. A sequence's first step has none, since its state is zero.
+// Of the products with U. A sequence's first step has none if its state is zero.
 double fused_operations(const Recurrence& job) {
+  const int spared = job.state.h.data == nullptr ? 1 : 0;
   Index steps = 0;
   for (int slot = 0; slot < job.sequences.count; ++slot) {
-    steps += std::max(job.sequences.lengths[slot] - 1, 0);
+    steps += std::max(job.sequences.lengths[slot] - spared, 0);
   }
   return product_operations(steps, job.weights.values);
+}
+
+Index place_among(std::span<const std::string_view> names, std::string_view name,
+                  const char* what) {
+  const auto found = std::ranges::find(names, name);
+  if (found != names.end()) return found - names.begin();
+  throw Error(fmt::format("{} must be one of {}", what, fmt::join(names, ", ")));
 }
 
 }  // namespace
@@ -40,8 +49,8 @@ void Backend::recur_backward(const BackwardRecurrence& job, Buffer& scratch) {
   fused_backward(job, scratch);
 }
 
-void Backend::add_recurrent_gradient(const Tape& tape, Matrix d_weights) {
-  add_gradients(tape.h_prev, tape.gates, d_weights, nullptr);
+void Backend::add_recurrent_gradient(const Tape& tape, Matrix da, Matrix d_weights, float* d_bias) {
+  add_gradients(tape.h_prev, da, d_weights, d_bias);
 }
 
 void Backend::sum_gate_gradients(const Tape& tape, RowGroups groups, Matrix to) {
@@ -53,11 +62,19 @@ std::string_view name_of(Precision precision) {
 }
 
 Precision precision_named(std::string_view name) {
-  const auto* found = std::ranges::find(precision_names, name);
-  if (found == precision_names.end()) {
-    throw Error(fmt::format("precision must be one of {}", fmt::join(precision_names, ", ")));
-  }
-  return static_cast<Precision>(found - precision_names.begin());
+  return static_cast<Precision>(place_among(precision_names, name, "precision"));
+}
+
+std::string_view name_of(Cell cell) { return cell_names.at(static_cast<std::size_t>(cell)); }
+
+std::string title_of(Cell cell) {
+  std::string title(name_of(cell));
+  for (char& letter : title) letter = static_cast<char>(std::toupper(letter));
+  return title;
+}
+
+Cell cell_named(std::string_view name) {
+  return static_cast<Cell>(place_among(cell_names, name, "cell"));
 }
 
 Precision Backend::nearest_precision(Precision /*wanted*/) const { return Precision::fp32; }

@@ -7,29 +7,35 @@
 #include "cpu/host_backend.hpp"
 #include "gatework/kernels/cuda_module.hpp"
 #include "gatework/kernels/error.hpp"
+#include "gatework/kernels/stream_kernels.hpp"
 #include "gatework/kernels/wording.hpp"
 
 namespace gatework {
 
-// Each is cpu/cpu_backend.cpp, compiled for one instruction set.
+// Each is the folder cpu/, compiled for one instruction set.
 namespace avx512_vnni {
 MakeCpuBackend make_cpu_backend;
-}
+StreamKernels make_stream_kernels();
+}  // namespace avx512_vnni
 namespace avx512 {
 MakeCpuBackend make_cpu_backend;
-}
+StreamKernels make_stream_kernels();
+}  // namespace avx512
 namespace avx2 {
 MakeCpuBackend make_cpu_backend;
-}
+StreamKernels make_stream_kernels();
+}  // namespace avx2
 namespace baseline {
 MakeCpuBackend make_cpu_backend;
-}
+StreamKernels make_stream_kernels();
+}  // namespace baseline
 
 namespace {
 
 struct CpuBuild {
   const char* name;
   MakeCpuBackend* make;
+  StreamKernels (*make_stream_kernels)();
 };
 
 std::vector<CpuBuild> runnable_builds() {
@@ -38,15 +44,16 @@ std::vector<CpuBuild> runnable_builds() {
   if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
       __builtin_cpu_supports("avx512vl")) {
     if (__builtin_cpu_supports("avx512vnni")) {
-      builds.push_back({"avx512_vnni", avx512_vnni::make_cpu_backend});
+      builds.push_back(
+          {"avx512_vnni", avx512_vnni::make_cpu_backend, avx512_vnni::make_stream_kernels});
     }
-    builds.push_back({"avx512", avx512::make_cpu_backend});
+    builds.push_back({"avx512", avx512::make_cpu_backend, avx512::make_stream_kernels});
   }
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    builds.push_back({"avx2", avx2::make_cpu_backend});
+    builds.push_back({"avx2", avx2::make_cpu_backend, avx2::make_stream_kernels});
   }
 #endif
-  builds.push_back({"baseline", baseline::make_cpu_backend});
+  builds.push_back({"baseline", baseline::make_cpu_backend, baseline::make_stream_kernels});
   return builds;
 }
 
@@ -58,9 +65,12 @@ CpuBuild find_build(std::string_view name) {
                           name, fmt::join(instruction_sets(), ", ")));
 }
 
+CpuBuild build_or_default(const std::string& name) {
+  return find_build(name.empty() ? default_instruction_set() : name);
+}
+
 std::unique_ptr<Backend> make_on_cpu(const BackendSettings& settings) {
-  const CpuBuild build = find_build(settings.instruction_set.empty() ? default_instruction_set()
-                                                                     : settings.instruction_set);
+  const CpuBuild build = build_or_default(settings.instruction_set);
   return std::unique_ptr<Backend>(build.make(settings.schedule, settings.threads));
 }
 
@@ -88,6 +98,10 @@ std::vector<std::string> instruction_sets() {
 std::string default_instruction_set() {
   const char* forced = std::getenv("GATEWORK_ISA");
   return forced != nullptr && *forced != 0 ? find_build(forced).name : instruction_sets().front();
+}
+
+StreamKernels stream_kernels(const std::string& instruction_set) {
+  return build_or_default(instruction_set).make_stream_kernels();
 }
 
 std::unique_ptr<Backend> make_backend(const BackendSettings& settings) {

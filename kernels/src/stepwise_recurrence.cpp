@@ -1,4 +1,4 @@
-// The textbook LSTM loop, for any device and any shape: a matrix product and a gate kernel at
+// The textbook loop, for any cell, device and shape: a matrix product and a gate kernel at
 // each step. The gate kernels are `forward_step` and `backward_step` in maths/recurrent_step.hpp.
 #include <algorithm>
 
@@ -8,14 +8,26 @@
 namespace gatework {
 namespace {
 
-// The state of all slots, set to zero.
+// The state of all slots: the job's own, or else zero.
 StepState initial_state(Backend& backend, const Recurrence& job, Buffer& scratch) {
   const Index width = job.directions * job.hidden;
-  const Matrix all = scratch.reserve_matrix(job.sequences.count, 6 * width);
+  const Index gates = job.directions * job.weights.values.columns;
+  const Matrix all = scratch.reserve_matrix(job.sequences.count, gates + 2 * width);
   backend.zero(all);
-  return {.gates = all.column_range(0, 4 * width),
-          .h = all.column_range(4 * width, width),
-          .c = all.column_range(5 * width, width)};
+  const StepState state = {.gates = all.column_range(0, gates),
+                           .h = all.column_range(gates, width),
+                           .c = all.column_range(gates + width, width)};
+  if (job.state.h.data != nullptr) backend.gather_rows(job.state.h, job.sequences.order, state.h);
+  if (job.state.c.data != nullptr) backend.gather_rows(job.state.c, job.sequences.order, state.c);
+  return state;
+}
+
+void give_back_state(Backend& backend, const Recurrence& job, const StepState& all) {
+  for (const auto& [from, to] : {Copy{all.h, job.state.h}, Copy{all.c, job.state.c}}) {
+    if (to.data == nullptr) continue;
+    backend.zero(to);
+    backend.scatter_add_rows(from, job.sequences.order, to);
+  }
 }
 
 // The part of the state that belongs to sequences with a step at `time`.
@@ -37,9 +49,10 @@ struct OneDirection {
 
 OneDirection select(int direction, const Recurrence& job, const StepState& state) {
   const Index hidden = job.hidden;
+  const Index gates = job.weights.values.columns;
   return {.h = state.h.column_range(direction * hidden, hidden),
           .weights = {job.weights.values.row_range(direction * hidden, hidden)},
-          .gates = state.gates.column_range(direction * 4 * hidden, 4 * hidden)};
+          .gates = state.gates.column_range(direction * gates, gates)};
 }
 
 }  // namespace
@@ -56,9 +69,10 @@ void stepwise_forward(Backend& backend, const ForwardRecurrence& job, Buffer& sc
     const Zone zone("recurrence, gates");
     backend.forward_gates(job, state);
   }
+  give_back_state(backend, job, all);
 }
 
-// Backpropagation through time. A sequence joins at its last step, with dh and dc still zero.
+// Backpropagation through time. A sequence joins at its last step, with dh and dc as they came.
 void stepwise_backward(Backend& backend, const BackwardRecurrence& job, Buffer& scratch) {
   const StepState all = initial_state(backend, job, scratch);
   for (int time = job.sequences.lengths[0] - 1; time >= 0; --time) {
@@ -71,6 +85,7 @@ void stepwise_backward(Backend& backend, const BackwardRecurrence& job, Buffer& 
       backend.project_back(d_gates, weights, dh);  // dh_prev = d_gates U^T
     }
   }
+  give_back_state(backend, job, all);
 }
 
 }  // namespace gatework

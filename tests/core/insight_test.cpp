@@ -6,7 +6,7 @@
 #include "gatework/core/lstm_record.hpp"
 #include "gatework/core/trainer.hpp"
 #include "gatework/kernels/profiler.hpp"
-#include "reference/reference_lstm.hpp"
+#include "reference/reference_recurrence.hpp"
 #include "support/backends.hpp"
 #include "support/networks.hpp"
 
@@ -49,13 +49,13 @@ TEST_CASE("recorded values obey the cell's equations, and match the reference") 
     const auto weights = [&](const char* name) {
       return widened(network.parameters()[name].values().download());
     };
-    const reference::Lstm lstm = {steps,
-                                  hidden,
-                                  2,
-                                  true,
-                                  weights("lstm1.input_weights"),
-                                  weights("lstm1.recurrent_weights"),
-                                  weights("lstm1.bias")};
+    const reference::Layer lstm = {steps,
+                                   hidden,
+                                   2,
+                                   true,
+                                   weights("lstm1.input_weights"),
+                                   weights("lstm1.recurrent_weights"),
+                                   weights("lstm1.bias")};
     const std::vector<float> score = draw(random, steps * 2 * hidden);
     const auto h = reference::forward(lstm, {steps}, widened(examples.features));
     const auto da =
@@ -86,12 +86,12 @@ TEST_CASE("recorded values obey the cell's equations, and match the reference") 
 
 TEST_CASE("a unit's statistics are its saturation, its memory and whether it moves") {
   LstmRecord record = {.hidden = 2};
-  record.values = {{{0.01F, 0.5F, 0.99F, 0.5F},
-                    {0.9F, 0.5F, 0.9F, 0.125F},
-                    {-0.95F, 0, 0.5F, 0},
-                    {1, 1, 1, 1},
-                    {0, 0, 0, 0},
-                    {0.3F, 0.3F, 0.305F, -0.3F}}};
+  record.values = {{0.01F, 0.5F, 0.99F, 0.5F},
+                   {0.9F, 0.5F, 0.9F, 0.125F},
+                   {-0.95F, 0, 0.5F, 0},
+                   {1, 1, 1, 1},
+                   {0, 0, 0, 0},
+                   {0.3F, 0.3F, 0.305F, -0.3F}};
   std::vector<UnitStatistics> units(2);
   UnitStatistics::add(record, units);
   CHECK_EQ(units[0].share_low(LstmRecord::i), 0.5);

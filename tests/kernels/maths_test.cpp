@@ -3,8 +3,8 @@
 
 #include <doctest/doctest.h>
 
+#include "gatework/kernels/maths/all_cells.hpp"
 #include "gatework/kernels/maths/cross_entropy.hpp"
-#include "gatework/kernels/maths/lstm_cell.hpp"
 #include "gatework/kernels/maths/philox.hpp"
 
 namespace gatework::maths {
@@ -34,25 +34,42 @@ TEST_CASE("the coarse fits are within 7e-5 of tanh and sigmoid, stay in range an
   CHECK(std::isnan(sigmoid<Fit::coarse>(NAN)));
 }
 
-TEST_CASE("the cell's backward step matches finite differences in double precision") {
-  using Inputs = std::array<double, 5>;  // a_i, a_f, a_g, a_o, c_prev
+// The arguments are x W + b, then h_prev U, then c_prev.
+template <class Cell>
+void check_cell_gradient() {
+  constexpr int gates = Cell::gates;
+  using Arguments = std::array<double, 2 * gates + 1>;
   constexpr double dh = 0.7;
   constexpr double dc = -0.4;
-  const auto gates = [](Inputs in) {
-    return open_gates(Gates<double>{in[0], in[1], in[2], in[3]});
+  const auto open = [](Arguments in) {
+    Gates<double, gates> from_x;
+    Gates<double, gates> from_h;
+    std::copy_n(in.begin(), gates, from_x.begin());
+    std::copy_n(in.begin() + gates, gates, from_h.begin());
+    return Cell::template open<Fit::close>(from_x, from_h);
   };
-  const Inputs at = {0.3, 1.1, -0.8, 0.5, 1.7};
-  const CellGradient<double> d = cell_backward(gates(at), at[4], dh, dc);
-  const Inputs gradient = {d.a.i, d.a.f, d.a.g, d.a.o, d.c_prev};
+  Arguments at;
+  for (std::size_t k = 0; k < at.size(); ++k) at[k] = std::sin(1.0 + 2 * k);
+  const auto d = Cell::backward(open(at), at.back(), dh, dc);
+  Arguments gradient;
+  for (int k = 0; k < 2 * gates; ++k) gradient[k] = d.a[k % gates];
+  gradient[2 * gates - 1] = d.a.back();
+  gradient.back() = d.c_prev;
   for (std::size_t k = 0; k < at.size(); ++k) {
     const auto loss = [&](double shift) {
-      Inputs moved = at;
+      Arguments moved = at;
       moved[k] += shift;
-      const CellState<double> next = cell_forward(gates(moved), moved[4]);
+      const CellState<double> next = Cell::forward(open(moved), moved.back());
       return dh * next.h + dc * next.c;
     };
     CHECK_LT(std::abs((loss(1e-6) - loss(-1e-6)) / 2e-6 - gradient[k]), 1e-9);
   }
+}
+
+TEST_CASE("each cell's backward step matches finite differences in double precision") {
+  check_cell_gradient<LstmCell>();
+  check_cell_gradient<GruCell>();
+  check_cell_gradient<RnnCell>();
 }
 
 TEST_CASE("cross-entropy stays accurate at extreme logits") {

@@ -3,11 +3,11 @@
 
 const find = (selector) => document.querySelector(selector);
 const { tokens, layers } = JSON.parse(find("#gates").dataset.inspection);
-const quantities = ["i", "f", "g", "o", "c", "h"];
 const [map, canvas] = [find("#map"), find("#map canvas")];
 const layout = { left: 62, words: 76, strip: 11, gap: 8, column: 16 };
 
 const layer = () => layers[find("#layer").value];
+const quantities = () => Object.keys(layer().values);
 const quantity = () => find("#quantity").value;
 const unit = () => Number(find("#unit").value);
 const style = (name) => getComputedStyle(document.body).getPropertyValue(name).trim();
@@ -23,7 +23,7 @@ function valueAt(name, step, number) {
 // Gates have their natural range. Other values are shown against the layer's largest.
 function painter(name, strength = 1) {
   const [above, below] = [style("--tint"), style("--warm")];
-  const limit = "ifo".includes(name) ? Math.asinh(1) : layer().values[name].limit;
+  const limit = layer().values[name].is_share ? Math.asinh(1) : layer().values[name].limit;
   return (value) =>
     `rgb(${value < 0 ? below : above} / ${(strength * Math.abs(Math.asinh(value))) / limit})`;
 }
@@ -32,7 +32,7 @@ function rowHeight() {
   return Math.min(12, Math.max(1, Math.floor(300 / layer().hidden)));
 }
 const stripsTop = () => layout.words;
-const unitsTop = () => layout.words + (quantities.length + 1) * layout.strip + layout.gap;
+const unitsTop = () => layout.words + (quantities().length + 1) * layout.strip + layout.gap;
 
 function drawColumn(pen, step, x, paints) {
   const { first, order, gradient, steepest } = layer();
@@ -43,13 +43,13 @@ function drawColumn(pen, step, x, paints) {
   pen.fillStyle = paints.ink;
   pen.fillText(tokens[first + step], 0, 0, layout.words - 6);
   pen.restore();
-  quantities.forEach((name, row) => {
+  quantities().forEach((name, row) => {
     pen.fillStyle = paints[name](valueAt(name, step, unit()));
     pen.fillRect(x, stripsTop() + row * layout.strip, width, layout.strip - 1);
   });
   pen.fillStyle = paints.ink; // over six powers of ten
   pen.globalAlpha = Math.max(0, 1 + Math.log10(gradient[step] / steepest) / 6) || 0;
-  pen.fillRect(x, stripsTop() + quantities.length * layout.strip, width, layout.strip - 1);
+  pen.fillRect(x, stripsTop() + quantities().length * layout.strip, width, layout.strip - 1);
   pen.globalAlpha = 1;
   const [name, top, height] = [quantity(), unitsTop(), rowHeight()];
   order.forEach((number, row) => {
@@ -62,7 +62,7 @@ function drawMargin(pen, width, height) {
   pen.clearRect(0, 0, layout.left, height);
   pen.fillStyle = pen.strokeStyle = style("--ink");
   pen.textAlign = "right";
-  [...quantities.map((name) => `unit's ${name}`), "gradient"].forEach((label, row) =>
+  [...quantities().map((name) => `unit's ${name}`), "gradient"].forEach((label, row) =>
     pen.fillText(label, layout.left - 5, stripsTop() + (row + 0.5) * layout.strip),
   );
   pen.fillText(`every ${quantity()},`, layout.left - 5, unitsTop() + 20);
@@ -81,7 +81,7 @@ function drawMap() {
   const pen = canvas.getContext("2d");
   pen.scale(devicePixelRatio, devicePixelRatio);
   Object.assign(pen, { font: "11px system-ui, sans-serif", textBaseline: "middle" });
-  const paints = Object.fromEntries(quantities.map((name) => [name, painter(name)]));
+  const paints = Object.fromEntries(quantities().map((name) => [name, painter(name)]));
   paints.ink = style("--ink");
   for (let step = Math.floor(Math.max(map.scrollLeft, 0) / layout.column); step < steps; ++step) {
     const x = layout.left + step * layout.column - map.scrollLeft;
@@ -115,7 +115,7 @@ function element(tag, properties, ...children) {
 }
 
 function readOut(step, number) {
-  const values = quantities.map((name) => `${name} ${valueAt(name, step, number).toFixed(3)}`);
+  const values = quantities().map((name) => `${name} ${valueAt(name, step, number).toFixed(3)}`);
   find("#readout").textContent =
     `Token ${step + 1}, “${tokens[layer().first + step]}”, unit ${number}: ${values.join(", ")}; ` +
     `gradient ${layer().gradient[step].toExponential(1)}`;
@@ -124,6 +124,10 @@ function readOut(step, number) {
 function showLayer() {
   const { order, effect, memory, first, steps } = layer();
   find("#unit").replaceChildren(...effect.map((_, number) => new Option(number, number)));
+  const shown = quantities().includes(quantity()) ? quantity() : "h";
+  const option = (name) => new Option(`${name}, ${layer().values[name].meaning}`, name);
+  find("#quantity").replaceChildren(...quantities().map(option));
+  find("#quantity").value = shown;
   const cell = (text) => element("td", { className: "number" }, text);
   const row = (number) => {
     const button = element("button", { type: "button", onclick: () => pick(number) }, number);

@@ -5,12 +5,17 @@
 #include <cmath>
 #include <numeric>
 
-#include "gatework/core/layers/lstm.hpp"
+#include "gatework/core/layers/recurrent.hpp"
+#include "gatework/kernels/maths/all_cells.hpp"
 
 namespace gatework {
 
 Index LayerShape::tokens() const {
   return std::accumulate(lengths.begin(), lengths.end(), Index{0});
+}
+
+double LayerShape::operations() const {
+  return 12.0 * maths::layout_of(cell).gates * hidden * hidden * tokens();
 }
 
 bool LayerShape::is_ragged() const {
@@ -34,7 +39,7 @@ LayerTrial::LayerTrial(Backend& backend, const LayerShape& shape)
     : network_(backend, {.features = shape.hidden}), d_output_(backend) {
   // Asks the device for as much as a run will, so that too large a shape is refused at once.
   Tensor(backend).resize(shape.tokens(), Index{12} * shape.hidden);
-  network_.add<Lstm>({.hidden = shape.hidden, .all_steps = true});
+  network_.add(recurrent_layer(shape.cell, {.hidden = shape.hidden, .all_steps = true}));
   network_.parameters().initialise(1);
   for (const int length : shape.lengths) offsets_.push_back(offsets_.back() + length);
   features_ = Random(2).uniforms(shape.tokens() * shape.hidden);

@@ -5,21 +5,25 @@
 
 #include <fmt/format.h>
 
-#include "gatework/core/layers/lstm.hpp"
+#include "gatework/core/layers/recurrent.hpp"
 
 namespace gatework {
 namespace {
 
-// One of PyTorch's arrays, and the part of a parameter that is its transpose.
+// Some rows of one of PyTorch's arrays, and the part of a parameter that is their transpose.
 struct Link {
   std::string name;
+  Index array_rows;
   Parameter& parameter;
   Range rows;
   Range columns;
+  Index first_array_row = 0;
+  bool is_second_bias = false;  // it shares its part of the parameter with a first one
 
   [[nodiscard]] bool is_bias() const { return name.starts_with("bias"); }
+  [[nodiscard]] Index array_size() const { return array_rows * rows.size(); }
   [[nodiscard]] std::vector<Index> shape() const {
-    return is_bias() ? std::vector{columns.size()} : std::vector{columns.size(), rows.size()};
+    return is_bias() ? std::vector{array_rows} : std::vector{array_rows, rows.size()};
   }
   // Calls use(its place in the parameter, its place in the array) for each element.
   template <class Use>
@@ -27,47 +31,69 @@ struct Link {
     for (Index row = 0; row < rows.size(); ++row) {
       for (Index column = 0; column < columns.size(); ++column) {
         use((rows.begin + row) * parameter.values().columns() + columns.begin + column,
-            column * rows.size() + row);
+            (first_array_row + column) * rows.size() + row);
       }
     }
   }
 };
 
-std::vector<Link> links_of(const Network& network) {
+void add_links(const Recurrent& layer, Index number, std::vector<Link>& links) {
+  const Index hidden = layer.settings().hidden;
+  const Index columns = layer.recurrent_weights().values().columns();
+  const Affine& input = layer.input();
+  const Index shared = columns - (layer.reset_bias() == nullptr ? 0 : hidden);
+  for (Index direction = 0; direction < layer.output().width / hidden; ++direction) {
+    const std::string ending = fmt::format("_l{}{}", number, direction == 1 ? "_reverse" : "");
+    const Range inputs = {0, input.weights.values().rows()};
+    const Range gates = {direction * columns, (direction + 1) * columns};
+    const Range units = {direction * hidden, (direction + 1) * hidden};
+    links.push_back({"weight_ih" + ending, columns, input.weights, inputs, gates});
+    links.push_back(
+        {"weight_hh" + ending, columns, layer.recurrent_weights(), units, {0, columns}});
+    links.push_back({"bias_ih" + ending, columns, input.bias, {0, 1}, gates});
+    links.push_back({"bias_hh" + ending,
+                     columns,
+                     input.bias,
+                     {0, 1},
+                     {gates.begin, gates.begin + shared},
+                     0,
+                     true});
+    if (layer.reset_bias() == nullptr) continue;
+    links.push_back({"bias_hh" + ending, columns, *layer.reset_bias(), {0, 1}, units, shared});
+  }
+}
+
+struct Links {
+  Cell cell;
+  std::vector<Link> all;
+};
+
+Links links_of(const Network& network) {
   std::vector<Link> links;
-  Lstm::Settings first;
+  const Recurrent* first = nullptr;
   Index count = 0;
-  bool is_next = false;  // whether at most dropout has come since an LSTM
+  bool is_next = false;  // whether at most dropout has come since a recurrent layer
   for (const LayerSummary& layer : network.summary()) {
-    const auto* lstm = layer.as<Lstm>();
-    if (lstm == nullptr) {
+    const auto* recurrent = layer.as<Recurrent>();
+    if (recurrent == nullptr) {
       is_next = is_next && layer.as<Dropout>() != nullptr;
       continue;
     }
-    if (count == 0) first = lstm->settings();
-    const Index hidden = first.hidden;
-    const Index inputs = lstm->input().weights.values().rows();
-    if (lstm->settings().hidden != hidden ||
-        lstm->settings().bidirectional != first.bidirectional ||
+    if (first == nullptr) first = recurrent;
+    if (recurrent->cell() != first->cell() ||
+        recurrent->settings().hidden != first->settings().hidden ||
+        recurrent->settings().bidirectional != first->settings().bidirectional ||
         (count > 0 && (!is_next || layer.input > 0))) {
-      throw Error(
-          "one nn.LSTM cannot hold these LSTM layers: they must be of one size, with at most "
-          "dropout between them");
+      throw Error(fmt::format(
+          "one nn.{} cannot hold these layers: they must be of one kind and size, with at most "
+          "dropout between them",
+          title_of(first->cell())));
     }
-    for (Index direction = 0; direction < (first.bidirectional ? 2 : 1); ++direction) {
-      const std::string ending = fmt::format("_l{}{}", count, direction == 1 ? "_reverse" : "");
-      const Range gates = {direction * 4 * hidden, (direction + 1) * 4 * hidden};
-      const Range units = {direction * hidden, (direction + 1) * hidden};
-      links.push_back({"weight_ih" + ending, lstm->input().weights, {0, inputs}, gates});
-      links.push_back({"weight_hh" + ending, lstm->recurrent_weights(), units, {0, 4 * hidden}});
-      links.push_back({"bias_ih" + ending, lstm->input().bias, {0, 1}, gates});
-      links.push_back({"bias_hh" + ending, lstm->input().bias, {0, 1}, gates});
-    }
-    ++count;
+    add_links(*recurrent, count++, links);
     is_next = true;
   }
-  if (links.empty()) throw Error("there is no LSTM layer in this network");
-  return links;
+  if (first == nullptr) throw Error("there is no LSTM, GRU or RNN layer in this network");
+  return {first->cell(), std::move(links)};
 }
 
 // Those of an nn.LSTM(bias=False) are zero, and stay so.
@@ -78,14 +104,15 @@ bool is_real_bias(const Link& link) {
 }
 
 StateDict export_state(const Network& network, bool gradients) {
-  const std::vector<Link> links = links_of(network);
+  const std::vector<Link> links = links_of(network).all;
   const bool has_biases = std::ranges::any_of(links, is_real_bias);
   StateDict state;
   for (const Link& link : links) {
     if (link.is_bias() && !has_biases) continue;
-    Array& array = state[link.name] = {link.shape(),
-                                       std::vector<float>(link.rows.size() * link.columns.size())};
-    if (!gradients && link.name.starts_with("bias_hh")) continue;
+    Array& array = state[link.name];
+    array.shape = link.shape();
+    array.values.resize(link.array_size());
+    if (!gradients && link.is_second_bias) continue;
     const std::vector<float> values =
         (gradients ? link.parameter.gradient() : link.parameter.values()).download();
     link.for_each([&](Index from, Index to) { array.values[to] = values[from]; });
@@ -97,11 +124,12 @@ StateDict export_state(const Network& network, bool gradients) {
 
 std::unique_ptr<Network> build_lstm_stack(Backend& backend, const StackShape& shape) {
   if (shape.inputs < 1 || shape.hidden < 1 || shape.layers < 1) {
-    throw Error("an LSTM needs at least one input, one hidden unit and one layer");
+    throw Error(fmt::format("the {} needs at least one input, one hidden unit and one layer",
+                            title_of(shape.cell)));
   }
   auto network = std::make_unique<Network>(backend, Input{.features = shape.inputs});
   for (int layer = 0; layer < shape.layers; ++layer) {
-    network->add<Lstm>({shape.hidden, shape.bidirectional, true});
+    network->add(recurrent_layer(shape.cell, {shape.hidden, shape.bidirectional, true}));
   }
   return network;
 }
@@ -112,24 +140,31 @@ StateDict export_lstm_gradients(Network& network) { return export_state(network,
 
 void import_lstms(const StateDict& state, Network& network) {
   std::map<Parameter*, std::vector<float>> sums;
-  StateDict left = plain_weights(state);
-  shape_of(left);  // names any other kind of layer
-  const std::vector<Link> links = links_of(network);
+  const StateDict given = plain_weights(state);
+  const auto [cell, links] = links_of(network);
+  const std::string title = title_of(cell);
+  if (const Cell other = shape_of(given).cell; other != cell) {
+    throw Error(
+        fmt::format("these weights are an nn.{}'s, and not an nn.{}'s", title_of(other), title));
+  }
   const bool has_biases = std::ranges::any_of(
-      links, [&](const Link& link) { return link.is_bias() && left.contains(link.name); });
+      links, [&](const Link& link) { return link.is_bias() && given.contains(link.name); });
   for (const Link& link : links) {
     std::vector<float>& values = sums[&link.parameter];
     values.resize(link.parameter.size());
-    const auto found = left.extract(link.name);
-    if (found.empty() && link.is_bias()) continue;
-    if (found.empty() || found.mapped().shape != link.shape() ||
-        std::ssize(found.mapped().values) != link.rows.size() * link.columns.size()) {
+    const auto found = given.find(link.name);
+    if (found == given.end() && link.is_bias()) continue;
+    if (found == given.end() || found->second.shape != link.shape() ||
+        std::ssize(found->second.values) != link.array_size()) {
       throw Error(
-          fmt::format("the LSTM needs a {} of {}", link.name, fmt::join(link.shape(), " x ")));
+          fmt::format("the {} needs a {} of {}", title, link.name, fmt::join(link.shape(), " x ")));
     }
-    link.for_each([&](Index to, Index from) { values[to] += found.mapped().values[from]; });
+    link.for_each([&](Index to, Index from) { values[to] += found->second.values[from]; });
   }
-  if (!left.empty()) throw Error(fmt::format("the LSTM has no place for {}", left.begin()->first));
+  for (const auto& [name, array] : given) {
+    if (std::ranges::contains(links, name, &Link::name)) continue;
+    throw Error(fmt::format("the {} has no place for {}", title, name));
+  }
   for (const auto& [parameter, values] : sums) parameter->change().upload(values);
   for (const Link& link : links) {
     if (!link.is_bias() || link.parameter.settings().trainable == has_biases) continue;

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "gatework/core/inference.hpp"
+#include "gatework/core/replacement_file.hpp"
 
 namespace gatework {
 namespace {
@@ -17,26 +18,35 @@ std::string numbered(const char* name, Index input) {
   return input == 0 ? name : fmt::format("{}{}", name, input + 1);
 }
 
-// Declares one of the network's inputs, and gives its tokens as `x`.
+// Declares one of the network's inputs, and gives its tokens or its features as `x`.
 Export declare_input(onnx::Graph& graph, Input input, Index number, Index pieces) {
-  if (input.features > 0) throw Error("only a network that reads tokens can be written as ONNX");
+  if (input.features > 0) {
+    const Name x = graph.input(numbered("x", number), Type::float32,
+                               {"batch", numbered("steps", number), input.features});
+    return {.graph = graph,
+            .x = graph.transposed(x, {1, 0, 2}),
+            .lengths = graph.input(numbered("lengths", number), Type::int32, {"batch"})};
+  }
   if (input.bag) {
     return {.graph = graph,
-            .x = graph.input("bag_rows", Type::int64, {"texts", "entries"}),
-            .bag_weights = graph.input("bag_weights", Type::float32, {"texts", "entries"})};
+            .x = graph.input("bag_rows", Type::int64, {"batch", "entries"}),
+            .bag_weights = graph.input("bag_weights", Type::float32, {"batch", "entries"})};
   }
-  std::vector<onnx::Extent> shape = {"texts", numbered("steps", number)};
+  std::vector<onnx::Extent> shape = {"batch", numbered("steps", number)};
   if (pieces > 0) shape.emplace_back(pieces);
   const Name tokens = graph.input(onnx_tokens_name(number), Type::int64, shape);
   const Integers order = pieces > 0 ? Integers{1, 0, 2} : Integers{1, 0};
   return {.graph = graph,
-          .x = graph.node("Transpose", {tokens}, {{"perm", order}}),
-          .lengths = graph.input(numbered("lengths", number), Type::int32, {"texts"}),
+          .x = graph.transposed(tokens, order),
+          .lengths = graph.input(numbered("lengths", number), Type::int32, {"batch"}),
           .has_pieces = pieces > 0};
 }
 
-// Returns the last layer's output.
-Name add_layers(onnx::Graph& graph, const Network& network, Index pieces) {
+// Returns the last layer's output. Given `next_states`, layers take their parts of the input
+// `state`.
+Name add_layers(onnx::Graph& graph, const Network& network, Index pieces,
+                std::vector<Name>* next_states = nullptr) {
+  Range state;
   std::vector<Name> outputs;
   for (const LayerSummary& layer : network.summary()) {
     std::vector<Name> x;
@@ -47,12 +57,25 @@ Name add_layers(onnx::Graph& graph, const Network& network, Index pieces) {
       continue;
     }
     const Input input = network.batch(layer.input).input();
-    const Export at = x.empty() ? declare_input(graph, input, layer.input, pieces)
-                                : Export{graph, x[0], numbered("lengths", layer.input)};
+    Export at = x.empty() ? declare_input(graph, input, layer.input, pieces)
+                          : Export{graph, x[0], numbered("lengths", layer.input)};
+    state = {state.end, state.end + layer.layer->state_width()};
+    if (next_states != nullptr && state.size() > 0) {
+      at.state = graph.columns("state", state);
+      at.next_state = &next_states->emplace_back();
+    }
     outputs.push_back(layer.layer->to_onnx(at));
     if (outputs.back().empty()) throw Error(layer.name + " has no form in ONNX");
   }
   return outputs.back();
+}
+
+Name add_probabilities(onnx::Graph& graph, const Network& network, const Name& votes) {
+  const Index width = network.output().width;
+  const Index columns = width / network.calibration().voters();
+  const Name weights =
+      graph.floats({width, classes_of(columns)}, network.calibration().matrix(columns));
+  return graph.node("Softmax", {graph.node("MatMul", {votes, weights})});
 }
 
 // [texts x 1]
@@ -73,18 +96,45 @@ Name has_evidence(onnx::Graph& graph, const OnnxFallback& fallback, Index pieces
 
 std::string to_onnx(const Network& network, Index pieces, const OnnxFallback& fallback) {
   const Index classes = class_count(network);
-  const Index width = network.output().width;
-  const Calibration& calibration = network.calibration();
   onnx::Graph graph;
-  const Name votes = add_layers(graph, network, pieces);
-  const Name weights =
-      graph.floats({width, classes}, calibration.matrix(width / calibration.voters()));
-  Name answers = graph.node("Softmax", {graph.node("MatMul", {votes, weights})});
+  Name answers = add_probabilities(graph, network, add_layers(graph, network, pieces));
   if (!fallback.probabilities.empty()) {
     answers = graph.node("Where", {has_evidence(graph, fallback, pieces), answers,
                                    graph.floats({classes}, fallback.probabilities)});
   }
-  return graph.finish(answers, "probabilities", {"texts", classes});
+  graph.output(answers, "probabilities", {"batch", classes});
+  return graph.finish();
+}
+
+std::string to_onnx_with_state(const Network& network, bool as_probabilities) {
+  if (!network.reads_one_sequence() || network.summary().empty()) {
+    throw Error("an export with a state needs layers on one input, which is a sequence");
+  }
+  onnx::Graph graph;
+  const std::vector<onnx::Extent> state_shape = {"batch", network.state_width()};
+  if (network.state_width() > 0) graph.input("state", Type::float32, state_shape);
+  std::vector<Name> next_states;
+  Name y = add_layers(graph, network, 0, &next_states);
+  Index width = network.output().width;
+  if (as_probabilities) {
+    y = add_probabilities(graph, network, y);
+    width = classes_of(width);
+  }
+  if (network.output().rows == Rows::sequences) {
+    graph.output(y, "y", {"batch", width});
+  } else {
+    graph.output(graph.transposed(y, {1, 0, 2}), "y", {"batch", "steps", width});
+  }
+  if (!next_states.empty()) {
+    graph.output(graph.node("Concat", next_states, {{"axis", Index{1}}}), "next_state",
+                 state_shape);
+  }
+  return graph.finish();
+}
+
+void write_onnx(const std::string& model, const std::string& path) {
+  check_replaceable(path, "\x08\x08\x12\x08gatework", "an export");
+  replace_file(path, model);
 }
 
 std::string onnx_tokens_name(Index input) { return numbered("tokens", input); }

@@ -7,6 +7,7 @@
 
 #include "gatework/core/lstm_stack.hpp"
 #include "gatework/core/replacement_file.hpp"
+#include "gatework/kernels/maths/all_cells.hpp"
 
 namespace gatework {
 namespace {
@@ -86,6 +87,15 @@ std::string find_module(const SafetensorsFile& file, const std::string& prefix) 
                           file.path(), fmt::join(modules, ", ")));
 }
 
+Cell cell_with(Index gates, Index hidden) {
+  for (const Cell cell : {Cell::lstm, Cell::gru, Cell::rnn}) {
+    if (gates == maths::layout_of(cell).gates * hidden) return cell;
+  }
+  throw Error(fmt::format(
+      "these weights are not an nn.LSTM's, an nn.GRU's or an nn.RNN's: weight_hh_l0 is {} x {}",
+      gates, hidden));
+}
+
 }  // namespace
 
 StateDict plain_weights(StateDict state) {
@@ -109,21 +119,14 @@ StackShape shape_of(const StateDict& state) {
   const auto shape_of_matrix = [&](const char* name) {
     const auto found = state.find(name);
     if (found != state.end() && found->second.shape.size() == 2) return found->second.shape;
-    throw Error(fmt::format("an nn.LSTM has a matrix named {}, and these weights have none", name));
+    throw Error(
+        fmt::format("a recurrent module has a matrix named {}, and these weights have none", name));
   };
   const Index inputs = shape_of_matrix("weight_ih_l0")[1];
   const Index gates = shape_of_matrix("weight_hh_l0")[0];
   const Index hidden = shape_of_matrix("weight_hh_l0")[1];
-  if (gates != 4 * hidden) {
-    const char* kind = "not an nn.LSTM's";
-    if (gates == 3 * hidden) kind = "an nn.GRU's";
-    if (gates == hidden) kind = "an nn.RNN's";
-    throw Error(
-        fmt::format("these weights are {}: weight_hh_l0 is {} x {}, where an LSTM's is {} x {}",
-                    kind, gates, hidden, 4 * hidden, hidden));
-  }
   StackShape shape = {static_cast<int>(inputs), static_cast<int>(hidden), 1,
-                      state.contains("weight_ih_l0_reverse")};
+                      state.contains("weight_ih_l0_reverse"), cell_with(gates, hidden)};
   while (state.contains(fmt::format("weight_ih_l{}", shape.layers))) ++shape.layers;
   return shape;
 }
@@ -149,7 +152,7 @@ StateDict read_state_dict(const std::string& path, const std::string& prefix) {
 }
 
 void write_state_dict(const StateDict& state, const std::string& path) {
-  check_replaceable(path, R"("made_by":"gatework")", "an LSTM");
+  check_replaceable(path, R"("made_by":"gatework")", "a recurrent layer");
   SafetensorsWriter writer;
   writer.set_metadata("format", "pt");
   writer.set_metadata("made_by", "gatework");

@@ -20,7 +20,8 @@ enum Field : std::uint8_t {
   model_opset_import = 8, opset_version = 2,
   graph_node = 1, graph_name = 2, graph_initializer = 5, graph_input = 11, graph_output = 12,
   node_input = 1, node_output = 2, node_op_type = 4, node_attribute = 5,
-  attribute_name = 1, attribute_int = 3, attribute_string = 4, attribute_ints = 8, attribute_type = 20,
+  attribute_name = 1, attribute_float = 2, attribute_int = 3, attribute_string = 4,
+  attribute_ints = 8, attribute_type = 20,
   tensor_dims = 1, tensor_data_type = 2, tensor_name = 8, tensor_raw_data = 9,
   value_name = 1, value_type = 2, type_tensor_type = 1, tensor_type_element = 1, tensor_type_shape = 2,
   shape_dimension = 1, dimension_value = 1, dimension_param = 2,
@@ -41,11 +42,12 @@ void declare(pbf_writer value, const Name& name, Type type, const std::vector<Ex
 }
 
 void add_attributes(pbf_writer& node, const Attributes& attributes) {
-  constexpr int type_codes[] = {2, 3, 7};  // INT, STRING and INTS
+  constexpr int type_codes[] = {2, 3, 7, 1};  // INT, STRING, INTS and FLOAT
   for (const auto& [name, value] : attributes) {
     pbf_writer one(node, node_attribute);
     one.add_string(attribute_name, name);
     if (const auto* number = std::get_if<Index>(&value)) one.add_int64(attribute_int, *number);
+    if (const auto* real = std::get_if<float>(&value)) one.add_float(attribute_float, *real);
     if (const auto* text = std::get_if<Name>(&value)) one.add_string(attribute_string, *text);
     if (const auto* list = std::get_if<Integers>(&value)) {
       for (const Index number : *list) one.add_int64(attribute_ints, number);
@@ -91,16 +93,33 @@ Name Graph::integers(const Integers& shape, const Integers& values) {
 }
 
 Name Graph::node(const std::string& operation, const std::vector<Name>& inputs,
-                 const Attributes& attributes, int skipped) {
-  Name name = fmt::format("{}{}", operation, ++values_);
+                 const Attributes& attributes) {
+  return outputs_of(operation, inputs, attributes, {0, 1})[0];
+}
+
+std::vector<Name> Graph::outputs_of(const std::string& operation, const std::vector<Name>& inputs,
+                                    const Attributes& attributes, Range wanted) {
+  std::vector<Name> names(wanted.begin);
+  while (std::ssize(names) < wanted.end) names.push_back(fmt::format("{}{}", operation, ++values_));
   pbf_writer graph(message_);
   pbf_writer node(graph, graph_node);
   for (const Name& input : inputs) node.add_string(node_input, input);
-  for (int output = 0; output < skipped; ++output) node.add_string(node_output, "");
-  node.add_string(node_output, name);
+  for (const Name& name : names) node.add_string(node_output, name);
   node.add_string(node_op_type, operation);
   add_attributes(node, attributes);
-  return name;
+  return names;
+}
+
+Name Graph::transposed(const Name& x, const Integers& order) {
+  return node("Transpose", {x}, {{"perm", order}});
+}
+
+Name Graph::reshaped(const Name& x, const Integers& shape) {
+  return node("Reshape", {x, integers({std::ssize(shape)}, shape)});
+}
+
+Name Graph::columns(const Name& matrix, Range which) {
+  return node("Slice", {matrix, integers({1}, {which.begin}), integers({1}, {which.end}), axis(1)});
 }
 
 Name Graph::sum(const Name& x, Index along) {
@@ -111,7 +130,7 @@ Name Graph::cast(const Name& x, Type type) {
   return node("Cast", {x}, {{"to", static_cast<Index>(type)}});
 }
 
-std::string Graph::finish(const Name& value, const Name& name, const std::vector<Extent>& shape) {
+void Graph::output(const Name& value, const Name& name, const std::vector<Extent>& shape) {
   pbf_writer graph(message_);
   {
     pbf_writer node(graph, graph_node);
@@ -119,9 +138,11 @@ std::string Graph::finish(const Name& value, const Name& name, const std::vector
     node.add_string(node_output, name);
     node.add_string(node_op_type, "Identity");
   }
-  graph.add_string(graph_name, "classifier");
   declare({graph, graph_output}, name, Type::float32, shape);
+}
 
+std::string Graph::finish() {
+  pbf_writer(message_).add_string(graph_name, "network");
   std::string bytes;
   pbf_writer model(bytes);
   model.add_int64(model_ir_version, format_version);

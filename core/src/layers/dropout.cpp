@@ -17,7 +17,7 @@ Dropout::Dropout(const Site& site, Settings settings)
 FeatureDropout::FeatureDropout(const Site& site, Settings settings) : Dropout(site, settings) {
   if (site.input.rows == Rows::tokens) return;
   throw Error(site.name +
-              " works on tokens' vectors, so it must come before any LSTM, pooling or "
+              " works on tokens' vectors, so it must come before any recurrent layer, pooling or "
               "ordinary dropout");
 }
 

@@ -8,17 +8,6 @@
 
 namespace gatework {
 
-ResidualNorm::ResidualNorm(const Site& site, const std::string& prefix, float its_epsilon)
-    : backend(site.backend()),
-      scale(site.add({prefix + "scale", 1, site.input.width, ones()})),
-      shift(site.add({prefix + "shift", 1, site.input.width})),
-      epsilon(its_epsilon) {}
-
-void ResidualNorm::forward(ConstMatrix x, ConstMatrix residual, Matrix y) const {
-  backend.normalise(
-      {x, residual, scale.values().view().data, shift.values().view().data, epsilon, y});
-}
-
 PositionEmbedding::PositionEmbedding(const Site& site, Settings settings)
     : table(site.add({"table", settings.longest, site.sequence_input().width, uniform(0.05F)})),
       norm(site, "", settings.epsilon) {}

@@ -10,6 +10,14 @@
 #include "gatework/kernels/profiler.hpp"
 
 namespace gatework {
+namespace {
+
+Matrix part_of_state(Matrix state, Range columns) {
+  if (state.data == nullptr || columns.size() == 0) return {};
+  return state.column_range(columns.begin, columns.size());
+}
+
+}  // namespace
 
 void Network::check_inputs(Dataset examples) const {
   const auto is_whole = [&](const Examples& input) { return input.size() == examples.size(); };
@@ -57,7 +65,19 @@ std::span<const std::int32_t> Network::first_that_fit(Dataset examples,
   return chosen.first(count);
 }
 
-ConstMatrix Network::forward(Pass pass, const ForwardHook& hook) {
+void Network::check_state(ConstMatrix state) const {
+  const Index sequences = batch().count(Rows::sequences);
+  if (state.rows == sequences && state.columns == state_width()) return;
+  throw Error(fmt::format("the state must be {} x {}, with a row for each sequence, but is {} x {}",
+                          sequences, state_width(), state.rows, state.columns));
+}
+
+ConstMatrix Network::forward_from(Matrix state, Pass pass) {
+  check_state(state);
+  return run(pass, state, {});
+}
+
+ConstMatrix Network::run(Pass pass, Matrix state, const ForwardHook& hook) {
   if (branches_.size() > 1) throw Error("the network's branches must end in join() or vote()");
   parameters_.require_values();
   pass_ = {};
@@ -71,7 +91,7 @@ ConstMatrix Network::forward(Pass pass, const ForwardHook& hook) {
     for (const Source source : stage.sources) {
       const ConstMatrix x = values_of(source);
       if (stage.layer) {
-        stage.layer->forward({.batch = batch, .pass = pass, .x = x, .y = y});
+        stage.layer->forward({batch, pass, x, y, part_of_state(state, stage.state)});
       } else {
         copies_.push_back({x, y.column_range(column, x.columns)});
       }
@@ -85,8 +105,9 @@ ConstMatrix Network::forward(Pass pass, const ForwardHook& hook) {
   return values_of(branches_.front());
 }
 
-ConstMatrix Network::backward(ConstMatrix d_output) {
-  // An LSTM overwrites its record of the forward pass, so each can be followed only once.
+ConstMatrix Network::backward(ConstMatrix d_output, Matrix d_state) {
+  if (d_state.data != nullptr) check_state(d_state);
+  // A recurrent layer overwrites its record of the forward pass, so each can be followed only once.
   const Pass pass = std::exchange(pass_, {});
   if (!pass.records()) throw Error("backward() must follow a forward() with `training` set, once");
   if (version_at_pass_ != parameters_.version()) {
@@ -107,9 +128,10 @@ ConstMatrix Network::backward(ConstMatrix d_output) {
     copies_.clear();
     for (const Source source : stage.sources) {
       const ConstMatrix x = values_of(source);
-      const Matrix dx = gradient_of(source, pass);
+      const Matrix dx = gradient_of(source, stage, pass);
       if (stage.layer) {
-        stage.layer->backward({batches_[source.input], pass, x, stage.y.view(), dy, dx});
+        stage.layer->backward({batches_[source.input], pass, x, stage.y.view(), dy, dx,
+                               part_of_state(d_state, stage.state)});
       } else if (dx.data != nullptr) {
         copies_.push_back({dy.column_range(column, x.columns), dx});
       }
@@ -117,6 +139,7 @@ ConstMatrix Network::backward(ConstMatrix d_output) {
     }
     backend().copy_all(copies_);
   }
+  if (pass.spares_features) return {};
   return stages_.empty() ? d_output : d_features_.view();
 }
 
@@ -129,7 +152,9 @@ ConstMatrix Network::values_of(Source source) const {
   return source.stage < 0 ? batches_[source.input].features() : stages_[source.stage].y.view();
 }
 
-Matrix Network::gradient_of(Source source, Pass pass) {
+Matrix Network::gradient_of(Source source, const Stage& reader, Pass pass) {
+  // A recurrent layer, whose gates are many, is the one that it saves much work.
+  if (source.stage < 0 && pass.spares_features && reader.state.size() > 0) return {};
   const bool is_probed = pass.probing && source.stage >= 0;
   if (!needs_gradient(source) && !is_probed) return {};
   const ConstMatrix x = values_of(source);

@@ -58,6 +58,7 @@ Network::Stage Network::next_stage(std::string_view kind,
   return {.kind = kind,
           .name = name,
           .sources = sources,
+          .state = {state_width(), state_width()},
           .needs_gradient = std::ranges::any_of(sources, learns),
           .y = Tensor(backend()),
           .dy = Tensor(backend())};
@@ -81,6 +82,7 @@ const Layer& Network::add_layer(const LayerSpec& spec) {
                            .parameters = parameters_,
                            .scratch = scratch_});
   stage.shape = stage.layer->output();
+  stage.state.end += stage.layer->state_width();
   for (Parameter& parameter : parameters_ | std::views::drop(earlier_parameters)) {
     stage.parameters.push_back(&parameter);
     if (parameter.settings().trainable) stage.needs_gradient = true;
@@ -100,9 +102,10 @@ void Network::merge(Merge how) {
   stage.shape = {Rows::sequences};
   for (const Source branch : branches_) {
     if (shape_of(branch).rows != Rows::sequences || branch.stage < 0) {
-      throw Error(stage.name +
-                  " needs one vector for each sequence; put a mean, a maximum, or an LSTM that "
-                  "does not have all_steps set, before it");
+      throw Error(
+          stage.name +
+          " needs one vector for each sequence; put a mean, a maximum, or a recurrent layer that "
+          "does not have all_steps set, before it");
     }
     stage.shape.width += shape_of(branch).width;
   }

@@ -10,7 +10,7 @@ Index class_count(const Network& network) {
   if (network.output().rows != Rows::sequences) {
     throw Error(
         "to classify, the layers must reduce each sequence to one vector; end with a mean, a "
-        "maximum, or an LSTM that does not have all_steps set");
+        "maximum, or a recurrent layer that does not have all_steps set");
   }
   return classes_of(network.output().width / network.calibration().voters());
 }

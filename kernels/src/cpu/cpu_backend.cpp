@@ -5,8 +5,10 @@
 #include "cpu/tile.hpp"
 #include "gatework/kernels/maths/adam.hpp"
 #include "gatework/kernels/maths/cross_entropy.hpp"
+#include "gatework/kernels/maths/normalisation.hpp"
 #include "gatework/kernels/maths/pooling.hpp"
 #include "gatework/kernels/maths/recurrent_step.hpp"
+#include "gatework/kernels/maths/regression_error.hpp"
 #include "gatework/kernels/maths/transformer.hpp"
 
 namespace gatework::GATEWORK_ISA {
@@ -43,6 +45,21 @@ void sum_wide_rows(MatrixView<const T> from, const RowGroups& groups, Index grou
       if (first) lanes.prefetch(next_sum);
       const Vector so_far = first ? Vector(0.0F) : lanes.load(sum);
       lanes.store(sum, maths::multiply_add(weight, lanes.load(row), so_far));
+    });
+  }
+}
+
+// A run of rows at a time, so that a long sum does not swallow its last terms.
+template <class T>
+void add_all_rows(MatrixView<const T> from, float* sums) {
+  constexpr Index run = 32;
+  for (Index first = 0; first < from.rows; first += run) {
+    for_each_lanes({0, from.columns}, [=](Lanes lanes) {
+      Vector sum(0.0F);
+      for (Index row = first; row < std::min(first + run, from.rows); ++row) {
+        sum += lanes.load(from.row(row));
+      }
+      lanes.store(sums, lanes.load(sums) + sum);
     });
   }
 }
@@ -132,6 +149,8 @@ class CpuBackend final : public HostBackend {
                        [&](Index group) { sum(from, groups, group, to); });
   }
 
+  void add_rows(ConstMatrix from, float* sums) override { add_all_rows(from, sums); }
+
   void activate(Activation function, ConstMatrix x, Matrix y) override {
     for_each_value(y, [&](Index row, Lanes lanes) {
       return maths::activate(function, lanes.load(x.row(row)));
@@ -172,11 +191,21 @@ class CpuBackend final : public HostBackend {
                        [&](Index row) { maths::normalise_row<RowOfLanes>(job, row); });
   }
 
+  void normalise_back(const NormalisationBack& job) override {
+    pool_.for_each_row(job.x.rows, job.x.rows * job.x.columns,
+                       [&](Index row) { maths::normalise_row_back<RowOfLanes>(job, row); });
+  }
+
   void attend(const Attention& job) override { run_attention(pool_, job, scratch_); }
 
   void cross_entropy(const CrossEntropy& job) override {
     pool_.for_each_row(job.logits.rows, 32 * job.logits.rows * job.logits.columns,
                        [&](Index row) { maths::cross_entropy_row(job, row); });
+  }
+
+  void regression_error(const RegressionError& job) override {
+    pool_.for_each_row(job.output.rows, job.output.rows * job.output.columns,
+                       [&](Index row) { maths::regression_error_row<RowOfLanes>(job, row); });
   }
 
   void add_squares(ConstMatrix gradient, RowList rows, float* total) override {
@@ -214,10 +243,12 @@ class CpuBackend final : public HostBackend {
     return fused_ && precision() != Precision::fp32 && hidden % (2 * line_size) == 0;
   }
 
-  void add_recurrent_gradient(const Tape& tape, Matrix d_weights) override {
-    if (!tape.narrow) return Backend::add_recurrent_gradient(tape, d_weights);
-    tiled::add_gradients<Bfloat16>(pool_, gradient_format(), unpacked(tape.h_prev),
-                                   unpacked(tape.gates), d_weights, nullptr, scratch_);
+  void add_recurrent_gradient(const Tape& tape, Matrix da, Matrix d_weights,
+                              float* d_bias) override {
+    if (!tape.narrow) return Backend::add_recurrent_gradient(tape, da, d_weights, d_bias);
+    tiled::add_gradients<Bfloat16>(pool_, gradient_format(), unpacked(tape.h_prev), unpacked(da),
+                                   d_weights, nullptr, scratch_);
+    if (d_bias != nullptr) add_all_rows<Bfloat16>(unpacked(da), d_bias);
   }
 
   void sum_gate_gradients(const Tape& tape, RowGroups groups, Matrix to) override {
@@ -256,14 +287,16 @@ class CpuBackend final : public HostBackend {
 
   template <class Job>
   void run_gate_kernel(const Job& job, const StepState& state) {
-    pool_.for_each_row(state.h.rows, state.gates.rows * state.gates.columns, [&](Index slot) {
-      for (Index direction = 0; direction < job.directions; ++direction) {
-        const maths::Step step = maths::step_of(job, slot, direction, state.time);
-        const auto rows = maths::rows_of(job, step);
-        const maths::StateRows state_rows = maths::rows_of(state, slot, direction, job.hidden);
-        for_each_lanes({0, job.hidden},
-                       [&](Lanes units) { maths::gate_kernel(rows, state_rows, units); });
-      }
+    maths::with_cell(job.cell, [&]<class Cell>(Cell /*any*/) {
+      pool_.for_each_row(state.h.rows, state.gates.rows * state.gates.columns, [&](Index slot) {
+        for (Index direction = 0; direction < job.directions; ++direction) {
+          const auto rows =
+              maths::rows_of<Cell>(job, maths::step_of(job, slot, direction, state.time));
+          const maths::StateRows own = maths::rows_of<Cell>(state, slot, direction, job.hidden);
+          for_each_lanes({0, job.hidden},
+                         [&](Lanes units) { maths::gate_kernel<Cell>(rows, own, units); });
+        }
+      });
     });
   }
 

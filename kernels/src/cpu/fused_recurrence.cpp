@@ -3,83 +3,12 @@
 // cells, and what those will read and write comes in from main memory during the product.
 #include "cpu/kernels.hpp"
 #include "cpu/narrow_tape.hpp"
-#include "cpu/partition.hpp"
-#include "gatework/kernels/maths/recurrent_step.hpp"
+#include "cpu/step_blocks.hpp"
 
 namespace gatework::GATEWORK_ISA {
 namespace {
 
 using maths::CellState;
-using maths::Gates;
-
-constexpr Index block_rows = 12 / tile_rows * tile_rows;  // whole tiles
-constexpr Index block_columns = 512;
-
-// Some sequences and some panels of one direction, at one step.
-struct Block {
-  const RunningSequence* sequences;
-  Index rows;
-  bool is_start;  // there is no step before, in the order of this pass
-  Index direction;
-  Range panels;
-  bool is_far;  // it is the first to want panels that the second-level cache has lost
-};
-
-// Each thread has one.
-struct Workspace {
-  const float* left[block_rows];
-  Prefetches prefetches;
-  alignas(64) float sums[block_rows][block_columns + line_size];
-};
-
-// Calls visit(block) for each block of a step.
-template <class Visit>
-GATEWORK_INLINE void for_each_block(const Panels& panels, Range own_panels,
-                                    const RunningBatch& batch, Visit visit) {
-  // As many panels as stay in the second-level cache while all the rows go by.
-  const Index most_panels =
-      std::clamp<Index>(l2_block_floats / panels.floats_each(), 1, block_columns / panel_width);
-  const Index per_direction = panels.per_matrix();
-  for (Index next = own_panels.begin; next < own_panels.end;) {
-    const Index direction = next < per_direction ? 0 : 1;
-    const Index first = next - direction * per_direction;
-    const Index count = std::min({most_panels, per_direction - first, own_panels.end - next});
-    for (const bool is_start : {false, true}) {
-      // Blocks are whole tiles, as evenly as they can be.
-      const Range rows = is_start ? batch.starting() : batch.continuing();
-      const Index parts = divide_up(rows.size(), block_rows);
-      for (Index part = 0; part < parts; ++part) {
-        const Range tiles = Range{0, divide_up(rows.size(), tile_rows)}.part(part, parts);
-        const Index begin = rows.begin + tiles.begin * tile_rows;
-        visit(Block{.sequences = batch.sequences() + begin,
-                    .rows = std::min(tiles.size() * tile_rows, rows.end - begin),
-                    .is_start = is_start,
-                    .direction = direction,
-                    .panels = {first, first + count},
-                    .is_far = part == 0 && is_large(panels, own_panels)});
-      }
-    }
-    next += count;
-  }
-}
-
-// workspace.sums = the rows in workspace.left * the block's panels; or zero, where there are no
-// such rows.
-void multiply_block(const Panels& panels, const Block& block, Workspace& workspace) {
-  const Matrix sums = {workspace.sums[0], block.rows, block.panels.size() * panel_width,
-                       block_columns + line_size};
-  if (block.is_start) {
-    for (Index r = 0; r < sums.rows; ++r) std::fill_n(sums.row(r), sums.columns, 0.0F);
-    return;
-  }
-  multiply(panels,
-           {.left = workspace.left,
-            .matrix = block.direction,
-            .chosen = block.panels,
-            .result = sums,
-            .is_far = block.is_far},
-           workspace.prefetches);
-}
 
 // Whether to write the tape past the caches: it is too large to stay there, it has not just been
 // read as `projected`, and its rows are whole cache lines.
@@ -89,13 +18,37 @@ bool should_stream(const ForwardRecurrence& job) {
          gates.data != job.projected.data && job.hidden % line_size == 0;
 }
 
-// The maths knows only tapes of floats, so a narrow one is hidden from it and handled here.
+// `rows_of` knows only tapes of floats, so a narrow one is hidden from it and handled here.
 template <class Job>
 Job without_narrow_tape(Job job) {
   if (job.tape.narrow) job.tape = {};
   return job;
 }
 
+// Calls visit(slot, direction, its part of the job's state) for each sequence that has a step.
+template <class Visit>
+void for_each_state(const Recurrence& job, Visit visit) {
+  if (job.state.h.data == nullptr) return;
+  for (int slot = 0; slot < job.sequences.count && job.sequences.lengths[slot] > 0; ++slot) {
+    const Index sequence = job.sequences.order[slot];
+    for (int direction = 0; direction < job.directions; ++direction) {
+      visit(slot, direction,
+            CellState<float*>{maths::direction_part(job.state.h, sequence, direction, job.hidden),
+                              maths::direction_part(job.state.c, sequence, direction, job.hidden)});
+    }
+  }
+}
+
+template <class Cell, class Gate, class Other>
+GATEWORK_INLINE void prefetch_tape(maths::TapeRows<Gate, Other> rows, Index hidden, Range units,
+                                   Prefetches& prefetches) {
+  prefetches.add_units(rows.gates, Cell::gates, hidden, units);
+  prefetches.add_units(rows.h_prev, 1, hidden, units);
+  if (Cell::carries) prefetches.add_units(rows.c_prev, 1, hidden, units);
+  if (Cell::has_reset) prefetches.add_units(rows.reset_input, 1, hidden, units);
+}
+
+template <class Cell>
 class Forward {
  public:
   Forward(ThreadPool pool, Format format, const ForwardRecurrence& job, Buffer& scratch)
@@ -103,88 +56,115 @@ class Forward {
         tape_(job.tape),
         panels_(pack_gates(pool, format, job.weights, job.hidden)),
         states_(scratch.reserve_matrix(3 * job.directions * job.sequences.count, job.hidden)),
-        streams_(should_stream(job)) {}
+        streams_(should_stream(job)) {
+    for_each_state(job_, [this](int slot, int direction, CellState<float*> initial) {
+      copy_row(initial.h, job_.hidden, state(0, direction, slot));
+      if (Cell::carries) copy_row(initial.c, job_.hidden, state(2, direction, slot));
+    });
+  }
 
   [[nodiscard]] const Panels& panels() const { return panels_; }
 
   void step(const Block& block, Workspace& workspace) const {
     const Index hidden = job_.hidden;
-    const Range units = {block.panels.begin * vector_size,
-                         std::min(block.panels.end * vector_size, hidden)};
-    maths::ForwardRows rows[block_rows];
-    NarrowRows narrow[block_rows];
-    workspace.prefetches.clear();
+    const Range units = {block.panels.begin * panel_width / Cell::gates,
+                         std::min(block.panels.end * panel_width / Cell::gates, hidden)};
+    maths::ForwardRows rows[step_rows];
+    NarrowRows narrow[step_rows];
+    Prefetches& prefetches = workspace.prefetches;
+    prefetches.clear();
     for (Index r = 0; r < block.rows; ++r) {
       const auto [slot, time] = block.sequences[r];
       const maths::Step step = maths::step_of(job_, slot, block.direction, time);
-      const maths::ForwardRows& at = rows[r] = maths::rows_of(job_, step);
-      if (tape_.narrow) narrow[r] = {job_, tape_, step};
+      const maths::ForwardRows& at = rows[r] = maths::rows_of<Cell>(job_, step);
+      if (tape_.narrow) narrow[r] = narrow_rows<Cell>(job_, tape_, step);
       workspace.left[r] = state(time % 2, block.direction, slot);
-      workspace.prefetches.add_units(at.projected, 4, hidden, units);
-      if (streams_) continue;
-      if (tape_.narrow) narrow[r].prefetch(units, true, workspace.prefetches);
-      if (at.gates != at.projected) workspace.prefetches.add_units(at.gates, 4, hidden, units);
-      for (const float* row : {at.h_prev, at.c_prev, at.output}) {
-        workspace.prefetches.add_units(row, 1, hidden, units);
+      if (streams_ || at.projected != at.tape.gates) {
+        prefetches.add_units(at.projected, Cell::gates, hidden, units);
       }
+      if (streams_) continue;
+      if (tape_.narrow) prefetch_tape<Cell>(narrow[r], hidden, units, prefetches);
+      prefetch_tape<Cell>(at.tape, hidden, units, prefetches);
+      prefetches.add_units(at.output, 1, hidden, units);
     }
-    multiply_block(panels_, block, workspace);  // h_prev U
+    // h_prev U
+    starts_from_zero(block) ? workspace.clear_sums(block)
+                            : multiply_step(panels_, block, workspace);
 
     // Two passes, because the processor overlaps short chains of arithmetic better than long. They
     // take turns by row, so that one row's record drains to memory while the next one's gates open.
+    alignas(64) float opened[2 * block_columns];
     for (Index r = 0; r < block.rows; ++r) {
       if (panels_.format.is_float()) {
-        open_gates<maths::Fit::close>(rows[r].projected, units, workspace.sums[r]);
+        open_gates<maths::Fit::close>(rows[r], units, workspace.sums[r], opened);
       } else {
-        open_gates<maths::Fit::coarse>(rows[r].projected, units, workspace.sums[r]);
+        open_gates<maths::Fit::coarse>(rows[r], units, workspace.sums[r], opened);
       }
       const NarrowRows* narrow_row = tape_.narrow ? &narrow[r] : nullptr;
       if (streams_) {
-        update_cells(block, block.sequences[r], rows[r], narrow_row, units, workspace.sums[r],
+        update_cells(block, block.sequences[r], rows[r], narrow_row, units, opened,
                      [](Lanes lanes) { return StreamingLanes{lanes.first()}; });
       } else {
-        update_cells(block, block.sequences[r], rows[r], narrow_row, units, workspace.sums[r],
+        update_cells(block, block.sequences[r], rows[r], narrow_row, units, opened,
                      [](Lanes lanes) { return lanes; });
       }
     }
   }
 
+  void give_back_state(ThreadPool /*pool*/) const {
+    for_each_state(job_, [this](int slot, int direction, CellState<float*> last) {
+      copy_row(state(job_.sequences.lengths[slot] % 2, direction, slot), job_.hidden, last.h);
+      if (Cell::carries) copy_row(state(2, direction, slot), job_.hidden, last.c);
+    });
+  }
+
  private:
+  using Recorded = maths::Recorded<Cell, Vector>;
+  static constexpr int recorded = std::tuple_size_v<Recorded>;
+
+  [[nodiscard]] bool starts_from_zero(const Block& block) const {
+    return block.is_start && job_.state.h.data == nullptr;
+  }
+
   // Tables 0 and 1 take turns to hold h, because a step reads all of the last one's. 2 holds c.
   [[nodiscard]] float* state(Index table, Index direction, Index slot) const {
     return states_.row((table * job_.directions + direction) * job_.sequences.count + slot);
   }
 
-  // A panel's sums are its units' four gates, one after another. They are opened in place.
+  // The sums are a register's worth of units' gates, one after another, and so are the results.
   template <maths::Fit fit>
-  void open_gates(const float* projected, Range units, float* sums) const {
-    for_each_lanes(units, [=, hidden = job_.hidden](Lanes lanes) mutable {
-      const Lanes in_panel(0, lanes.count());
-      const Gates<Vector> gate =
-          maths::open_gates<fit>(maths::load_gates(lanes, projected, hidden) +
-                                 maths::load_gates(in_panel, sums, lanes.count()));
-      maths::store_gates(Lanes(0, vector_size), sums, vector_size, gate);
-      sums += panel_width;
+  static void open_gates(const maths::ForwardRows& rows, Range units, const float* sums,
+                         float* opened) {
+    for_each_lanes(units, [=, at = rows](Lanes lanes) mutable {
+      const Recorded values = maths::open_gates<Cell, fit>(
+          at.reset_bias, lanes, maths::load_gates<Cell::gates>(lanes, at.projected, at.hidden),
+          maths::load_gates<Cell::gates>(Lanes(0, lanes.count()), sums, lanes.count()));
+      maths::store_gates<recorded>(Lanes(0, vector_size), opened, vector_size, values);
+      sums += Cell::gates * vector_size;
+      opened += recorded * vector_size;
     });
   }
 
   template <class Recorder>
   void update_cells(const Block& block, RunningSequence sequence, maths::ForwardRows at,
-                    const NarrowRows* narrow, Range units, const float* gates,
+                    const NarrowRows* narrow, Range units, const float* opened,
                     Recorder recorder) const {
     const float* h_prev = state(sequence.steps % 2, block.direction, sequence.slot);
     float* h = state(1 - sequence.steps % 2, block.direction, sequence.slot);
     float* c = state(2, block.direction, sequence.slot);
-    for_each_lanes(units, [=, is_start = block.is_start](Lanes lanes) mutable {
-      const CellState<Vector> previous = is_start
+    for_each_lanes(units, [=, is_zero = starts_from_zero(block)](Lanes lanes) mutable {
+      const CellState<Vector> previous = is_zero
                                              ? CellState<Vector>{0.0F, 0.0F}
                                              : CellState<Vector>{lanes.load(h_prev), lanes.load(c)};
-      const Gates<Vector> gate = maths::load_gates(Lanes(0, vector_size), gates, vector_size);
-      const CellState<Vector> next = maths::forward_step(at, recorder(lanes), gate, previous);
-      if (narrow != nullptr) narrow->record(recorder(lanes), gate, previous);
+      const Recorded values =
+          maths::load_gates<recorded>(Lanes(0, vector_size), opened, vector_size);
+      const CellState<Vector> next =
+          maths::forward_step<Cell>(at, recorder(lanes), values, previous);
+      if (narrow != nullptr)
+        maths::record<Cell>(recorder(lanes), *narrow, at.hidden, values, previous);
       lanes.store(h, next.h);
-      lanes.store(c, next.c);
-      gates += panel_width;
+      if (Cell::carries) lanes.store(c, next.c);
+      opened += recorded * vector_size;
     });
   }
 
@@ -195,6 +175,7 @@ class Forward {
   bool streams_;
 };
 
+template <class Cell>
 class Backward {
  public:
   Backward(ThreadPool pool, Format format, const BackwardRecurrence& job, Buffer& scratch)
@@ -202,68 +183,118 @@ class Backward {
         tape_(job.tape),
         panels_(pack_transposed(pool, format, job.weights, job.directions)),
         states_(scratch.reserve_matrix(job.directions * job.sequences.count,
-                                       (tape_.narrow ? 9 : 1) * job.hidden)) {}
+                                       (keeps_da() ? 1 + 2 * Cell::gates : 1) * job.hidden)) {
+    for_each_state(job_, [this](int slot, int direction, CellState<float*> gradient) {
+      if (Cell::carries) copy_row(gradient.c, job_.hidden, dc_of(direction, slot));
+    });
+  }
 
   [[nodiscard]] const Panels& panels() const { return panels_; }
 
-  // It starts at a sequence's last step, where there is no later one to send anything back.
+  // It starts at a sequence's last step, where only the job's state can send anything back.
   void step(const Block& block, Workspace& workspace) const {
     const Index hidden = job_.hidden;
     const Range units = {block.panels.begin * panel_width,
                          std::min(block.panels.end * panel_width, hidden)};
     const Index to_later_row = (block.direction == 0 ? 1 : -1) * job_.tape.gates.stride;
-    maths::BackwardRows rows[block_rows];
-    NarrowRows narrow[block_rows];
+    maths::BackwardRows rows[step_rows];
+    NarrowRows narrow[step_rows];
     workspace.prefetches.clear();
+    const auto prefetch = [&](auto tape) {
+      tape.h_prev = nullptr;  // which only the weights' gradient needs
+      prefetch_tape<Cell>(tape, hidden, units, workspace.prefetches);
+    };
     for (Index r = 0; r < block.rows; ++r) {
       const auto [slot, steps] = block.sequences[r];
       const int time = job_.sequences.lengths[slot] - 1 - steps;
       const maths::Step step = maths::step_of(job_, slot, block.direction, time);
-      maths::BackwardRows& at = rows[r] = maths::rows_of(job_, step);
-      if (tape_.narrow) {
-        narrow[r] = {job_, tape_, step};
-        narrow[r].prefetch(units, false, workspace.prefetches);
-        at.gates = da_of(block.direction, slot, steps);
-        workspace.left[r] = da_of(block.direction, slot, steps + 1);
-      } else {
-        workspace.prefetches.add_units(at.gates, 4, hidden, units);
-        workspace.prefetches.add_units(at.c_prev, 1, hidden, units);
-        workspace.left[r] = block.is_start ? nullptr : at.gates + to_later_row;
-      }
+      const maths::BackwardRows& at = rows[r] = maths::rows_of<Cell>(job_, step);
+      if (tape_.narrow) narrow[r] = narrow_rows<Cell>(job_, tape_, step);
+      tape_.narrow ? prefetch(narrow[r]) : prefetch(at.tape);
       workspace.prefetches.add_units(at.d_output, 1, hidden, units);
+      if (block.is_start) continue;
+      workspace.left[r] =
+          keeps_da() ? da_of(block.direction, slot, steps - 1) : at.tape.gates + to_later_row;
     }
-    multiply_block(panels_, block, workspace);  // dh = da_later U^T
+    // dh = da_later U^T
+    block.is_start ? take_last_dh(block, units, workspace)
+                   : multiply_step(panels_, block, workspace);
 
+    const bool has_dc = Cell::carries && (!block.is_start || job_.state.h.data != nullptr);
     for (Index r = 0; r < block.rows; ++r) {
-      const float* dh = workspace.sums[r];
-      float* dc = dc_of(block.direction, block.sequences[r].slot);
-      const auto step_back = [&, at = rows[r], is_start = block.is_start](
-                                 Lanes lanes, const maths::Recalled<Vector>& step) {
-        const CellState<Vector> later = {Lanes(0, lanes.count()).load(dh),
-                                         is_start ? 0.0F : lanes.load(dc)};
-        const maths::CellGradient<Vector> gradient = maths::backward_step(at, lanes, step, later);
-        lanes.store(dc, gradient.c_prev);
-        dh += vector_size;
-        return gradient.a;
-      };
-      if (tape_.narrow) {
-        for_each_lanes(units, [&, row = narrow[r], d_output = rows[r].d_output](Lanes lanes) {
-          row.replace_gates(lanes, step_back(lanes, row.recall(lanes, d_output)));
+      const auto [slot, steps] = block.sequences[r];
+      const auto step_back = [&](auto recorded, auto gradients, float* da) {
+        for_each_lanes(units, [=, at = rows[r], dh = +workspace.sums[r],
+                               dc = dc_of(block.direction, slot)](Lanes lanes) mutable {
+          const CellState<Vector> later = {Lanes(0, lanes.count()).load(dh),
+                                           has_dc ? lanes.load(dc) : 0.0F};
+          const auto sent = maths::backward_step<Cell>(
+              at, gradients, lanes, maths::recall<Cell>(at, recorded, lanes), later);
+          if (da != nullptr) maths::store_gates<Cell::gates>(lanes, da, hidden, sent.from_h);
+          if (Cell::carries) lanes.store(dc, sent.c_prev);
+          dh += vector_size;
         });
-      } else {
-        for_each_lanes(
-            units, [&, at = rows[r]](Lanes lanes) { step_back(lanes, maths::recall(at, lanes)); });
-      }
+      };
+      float* da = keeps_da() ? da_of(block.direction, slot, steps) : nullptr;
+      tape_.narrow ? step_back(narrow[r], gradient_rows(narrow[r]), da)
+                   : step_back(rows[r].tape, rows[r].tape, da);
     }
   }
 
+  // The first step sends back to the initial state as any other does to the step before.
+  void give_back_state(ThreadPool pool) const {
+    if (job_.state.h.data == nullptr) return;
+    for_each_state(job_, [this](int slot, int direction, CellState<float*> gradient) {
+      if (Cell::carries) copy_row(dc_of(direction, slot), job_.hidden, gradient.c);
+    });
+    const std::int32_t* lengths = job_.sequences.lengths;
+    Index slots = job_.sequences.count;
+    while (lengths[slots - 1] == 0) --slots;
+    const Index parts = divide_up(slots, most_left_rows);
+    pool.parallel_for(parts * job_.directions, [&](Index task) {
+      send_back_from_first_steps(Range{0, slots}.part(task % parts, parts), task / parts);
+    });
+    for_each_state(job_, [this](int slot, int direction, CellState<float*> gradient) {
+      copy_row(dc_of(direction, slot), job_.hidden, gradient.h);
+    });
+  }
+
  private:
-  // A row of `states_` has dc. Beside a narrow tape it also has the last two steps' da as floats.
+  // The gradient of h_prev U is read from the tape, unless it is not there in one row of floats.
+  [[nodiscard]] bool keeps_da() const { return tape_.narrow || Cell::has_reset; }
+
+  // A row of `states_` has dc, and then may keep that gradient for the last two steps.
   [[nodiscard]] float* dc_of(Index direction, Index slot) const {
     return states_.row(direction * job_.sequences.count + slot);
   }
   [[nodiscard]] float* da_of(Index direction, Index slot, Index steps) const {
-    return dc_of(direction, slot) + (1 + steps % 2 * 4) * job_.hidden;
+    return dc_of(direction, slot) + (1 + steps % 2 * Cell::gates) * job_.hidden;
+  }
+
+  void take_last_dh(const Block& block, Range units, Workspace& workspace) const {
+    if (job_.state.h.data == nullptr) return workspace.clear_sums(block);
+    for (Index r = 0; r < block.rows; ++r) {
+      const Index sequence = job_.sequences.order[block.sequences[r].slot];
+      const float* dh = maths::direction_part(job_.state.h, sequence, block.direction, job_.hidden);
+      copy_row(dh + units.begin, units.size(), workspace.sums[r]);
+    }
+  }
+
+  // It puts dh in the place of dc.
+  void send_back_from_first_steps(Range slots, int direction) const {
+    const float* left[most_left_rows];
+    for (int slot = slots.begin; slot < slots.end; ++slot) {
+      const maths::Step first = maths::step_of(job_, slot, direction, 0);
+      left[slot - slots.begin] = keeps_da() ? da_of(direction, slot, first.length - 1)
+                                            : maths::rows_of<Cell>(job_, first).tape.gates;
+    }
+    Prefetches none;
+    multiply(panels_,
+             {.left = left,
+              .matrix = direction,
+              .chosen = {0, panels_.per_matrix()},
+              .result = {dc_of(direction, slots.begin), slots.size(), job_.hidden, states_.stride}},
+             none);
   }
 
   BackwardRecurrence job_;
@@ -272,13 +303,16 @@ class Backward {
   Matrix states_;
 };
 
-template <class Pass, class Job>
+template <template <class> class Pass, class Job>
 void run_pass(ThreadPool pool, Format format, const Job& job, Buffer& scratch) {
-  const Pass pass(pool, format, job, scratch);
-  for_each_step(pool, job, pass.panels(), [&](const RunningBatch& batch, Range own_panels) {
-    Workspace workspace;
-    for_each_block(pass.panels(), own_panels, batch,
-                   [&](const Block& block) { pass.step(block, workspace); });
+  maths::with_cell(job.cell, [&]<class Cell>(Cell /*any*/) {
+    const Pass<Cell> pass(pool, format, job, scratch);
+    for_each_step(pool, job, pass.panels(), [&](const RunningBatch& batch, Range own_panels) {
+      Workspace workspace;
+      for_each_block(pass.panels(), own_panels, batch,
+                     [&](const Block& block) { pass.step(block, workspace); });
+    });
+    pass.give_back_state(pool);
   });
 }
 

@@ -135,7 +135,7 @@ GATEWORK_INLINE float sum_of_lanes(Vector value) {
   return lanes[0];
 }
 
-// The `Row` of maths/transformer.hpp.
+// The `Row` of maths/row.hpp.
 struct RowOfLanes {
   using Value = Vector;
 

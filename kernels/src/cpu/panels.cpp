@@ -39,7 +39,8 @@ struct IntegerRows {
 GATEWORK_INLINE void multiply_block(const Panels& panels, const RowsTimesPanels& product,
                                     Range terms, Range all_terms, PanelProduct tiles,
                                     Prefetches& prefetches) {
-  for (Index turn = 0; turn < product.chosen.size(); ++turn) {
+  for (Index taken = 0; taken < product.chosen.size(); ++taken) {
+    const Index turn = product.in_reverse ? product.chosen.size() - 1 - taken : taken;
     tiles.right = panels.block(product.matrix, product.chosen.begin + turn, terms);
     tiles.result = product.result.column_range(turn * panel_width, tiles.right.columns);
     const ConstMatrix bias = {product.bias == nullptr ? nullptr
@@ -117,15 +118,23 @@ Panels pack_transposed(ThreadPool pool, Format format, const Weights& weights, I
 
 Panels pack_gates(ThreadPool pool, Format format, const Weights& weights, Index hidden) {
   const ConstMatrix w = weights.values;
+  const Index gates = w.columns / hidden;
   const auto fill = [&](Index direction, Index first, Range terms, Matrix block) {
     const ConstMatrix some = w.row_range(direction * hidden + terms.begin, terms.size());
-    const Index units = block.columns / 4;
-    for (Index gate = 0; gate < 4; ++gate) {
-      pack_block(format, some.column_range(gate * hidden + first / 4, units),
-                 block.column_range(gate * units, units));
+    for (Index done = 0; done < block.columns;) {
+      // The last units may be too few for a register, and one of their gates may span two panels.
+      const Index first_unit = (first + done) / (gates * vector_size) * vector_size;
+      const Index units = std::min(vector_size, hidden - first_unit);
+      const Index within = first + done - gates * first_unit;
+      const Index source = within / units * hidden + first_unit + within % units;
+      const Index count = std::min(units - within % units, block.columns - done);
+      pack_block(format, some.column_range(source, count), block.column_range(done, count));
+      done += count;
     }
   };
-  return refresh(pool, *weights.for_forward, {format, w.rows / hidden, hidden, 4 * hidden}, fill);
+  const Index together = panel_vectors % gates == 0 ? 1 : gates;
+  return refresh(pool, *weights.for_forward, {format, w.rows / hidden, hidden, w.columns, together},
+                 fill);
 }
 
 void multiply(const Panels& panels, const RowsTimesPanels& product, Prefetches& prefetches) {

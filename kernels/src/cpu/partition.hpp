@@ -20,7 +20,7 @@ inline Partition partition_recurrence(ThreadPool all, const Recurrence& job, con
   const Sequences& sequences = job.sequences;
   const Index tokens = sequences.offsets[sequences.count];
   const Index steps = sequences.lengths[0];
-  const Index weights = panels.format.words(Index{4} * job.hidden * job.hidden);  // a direction's
+  const Index weights = panels.format.words(panels.depth * panels.columns);  // a direction's
   const ThreadPool pool = all.sized_for(std::max(tokens, 2 * steps) * weights);
   if (pool.threads == 1) return {pool, false};
 
@@ -31,8 +31,9 @@ inline Partition partition_recurrence(ThreadPool all, const Recurrence& job, con
     return std::max(rows, least_rows * steps) * own_weights;
   };
   const Index by_sequences = time_of(tokens * job.directions / pool.threads, weights);
-  const Index unit_weights =
-      weights * job.directions * divide_up(panels.count(), pool.threads) / panels.count();
+  const Index most_panels =
+      divide_up(panels.count(), pool.threads * panels.together) * panels.together;
+  const Index unit_weights = weights * job.directions * most_panels / panels.count();
   constexpr Index barrier = 40'000;
   const Index exchange = 64 * panels.depth;  // one row's state, fetched from other cores' caches
   const Index by_units = time_of(tokens, unit_weights) + steps * barrier + tokens * exchange;
@@ -50,14 +51,13 @@ template <class Step>
 void for_each_step(ThreadPool all, const Recurrence& job, const Panels& panels, Step step) {
   const Partition partition = partition_recurrence(all, job, panels);
   const Index tokens = job.sequences.offsets[job.sequences.count];
-  const Range all_panels = {0, panels.count()};
   WorkQueue queues[2];
   partition.pool.parallel_region([&](int thread, int threads) {
     if (partition.by_units) {
       WorkQueue own;
       for (RunningBatch batch(job.sequences, own, tokens + 1, RunningBatch::most_rows);
            batch.advance();) {
-        step(batch, all_panels.part(thread, threads));
+        step(batch, panels.part(thread, threads));
         // A step needs all the units of the step before.
         if (threads > 1) {
 #pragma omp barrier
@@ -69,7 +69,7 @@ void for_each_step(ThreadPool all, const Recurrence& job, const Panels& panels, 
     const Index budget = std::min(divide_up(tokens * job.directions, threads), tokens + 1);
     for (int turn = 0; turn < job.directions; ++turn) {
       const int direction = (thread + turn) % job.directions;
-      const Range own_panels = all_panels.part(direction, job.directions);
+      const Range own_panels = panels.part(direction, job.directions);
       const Index rows =
           is_large(panels, own_panels) ? RunningBatch::most_rows : rows_for_cached_weights;
       for (bool took_any = true; took_any;) {

@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "gatework/core/layers/lstm.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
@@ -107,7 +106,9 @@ std::string Classifier::name() const {
 
 const Model* Classifier::recurrent_model() const {
   for (const Model& model : models()) {
-    if (model.recipe.has_layer(Lstm::kind)) return &model;
+    for (const std::string_view kind : cell_names) {
+      if (model.recipe.has_layer(kind)) return &model;
+    }
   }
   return nullptr;
 }

@@ -104,7 +104,7 @@ std::vector<std::string> export_model(const Classifier& classifier, const std::s
   if (path.ends_with(".safetensors")) {
     const Model* model = classifier.recurrent_model();
     if (model == nullptr)
-      throw Error(fmt::format("{} has no LSTM to export", excerpt(classifier.name())));
+      throw Error(fmt::format("{} has no LSTM, GRU or RNN to export", excerpt(classifier.name())));
     write_state_dict(export_lstms(*model->scorer->network()), path);
     return {path};
   }
@@ -112,9 +112,8 @@ std::vector<std::string> export_model(const Classifier& classifier, const std::s
     throw Error("the name of an export must end in .onnx or .safetensors");
   const Model& model = exportable_model(classifier);
   const std::string beside = path + ".json";
-  check_replaceable(path, "\x08\x08\x12\x08gatework", "an export");
   check_replaceable(beside, R"({"exported_by":"gatework)", "an export");
-  replace_file(path, to_onnx(*model.scorer->network(), pieces_in(model), fallback_of(model)));
+  write_onnx(to_onnx(*model.scorer->network(), pieces_in(model), fallback_of(model)), path);
   replace_file(beside, describe(model));
   return {path, beside};
 }

@@ -41,9 +41,10 @@ void check_length(Index tokens) {
 std::size_t model_with_lstm(const Classifier& classifier) {
   const Model* found = classifier.recurrent_model();
   if (found != nullptr) return found - classifier.models().data();
-  throw Error(fmt::format(
-      "this model, from the recipe {}, has no LSTM to inspect{}", excerpt(classifier.name()),
-      classifier.can_explain() ? advice("; try `{}`", {setting::explain.name()}) : ""));
+  throw Error(
+      fmt::format("this model, from the recipe {}, has no LSTM, GRU or RNN to inspect{}",
+                  excerpt(classifier.name()),
+                  classifier.can_explain() ? advice("; try `{}`", {setting::explain.name()}) : ""));
 }
 
 Inspection inspect(Classifier& classifier, std::span<const std::string_view> texts) {
@@ -61,7 +62,7 @@ Inspection inspect(Classifier& classifier, std::span<const std::string_view> tex
     result.first_tokens.push_back(std::ssize(spans));
   }
   if (spans.empty())
-    throw Error("the text has no word that the model reads, so its LSTM takes no step");
+    throw Error("the text has no word that the model reads, so its network takes no step");
   check_length(std::ssize(spans));
   result.prediction = classifier.predict(given);
   result.course = course_of(classifier, given, spans, result.prediction.label);

@@ -60,7 +60,7 @@ class Surveyor {
   }
 
   void add_peaks(const LstmRecord& record, std::size_t row, Range positions, LayerSurvey& layer) {
-    const std::vector<float>& h = record.values[LstmRecord::h];
+    const std::vector<float>& h = record.values.back();
     for (Index unit = 0; unit < record.hidden && positions.size() > 0; ++unit) {
       const auto value = [&](Index position) { return h[position * record.hidden + unit]; };
       Index peak = positions.begin;
@@ -110,6 +110,7 @@ class Surveyor {
 void LayerSurvey::add(const LstmRecord& record) {
   name = record.name;
   direction = record.direction();
+  cell = record.cell;
   units.resize(record.hidden);
   excitements.resize(record.hidden);
   UnitStatistics::add(record, units);

@@ -1,4 +1,4 @@
-// Times one LSTM layer at several sizes, on every device and schedule that is asked for.
+// Times one recurrent layer at several sizes, on every device and schedule that is asked for.
 #pragma once
 
 #include <functional>

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "gatework/core/batch.hpp"
 #include "gatework/core/onnx_graph.hpp"
 #include "gatework/core/parameters.hpp"
+#include "gatework/core/stream_plan.hpp"
 #include "gatework/kernels/error.hpp"
 
 namespace gatework {
@@ -49,9 +51,9 @@ struct Site {
   // The input of a layer that reads along sequences. Throws if they are already reduced.
   [[nodiscard]] Shape sequence_input() const {
     if (input.rows != Rows::sequences) return input;
-    throw Error(
-        name +
-        " needs a sequence, but gets one vector for each; set all_steps on the LSTM before it");
+    throw Error(name +
+                " needs a sequence, but gets one vector for each; set all_steps on the recurrent "
+                "layer before it");
   }
   // The parameter's full name is the layer's, a dot, and its own.
   [[nodiscard]] Parameter& add(Parameter::Settings settings) const {
@@ -67,6 +69,8 @@ struct Pass {
   std::uint32_t step = 0;
   // Layers record without dropout, and `backward` leaves the parameters' gradients alone.
   bool probing = false;
+  // `backward` need not work out the gradient at the network's features.
+  bool spares_features = false;
 
   [[nodiscard]] bool records() const { return training || probing; }
 };
@@ -77,6 +81,8 @@ struct Forward {
   Pass pass;
   ConstMatrix x;
   Matrix y;  // out
+  // [sequences x state_width] in: where the sequences start. out: where they end. Or none.
+  Matrix state;
 };
 
 struct Backward {
@@ -85,7 +91,8 @@ struct Backward {
   ConstMatrix x;
   ConstMatrix y;
   ConstMatrix dy;
-  Matrix dx;  // out; none if no earlier layer needs it
+  Matrix dx;       // out; none if no earlier layer needs it
+  Matrix d_state;  // in: at the state that came out. out: at the one that went in. Or none
 };
 
 // A layer's place in an ONNX graph, where a value for each position is [steps x texts x width].
@@ -93,6 +100,9 @@ struct Export {
   onnx::Graph& graph;
   onnx::Name x;
   onnx::Name lengths;  // of the texts
+  // [texts x state_width] if the graph takes a state; a recurrent layer then names the next one.
+  onnx::Name state;
+  onnx::Name* next_state = nullptr;
   // For bare tokens:
   onnx::Name bag_weights;   // empty unless they are a bag
   bool has_pieces = false;  // as their last dimension
@@ -113,6 +123,10 @@ class Layer {
   [[nodiscard]] virtual std::string describe() const { return {}; }
   // Whether it is a recurrent layer that is not on the `fused` schedule.
   [[nodiscard]] virtual bool runs_stepwise() const { return false; }
+  // Whether its output at a step depends on later steps.
+  [[nodiscard]] virtual bool reads_ahead() const { return false; }
+  // The numbers that it takes from one step of a sequence to the next.
+  [[nodiscard]] virtual Index state_width() const { return 0; }
   // The most that a batch should have in prediction.
   [[nodiscard]] virtual Index batch_positions() const { return default_batch_positions; }
 
@@ -122,6 +136,10 @@ class Layer {
   virtual void backward(const Backward& at) = 0;
   // Adds the layer to a graph, and returns the name of its output; or none, if it has no such form.
   [[nodiscard]] virtual onnx::Name to_onnx(const Export& /*at*/) const { return {}; }
+  // Likewise for one step of a stream, with places in its memory for names.
+  [[nodiscard]] virtual std::optional<Range> to_stream(StreamPlan& /*plan*/, Range /*x*/) const {
+    return std::nullopt;
+  }
 };
 
 }  // namespace gatework

@@ -1,5 +1,5 @@
-// The unit of benchmarking: one LSTM layer on one batch, forward and backward. The layer has as
-// many inputs as hidden units, and every output and gradient is computed.
+// The unit of benchmarking: one recurrent layer on one batch, forward and backward. The layer has
+// as many inputs as hidden units, and every output and gradient is computed.
 #pragma once
 
 #include <cmath>
@@ -12,13 +12,14 @@ namespace gatework {
 struct LayerShape {
   std::vector<int> lengths;  // of the batch's sequences
   int hidden = 0;
+  Cell cell = Cell::lstm;
 
   bool operator==(const LayerShape&) const = default;
   [[nodiscard]] Index tokens() const;
   [[nodiscard]] Index mean_length() const { return std::llround(1.0 * tokens() / lengths.size()); }
   [[nodiscard]] bool is_ragged() const;
   // Of the three matrix products for each token. The gates' own arithmetic is not counted.
-  [[nodiscard]] double operations() const { return 48.0 * hidden * hidden * tokens(); }
+  [[nodiscard]] double operations() const;
 };
 
 // Seeded lengths around a mean, skewed as those of news articles are.

@@ -1,4 +1,4 @@
-// What a network's LSTMs computed, read from the tape that their kernels wrote.
+// What a network's recurrent layers computed, read from the tape that their kernels wrote.
 #pragma once
 
 #include <array>
@@ -9,17 +9,29 @@
 
 namespace gatework {
 
-constexpr std::array<const char*, 6> quantity_names = {"i", "f", "g", "o", "c", "h"};
+// A value that a cell works out for each unit at each step.
+struct Quantity {
+  const char* name;
+  const char* meaning;
+  bool is_share = false;  // it lies between 0 and 1
+};
+
+// The cell's gates come first, and h last. A plain RNN's one gate is its h.
+std::span<const Quantity> quantities_of(Cell cell);
+std::span<const Quantity> gates_of(Cell cell);
 
 // One direction of one layer.
 struct LstmRecord {
-  enum Quantity : std::uint8_t { i, f, g, o, c, h };
+  // The places of an LSTM's `values`.
+  enum Place : std::uint8_t { i, f, g, o, c, h };
 
   std::string name;
   bool is_backward = false;
   Index input = 0;  // of the network: the one whose positions these are
   Index hidden = 0;
-  std::array<std::vector<float>, 6> values;  // each [positions x hidden], in the text's order
+  Cell cell = Cell::lstm;
+  // For each of the cell's quantities, [positions x hidden] in the text's order.
+  std::vector<std::vector<float>> values;
 
   // These are about a score: some weighted sum of the network's outputs.
   // For each position, the norm of its gradient at the gates' inputs.
@@ -27,7 +39,7 @@ struct LstmRecord {
   // For each unit, the layer's output times that gradient: to first order, what it adds.
   std::vector<float> effect;
 
-  [[nodiscard]] Index positions() const { return std::ssize(values[h]) / hidden; }
+  [[nodiscard]] Index positions() const { return std::ssize(values.back()) / hidden; }
   [[nodiscard]] const char* direction() const { return is_backward ? "backward" : "forward"; }
 };
 
@@ -40,11 +52,12 @@ class UnitStatistics {
   // `units` has one for each of the record's.
   static void add(const LstmRecord& record, std::span<UnitStatistics> units);
 
-  // Of the positions at which one of the four gates is within 5% of the low or the high end of its
+  // Of the positions at which one of the gates is within 5% of the low or the high end of its
   // range, where its slope is under a fifth of the steepest.
   [[nodiscard]] double share_low(int gate) const { return share(low_[gate]); }
   [[nodiscard]] double share_high(int gate) const { return share(high_[gate]); }
-  // The steps in which its cell fades to 1/e, at the geometric mean of its forget gate.
+  // The steps in which its memory fades to 1/e, at the geometric mean of what a step keeps: an
+  // LSTM's f, a GRU's z, or the slope of a plain RNN's tanh.
   [[nodiscard]] double memory_length() const;
   // Its h has moved by less than 0.01 in all.
   [[nodiscard]] bool is_dead() const { return highest_ - lowest_ < 0.01F; }
@@ -56,7 +69,7 @@ class UnitStatistics {
   std::array<Index, 4> low_ = {};
   std::array<Index, 4> high_ = {};
   double log_kept_ = 0;
-  double kept_ = 1;  // the product of the forget gates that `log_kept_` does not have yet
+  double kept_ = 1;  // the product of the shares kept that `log_kept_` does not have yet
   float lowest_ = 1;
   float highest_ = -1;
 };

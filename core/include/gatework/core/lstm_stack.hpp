@@ -1,5 +1,5 @@
-// Stacked LSTMs on sequences of numbers, as PyTorch's nn.LSTM is, and their weights under its
-// names.
+// Stacked recurrent layers on sequences of numbers, as PyTorch's nn.LSTM, nn.GRU and nn.RNN are,
+// and their weights under its names. All that is said here of LSTMs holds for the other two cells.
 #pragma once
 
 #include <map>
@@ -15,6 +15,7 @@ struct StackShape {
   int hidden = 0;
   int layers = 1;
   bool bidirectional = false;
+  Cell cell = Cell::lstm;
 };
 
 // With an output at every step. Its parameters have no values yet.
@@ -29,7 +30,7 @@ struct Array {
 using StateDict = std::map<std::string, Array>;
 
 // Of a network's LSTM layers, which must be such as one nn.LSTM could hold. PyTorch has two biases
-// where gatework has their sum: the second is given as zero.
+// where gatework has their sum: the second is given as zero, but for a GRU's `reset_bias`.
 StateDict export_lstms(const Network& network);
 // Their gradients, in the same form. Each of the two biases has the gradient of the sum.
 StateDict export_lstm_gradients(Network& network);
@@ -41,7 +42,7 @@ void import_lstms(const StateDict& state, Network& network);
 // Works out each weight that PyTorch keeps in parts: after pruning, weight_norm or weight dropout.
 // Throws for parts that it cannot put together.
 StateDict plain_weights(StateDict state);
-// Of plain weights. Throws unless they are an nn.LSTM's, and says what they are instead.
+// Of plain weights. Throws unless they are an nn.LSTM's, an nn.GRU's or an nn.RNN's.
 StackShape shape_of(const StateDict& state);
 
 // The plain weights of the one nn.LSTM in a file, whatever the prefix of their names; or of the one

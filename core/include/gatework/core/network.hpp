@@ -91,10 +91,14 @@ class Network {
                                                              Index budget) const;
   // Runs the current batch. The result is on the device, and lasts until the next call. A hook gets
   // each layer's output.
-  ConstMatrix forward(Pass pass = {}, const ForwardHook& hook = {});
+  ConstMatrix forward(Pass pass = {}, const ForwardHook& hook = {}) { return run(pass, {}, hook); }
+  // The same, from a state other than zeros. That is [sequences x state_width()] on the device, and
+  // becomes the state at the sequences' ends.
+  ConstMatrix forward_from(Matrix state, Pass pass = {});
   // After a training pass, and given the loss's gradient at its output, adds to the gradients of
   // the parameters. If the first input is of features, it returns the gradient at those.
-  ConstMatrix backward(ConstMatrix d_output);
+  // Any `d_state` comes in as the gradient at the final state, and goes out as that at the first.
+  ConstMatrix backward(ConstMatrix d_output, Matrix d_state = {});
 
   [[nodiscard]] Backend& backend() const { return parameters_.backend(); }
   [[nodiscard]] Parameters& parameters() { return parameters_; }
@@ -105,6 +109,12 @@ class Network {
   [[nodiscard]] Index positions() const;
   // Of the newest branch.
   [[nodiscard]] Shape output() const { return shape_of(branches_.back()); }
+  // Whether it has one input, and that is no bag.
+  [[nodiscard]] bool reads_one_sequence() const {
+    return batches_.size() == 1 && !batch().input().bag;
+  }
+  // The recurrent layers' states, side by side in their order.
+  [[nodiscard]] Index state_width() const { return stages_.empty() ? 0 : stages_.back().state.end; }
   // It has a weight for each voter.
   [[nodiscard]] const Calibration& calibration() const { return calibration_; }
   void set_calibration(Calibration calibration);
@@ -135,6 +145,7 @@ class Network {
     std::vector<Parameter*> parameters;
     std::vector<Source> sources;
     Shape shape;
+    Range state;          // its columns of the network's
     bool needs_gradient;  // at its output, for its own parameters or for something before it
     Tensor y;
     Tensor dy;  // written by the stage that reads y
@@ -145,12 +156,14 @@ class Network {
   const Layer& add_layer(const LayerSpec& spec);
   void merge(Merge how);
   void check_inputs(Dataset examples) const;
+  void check_state(ConstMatrix state) const;
+  ConstMatrix run(Pass pass, Matrix state, const ForwardHook& hook);
   [[nodiscard]] Precision precision_of(Pass pass) const;
   [[nodiscard]] Shape shape_of(Source source) const;
   [[nodiscard]] ConstMatrix values_of(Source source) const;
   [[nodiscard]] bool needs_gradient(Source source) const;
   // Room for the gradient at a source, or none if nothing needs it.
-  Matrix gradient_of(Source source, Pass pass);
+  Matrix gradient_of(Source source, const Stage& reader, Pass pass);
 
   std::vector<Step> steps_;
   Parameters parameters_;

@@ -1,5 +1,6 @@
-// A network that reads tokens and ends in logits, as an ONNX model of operator set 17.
+// Networks as ONNX models of operator set 17.
 //
+// `to_onnx` is for a network that reads tokens and ends in logits.
 // For each input, with its number added to the names from the second one on:
 //   tokens   int64 [texts x steps], or [texts x steps x pieces]; -1 stands for nothing
 //   lengths  int32 [texts]
@@ -26,6 +27,15 @@ struct OnnxFallback {
 // `pieces` is the most that a token has, or 0 if the examples have no Lexicon. Throws for a layer
 // that has no form in ONNX.
 std::string to_onnx(const Network& network, Index pieces, const OnnxFallback& fallback = {});
+
+// For any network with one input of sequences. It takes:
+//   x        float [batch x steps x features]; or `tokens`, int64 [batch x steps]
+//   lengths  int32 [batch]
+//   state    float [batch x Network::state_width()], if that is not 0
+// It gives `y`, with a row for each sequence or [batch x steps x width], and `next_state`.
+std::string to_onnx_with_state(const Network& network, bool as_probabilities = false);
+// It replaces only a file that gatework exported.
+void write_onnx(const std::string& model, const std::string& path);
 
 struct OnnxInput {
   std::vector<Index> shape;

@@ -42,7 +42,8 @@ class Backend : public Memory,
   void recur_backward(const BackwardRecurrence& job, Buffer& scratch);
   // By default a tape is of floats, which the ordinary operations can read.
   [[nodiscard]] bool offers_narrow_tape(int /*hidden*/) const override { return false; }
-  void add_recurrent_gradient(const Tape& tape, Matrix d_weights) override;
+  void add_recurrent_gradient(const Tape& tape, Matrix da, Matrix d_weights,
+                              float* d_bias) override;
   void sum_gate_gradients(const Tape& tape, RowGroups groups, Matrix to) override;
 
  private:

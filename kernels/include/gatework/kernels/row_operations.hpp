@@ -1,5 +1,5 @@
 // A Backend's operations that go a row or an element at a time: copies, sums of rows, activations,
-// dropout and pooling.
+// normalisation, dropout and pooling.
 #pragma once
 
 #include <cstdint>
@@ -47,6 +47,26 @@ struct Pooling {
 
 enum class Activation { sigmoid, tanh, relu };
 
+// y = scale * (s - mean(s)) / sqrt(variance(s) + epsilon) + shift, for each row s of x + residual.
+struct Normalisation {
+  ConstMatrix x;
+  ConstMatrix residual;  // or none
+  const float* scale = nullptr;
+  const float* shift = nullptr;
+  float epsilon = 0;
+  Matrix y;  // out; may be either input
+};
+
+// The gradients of that, with no residual.
+struct NormalisationBack {
+  ConstMatrix x;
+  ConstMatrix dy;
+  const float* scale = nullptr;
+  float epsilon = 0;
+  Matrix dx;       // out
+  Matrix d_scale;  // out: each row's term of the gradient at `scale`
+};
+
 // Which values dropout removes. The choice depends on these numbers alone, so it is the same on
 // every device, in the backward pass, and whatever else shares the batch.
 struct DropoutMask {
@@ -81,10 +101,14 @@ class RowOperations {
   virtual void sum_row_groups(ConstMatrix from, RowGroups groups, Matrix to) = 0;
   // to[rows[g]] += the weighted sum of the rows of `from` in group g, where `rows` are distinct
   virtual void add_row_groups(ConstMatrix from, RowGroups groups, RowList rows, Matrix to) = 0;
+  // sums += the sum of all the rows
+  virtual void add_rows(ConstMatrix from, float* sums) = 0;
 
   // y = f(x), and dx = dy f'(x) given y. The output may be the input.
   virtual void activate(Activation function, ConstMatrix x, Matrix y) = 0;
   virtual void activate_back(Activation function, ConstMatrix y, ConstMatrix dy, Matrix dx) = 0;
+  virtual void normalise(const Normalisation& job) = 0;
+  virtual void normalise_back(const NormalisationBack& job) = 0;
   // y = x * mask / (1 - rate). The backward pass is the same operation.
   virtual void dropout(const DropoutMask& mask, ConstMatrix x, Matrix y) = 0;
   // y has a row for each sequence.

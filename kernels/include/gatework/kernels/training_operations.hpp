@@ -1,4 +1,4 @@
-// What training needs of a Backend beside the layers: the loss, the gradient's norm and Adam.
+// What training needs of a Backend beside the layers: the losses, the gradient's norm and Adam.
 #pragma once
 
 #include "gatework/kernels/row_operations.hpp"
@@ -14,6 +14,16 @@ struct CrossEntropy {
   float gradient_scale = 1;
   Matrix d_logits;  // out: gradient_scale * d(the row's loss) / d(logits)
   Matrix scores;    // out, [voters*rows x 2]: the loss, then 1 if the label was the likeliest
+};
+
+// A row's loss is the mean of its squared or absolute errors.
+struct RegressionError {
+  ConstMatrix output;
+  ConstMatrix targets;
+  bool is_absolute = false;
+  float gradient_scale = 1;
+  Matrix d_output;  // out: gradient_scale * d(the row's loss) / d(output)
+  Matrix scores;    // out, [rows x 2]: the loss, then 0
 };
 
 struct SomeRows {
@@ -47,6 +57,7 @@ class TrainingOperations {
  public:
   virtual ~TrainingOperations() = default;
   virtual void cross_entropy(const CrossEntropy& job) = 0;
+  virtual void regression_error(const RegressionError& job) = 0;
   // *total += the sum of the squares in some of the gradient's rows
   virtual void add_squares(ConstMatrix gradient, RowList rows, float* total) = 0;
   // *total = the sum of the squares in all the parts. A GPU takes a whole list in one launch.

@@ -5,16 +5,6 @@
 
 namespace gatework {
 
-// y = scale * (s - mean(s)) / sqrt(variance(s) + epsilon) + shift, for each row s of x + residual.
-struct Normalisation {
-  ConstMatrix x;
-  ConstMatrix residual;
-  const float* scale = nullptr;
-  const float* shift = nullptr;
-  float epsilon = 0;
-  Matrix y;  // out; may be either input
-};
-
 // output = softmax(queries keys^T / sqrt(a head's width)) values, within each sequence and head.
 // The heads lie side by side.
 struct Attention {
@@ -33,7 +23,6 @@ class TransformerOperations {
  public:
   virtual ~TransformerOperations() = default;
   virtual void gelu(Matrix x) = 0;  // in place
-  virtual void normalise(const Normalisation& job) = 0;
   virtual void attend(const Attention& job) = 0;
 };
 

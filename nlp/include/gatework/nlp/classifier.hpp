@@ -115,7 +115,7 @@ class Classifier {
   [[nodiscard]] const std::vector<float>& blend_weights() const {
     return ensemble_.blend.weights();
   }
-  // The first that is a network with an LSTM, or null.
+  // The first that is a network with a recurrent layer, or null.
   [[nodiscard]] const Model* recurrent_model() const;
   // The narrowest that any of its models predicts in.
   [[nodiscard]] Precision precision() const;

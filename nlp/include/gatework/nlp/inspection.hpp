@@ -1,4 +1,4 @@
-// What a classifier's LSTMs do on one text, and their statistics over many.
+// What a classifier's recurrent layers do on one text, and their statistics over many.
 #pragma once
 
 #include "gatework/core/lstm_record.hpp"
@@ -7,7 +7,7 @@
 namespace gatework {
 
 struct Inspection {
-  // Those that the LSTMs read, as they are spelled in the text; one input's after another's.
+  // Those that those layers read, as they are spelled in the text; one input's after another's.
   std::vector<std::string> tokens;
   std::vector<Index> first_tokens = {0};  // of each input
   // Their score is the log-odds of the verdict against its rival.
@@ -22,10 +22,10 @@ struct Inspection {
 
 constexpr Index most_inspected_tokens = 20'000;
 
-// The place among its models of the one that is inspected. Throws if none has an LSTM.
+// The place among its models of the one that is inspected. Throws if none has a recurrent layer.
 std::size_t model_with_lstm(const Classifier& classifier);
 
-// Throws if the classifier has no LSTM, or if that would read no token or too many.
+// Throws if the classifier has no recurrent layer, or if that would read no token or too many.
 Inspection inspect(Classifier& classifier, std::span<const std::string_view> texts);
 
 // Of any network's current batch, which is one sequence with a name for each step. The score is the
@@ -44,6 +44,7 @@ struct Excitement {
 struct LayerSurvey {
   std::string name;
   const char* direction = "";
+  Cell cell = Cell::lstm;
   std::vector<UnitStatistics> units;
   // For each unit, the strongest three, each from another row.
   std::vector<std::vector<Excitement>> excitements;

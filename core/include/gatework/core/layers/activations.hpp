@@ -29,6 +29,12 @@ class Activate final : public Layer {
     operation[0] = static_cast<char>(std::toupper(operation[0]));
     return at.graph.node(operation, {at.x});
   }
+  [[nodiscard]] std::optional<Range> to_stream(StreamPlan& plan, Range x) const override {
+    return plan.add_stage({.operation = StreamStage::Operation::activation,
+                           .input = {x},
+                           .y = plan.add_scratch(x.size()),
+                           .function = Function});
+  }
 
  private:
   Backend& backend_;

@@ -1,4 +1,4 @@
-// y = x W + b and its gradients: all of a dense layer, and the first part of an LSTM.
+// y = x W + b and its gradients: all of a dense layer, and the first part of a recurrent one.
 #pragma once
 
 #include "gatework/core/layer.hpp"

@@ -27,6 +27,9 @@ class Dense final : public Layer {
     const onnx::Name product = at.graph.node("MatMul", {at.x, weights});
     return at.graph.node("Add", {product, at.graph.tensor(affine_.bias.values())});
   }
+  [[nodiscard]] std::optional<Range> to_stream(StreamPlan& plan, Range x) const override {
+    return plan.add_product(x, affine_.weights, &affine_.bias);
+  }
 
   [[nodiscard]] const Affine& affine() const { return affine_; }
 

@@ -21,6 +21,9 @@ class Dropout : public Layer {
   void forward(const Forward& at) override { apply(at.batch, at.pass, at.x, at.y); }
   void backward(const Backward& at) override { apply(at.batch, at.pass, at.dy, at.dx); }
   [[nodiscard]] onnx::Name to_onnx(const Export& at) const override { return at.x; }
+  [[nodiscard]] std::optional<Range> to_stream(StreamPlan& /*plan*/, Range x) const override {
+    return x;
+  }
 
  private:
   void apply(const Batch& batch, Pass pass, ConstMatrix from, Matrix to);

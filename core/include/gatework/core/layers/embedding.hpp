@@ -33,6 +33,11 @@ class Embedding final : public Layer {
   void forward(const Forward& at) override;
   void backward(const Backward& at) override;
   [[nodiscard]] onnx::Name to_onnx(const Export& at) const override;
+  [[nodiscard]] std::optional<Range> to_stream(StreamPlan& plan, Range /*x*/) const override {
+    plan.table = plan.keep(table_);
+    plan.input = plan.add_scratch(plan.table.columns);
+    return plan.input;
+  }
 
   [[nodiscard]] Parameter& table() const { return table_; }
 

@@ -45,6 +45,14 @@ class Pool final : public Layer {
     return graph.node("Where", {graph.node("Less", {zero, lengths}), largest, graph.scalar(0)});
   }
 
+  [[nodiscard]] std::optional<Range> to_stream(StreamPlan& plan, Range x) const override {
+    return plan.add_stage({.operation = StreamStage::Operation::pooling,
+                           .input = {x},
+                           .y = plan.add_state(width_),
+                           .carried = plan.add_state(1).begin,
+                           .summary = Function});
+  }
+
  private:
   Backend& backend_;
   Index width_;

@@ -1,5 +1,5 @@
 // Keeps x W + b of the frequent tokens from batch to batch, for as long as no weight changes.
-// That is half of an LSTM's arithmetic in prediction.
+// That is half of a recurrent layer's arithmetic in prediction.
 #pragma once
 
 #include <vector>

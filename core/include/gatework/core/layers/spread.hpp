@@ -29,6 +29,9 @@ class Spread final : public Layer {
     backend_.sum_row_groups(at.dy, at.batch.positions_by_token(), at.dx);
   }
   [[nodiscard]] onnx::Name to_onnx(const Export& at) const override { return at.x; }
+  [[nodiscard]] std::optional<Range> to_stream(StreamPlan& /*plan*/, Range x) const override {
+    return x;
+  }
 
  private:
   Backend& backend_;

@@ -4,6 +4,7 @@
 
 #include "gatework/core/layer_spec.hpp"
 #include "gatework/core/layers/affine.hpp"
+#include "gatework/core/layers/layer_norm.hpp"
 
 namespace gatework {
 
@@ -14,19 +15,6 @@ class ForwardOnlyLayer : public Layer {
   void backward(const Backward& /*at*/) final {
     throw Error("a pretrained encoder's layers run only forward");
   }
-};
-
-// y = scale * (s - mean(s)) / sqrt(variance(s) + epsilon) + shift, for each row s of x + residual.
-struct ResidualNorm {
-  // Adds the two parameters to a layer, with a prefix on their names.
-  ResidualNorm(const Site& site, const std::string& prefix, float its_epsilon);
-
-  void forward(ConstMatrix x, ConstMatrix residual, Matrix y) const;
-
-  Backend& backend;
-  Parameter& scale;
-  Parameter& shift;
-  float epsilon;
 };
 
 // y[t] = norm(x[t] + table[t]), at step t of a sequence.
@@ -75,6 +63,7 @@ class TransformerBlock final : public ForwardOnlyLayer {
   TransformerBlock(const Site& site, Settings settings);
 
   [[nodiscard]] Shape output() const override;
+  [[nodiscard]] bool reads_ahead() const override { return true; }
   [[nodiscard]] Index batch_positions() const override;
   void forward(const Forward& at) override;
 

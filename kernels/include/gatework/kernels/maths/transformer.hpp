@@ -1,12 +1,7 @@
-// The steps of a transformer that are not matrix products. A `Row` walks along a row with the
-// `Lanes` of recurrent_step.hpp:
-//
-//   using Value = ...;
-//   static void each(Index width, Visit visit);  // calls visit(lanes)
-//   static float sum(Value value);               // over its lanes
+// The steps of a transformer that are not matrix products or normalisation.
 #pragma once
 
-#include "gatework/kernels/maths/activation.hpp"
+#include "gatework/kernels/maths/row.hpp"
 #include "gatework/kernels/transformer_operations.hpp"
 
 namespace gatework::maths {
@@ -26,35 +21,6 @@ GATEWORK_INLINE V gelu(V x) {
   p = multiply_add(s, p, V(7.26678225e-02F));
   p = multiply_add(s, p, V(1.59576899F));
   return select(x < bounded, bounded, x) * sigmoid(bounded * p);
-}
-
-// Sets a row to compute(lanes), and returns the sum of term(value) over it. The values are read
-// back for that, which makes those of unused lanes zero.
-template <class Row, class Compute, class Term>
-GATEWORK_INLINE float fill_and_sum(float* row, Index width, Compute compute, Term term) {
-  typename Row::Value sum(0.0F);
-  Row::each(width, [&](auto lanes) {
-    lanes.store(row, compute(lanes));
-    sum = sum + term(lanes.load(row));
-  });
-  return Row::sum(sum);
-}
-
-template <class Row, class V = Row::Value>
-GATEWORK_INLINE void normalise_row(const Normalisation& job, Index row) {
-  const Index width = job.y.columns;
-  const float* x = job.x.row(row);
-  const float* residual = job.residual.row(row);
-  float* y = job.y.row(row);
-  const auto joined = [=](auto lanes) { return lanes.load(x) + lanes.load(residual); };
-  const float mean = fill_and_sum<Row>(y, width, joined, [](V s) { return s; }) / width;
-  const auto centred = [=](auto lanes) { return lanes.load(y) - V(mean); };
-  const float variance = fill_and_sum<Row>(y, width, centred, [](V s) { return s * s; }) / width;
-  const V factor(1 / sqrtf(variance + job.epsilon));
-  Row::each(width, [&](auto lanes) {
-    lanes.store(y,
-                multiply_add(lanes.load(y) * factor, lanes.load(job.scale), lanes.load(job.shift)));
-  });
 }
 
 // Replaces a query's products with the keys by its attention to each.
