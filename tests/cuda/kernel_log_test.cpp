@@ -27,7 +27,7 @@ TEST_CASE_FIXTURE(EmulatedCard, "the start-up trial runs every kernel, and draws
     CHECK(drew_from_queue.contains(address));
     ++fused;
   }
-  CHECK_EQ(fused, 8);
+  CHECK_EQ(fused, 24);
   CHECK_GT(log.kernels.size(), 30);
 }
 

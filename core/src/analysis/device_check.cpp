@@ -11,8 +11,11 @@
 #include "gatework/core/layers/dense.hpp"
 #include "gatework/core/layers/dropout.hpp"
 #include "gatework/core/layers/embedding.hpp"
+#include "gatework/core/layers/gru.hpp"
+#include "gatework/core/layers/layer_norm.hpp"
 #include "gatework/core/layers/lstm.hpp"
 #include "gatework/core/layers/pooling.hpp"
+#include "gatework/core/layers/rnn.hpp"
 #include "gatework/core/loss.hpp"
 #include "gatework/core/network.hpp"
 #include "gatework/kernels/error.hpp"
@@ -76,11 +79,38 @@ void try_training(Backend& backend, Results& results) {
 void try_fused_sizes(Backend& backend, Results& results) {
   std::vector<int> lengths(find_cuda().blocks + 3, 1);
   for (std::size_t at = 0; at < lengths.size(); at += 8) lengths[at] = 3;
-  for (const int hidden : {20, 50, 70, 97}) {
-    for (std::vector<float>& values : LayerTrial(backend, {lengths, hidden}).results()) {
-      results.push_back({fmt::format("a layer of hidden size {}", hidden), std::move(values)});
+  for (const Cell cell : {Cell::lstm, Cell::gru, Cell::rnn}) {
+    for (const int hidden : {20, 50, 70, 97}) {
+      for (std::vector<float>& values : LayerTrial(backend, {lengths, hidden, cell}).results()) {
+        results.push_back(
+            {fmt::format("the {} of hidden size {}", title_of(cell), hidden), std::move(values)});
+      }
     }
   }
+}
+
+// A state, through fused and stepwise kernels, and the parts of a network for numbers.
+void try_state(Backend& backend, Results& results) {
+  Network network(backend, {.features = 2});
+  network.add<Lstm>({.hidden = 5, .all_steps = true});
+  network.add<LayerNorm>();
+  network.add<Gru>({.hidden = 130, .all_steps = true});
+  network.add<Rnn>({.hidden = 130});
+  Random random(1);
+  for (Parameter& parameter : network.parameters()) {
+    parameter.change().upload(random.uniforms(parameter.size(), 0.2F));
+  }
+  const std::vector<std::int64_t> offsets = {0, 1, 3};
+  network.load_all(Examples{
+      .offsets = offsets, .features = random.uniforms(3 * 2), .targets = random.uniforms(2 * 130)});
+  const Index width = network.state_width();
+  Tensor state = tensor_of(backend, random.uniforms(2 * width), 2, width);
+  const ConstMatrix output = network.forward_from(state.view(), {.training = true});
+  results.push_back({"a state", state.download()});
+  SquaredErrorLoss loss(backend);
+  const ConstMatrix dx = network.backward(loss.add(output, network.batch()), state.view());
+  results.push_back({"a state's gradient", state.download()});
+  results.push_back({"the features' gradient", download(backend, dx)});
 }
 
 // The kernels that those leave out. The maximum is here, on inputs that are the same to the bit,
@@ -128,7 +158,7 @@ void try_operations(Backend& backend, Results& results) {
 
 void check_against_cpu(Backend& backend, const BackendSettings& settings) {
   const std::unique_ptr<Backend> cpu = make_backend({.threads = 1});
-  for (const auto part : {try_training, try_fused_sizes, try_operations}) {
+  for (const auto part : {try_training, try_fused_sizes, try_state, try_operations}) {
     Results found;
     Results expected;
     part(backend, found);
