@@ -114,8 +114,9 @@ void describe(CLI::App& app, Serve& serve) {
 
 void describe(CLI::App& app, Export& command) {
   add_model_argument(app, command.model);
-  app.add_option("-o,--output", command.destination,
-                 "FILE.onnx for the whole network, or FILE.safetensors for PyTorch's nn.LSTM")
+  app.add_option(
+         "-o,--output", command.destination,
+         "FILE.onnx for the whole network, or FILE.safetensors for PyTorch's nn.LSTM, GRU or RNN")
       ->required()
       ->type_name("FILE");
   add_output_flags(app, command.output);
@@ -136,9 +137,13 @@ void describe(CLI::App& app, Bench& bench) {
       add_sizes("--lengths", bench.lengths, "Or one batch's exact lengths; may be repeated")
           ->excludes(batch)
           ->excludes(steps);
+  CLI::Option* cells = app.add_option("--cell", bench.cells, "Of lstm, gru and rnn (default: lstm)")
+                           ->delimiter(',')
+                           ->check(CLI::IsMember(cell_names).description(""))
+                           ->type_name("NAME[,NAME]");
   app.add_option("--compare", bench.other_machine,
                  "Or the sizes of another machine's --json result, to show beside this CPU's")
-      ->excludes(batch, steps, hidden, lengths)
+      ->excludes(batch, steps, hidden, lengths, cells)
       ->type_name("FILE.json");
   app.add_option("--seconds", bench.seconds, "For each timing (default: 0.1)")
       ->check(CLI::Range(0.0, 3600.0).description(""))
@@ -200,12 +205,13 @@ Command parse_arguments(int count, const char* const* arguments) {
                        chosen);
   add_command<Compare>(app, "compare", "Trains several recipes, and scores them side by side",
                        chosen);
-  add_command<Inspect>(app, "inspect", "Shows an LSTM's gates on a text, or its units' habits",
+  add_command<Inspect>(app, "inspect", "Shows a network's gates on a text, or its units' habits",
                        chosen);
   add_command<Profile>(app, "profile", "Shows where training spends its time and memory", chosen);
-  add_command<Bench>(app, "bench", "Times an LSTM layer on the CPU and the GPU", chosen);
+  add_command<Bench>(app, "bench", "Times a recurrent layer on the CPU and the GPU", chosen);
   add_command<Serve>(app, "serve", "Serves a model as a web page and a JSON API", chosen);
-  add_command<Export>(app, "export", "Writes a model as ONNX, or its LSTM for PyTorch", chosen);
+  add_command<Export>(app, "export", "Writes a model as ONNX, or its recurrent layers for PyTorch",
+                      chosen);
   add_command<Info>(app, "info", "Describes a model, or this machine", chosen);
   add_command<Recipes>(app, "recipes", "Lists the built-in recipes, or prints one", chosen);
 

@@ -48,7 +48,8 @@ Choice one_of(const nlohmann::json& result, const char* key, Choice first, Choic
 }
 
 LayerShape shape_of(const nlohmann::json& result) {
-  LayerShape shape = {.hidden = size_of(result.at("hidden"), "hidden")};
+  LayerShape shape = {.hidden = size_of(result.at("hidden"), "hidden"),
+                      .cell = cell_named(result.value("cell", "lstm"))};
   const int batch = size_of(result.at("batch"), "batch");
   const int steps = size_of(result.at("steps"), "steps");
   if (result.contains("lengths")) {
@@ -103,13 +104,12 @@ OtherMachine read_bench_file(const std::string& path) {
   }
 }
 
-std::vector<LayerShape> shapes_for(const Bench& command, const OtherMachine& other) {
-  std::vector shapes(std::from_range, std::views::transform(other.results, &ShapeTimings::shape));
-  if (!shapes.empty()) return shapes;
+std::vector<LayerShape> sizes_for(const Bench& command) {
   if (command.batches.empty() && command.steps.empty() && command.hidden.empty() &&
       command.lengths.empty()) {
     return standard_shapes();
   }
+  std::vector<LayerShape> shapes;
   const auto or_else = [](const std::vector<int>& given, int usual) {
     return given.empty() ? std::vector{usual} : given;
   };
@@ -122,6 +122,17 @@ std::vector<LayerShape> shapes_for(const Bench& command, const OtherMachine& oth
         const LayerShape ragged = {ragged_lengths(batch, steps), hidden};
         if (ragged.is_ragged()) shapes.push_back(ragged);
       }
+    }
+  }
+  return shapes;
+}
+
+std::vector<LayerShape> shapes_for(const Bench& command, const OtherMachine& other) {
+  std::vector shapes(std::from_range, std::views::transform(other.results, &ShapeTimings::shape));
+  if (!shapes.empty()) return shapes;
+  for (const LayerShape& size : sizes_for(command)) {
+    for (const std::string& cell : command.cells) {
+      shapes.push_back({size.lengths, size.hidden, cell_named(cell)});
     }
   }
   return shapes;
@@ -152,11 +163,9 @@ std::vector<BackendSettings> backends_for(const ComputeFlags& flags, const CudaS
 }
 
 Json json_of(const LayerShape& shape) {
-  Json json = {{"batch", shape.lengths.size()},
-               {"steps", shape.mean_length()},
-               {"ragged", shape.is_ragged()},
-               {"hidden", shape.hidden},
-               {"tokens", shape.tokens()}};
+  Json json = {{"cell", name_of(shape.cell)},  {"batch", shape.lengths.size()},
+               {"steps", shape.mean_length()}, {"ragged", shape.is_ragged()},
+               {"hidden", shape.hidden},       {"tokens", shape.tokens()}};
   if (shape.is_ragged()) json["lengths"] = shape.lengths;
   return json;
 }

@@ -162,6 +162,7 @@ struct Bench {
   std::vector<int> steps;
   std::vector<int> hidden;
   std::vector<std::vector<int>> lengths;
+  std::vector<std::string> cells = {"lstm"};
   double seconds = 0.1;
   std::string other_machine;  // a file of its results, or none
   ComputeFlags compute;

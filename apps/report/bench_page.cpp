@@ -10,7 +10,7 @@
 namespace gatework::report {
 namespace {
 
-// A series for each device and schedule, against the arithmetic of each size.
+// A series for each cell, device and schedule, against the arithmetic of each size.
 template <class Measure>
 Html by_size(std::span<const ShapeTimings> results, Axis y, Measure measure) {
   Plot plot = {.x = {"size: GFLOP in one pass", Axis::Scale::logarithmic},
@@ -18,8 +18,9 @@ Html by_size(std::span<const ShapeTimings> results, Axis y, Measure measure) {
                .style = Plot::Style::dots};
   for (const ShapeTimings& result : results) {
     for (const Timing& timing : result.timings) {
-      const std::string name = fmt::format("{}{} {}", timing.elsewhere ? "other " : "",
-                                           name_of(timing.device), name_of(timing.schedule));
+      const std::string name =
+          fmt::format("{}{} {} {}", timing.elsewhere ? "other " : "", title_of(result.shape.cell),
+                      name_of(timing.device), name_of(timing.schedule));
       auto series = std::ranges::find(plot.series, name, &Series::name);
       if (series == plot.series.end()) series = plot.series.insert(series, {name});
       const double work = result.shape.operations() / 1e9;
@@ -32,7 +33,7 @@ Html by_size(std::span<const ShapeTimings> results, Axis y, Measure measure) {
 }  // namespace
 
 Page bench_page(const BenchmarkRun& run, const std::string& command) {
-  Page page("An LSTM layer, timed", fmt::format("CPU: {}. GPU: {}.", run.cpu, run.gpu));
+  Page page("A recurrent layer, timed", fmt::format("CPU: {}. GPU: {}.", run.cpu, run.gpu));
   if (!run.other_cpu.empty()) {
     page.add(paragraph(fmt::format("Other machine's CPU: {}. Other machine's GPU: {}.",
                                    run.other_cpu, run.other_gpu)));
