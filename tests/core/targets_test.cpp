@@ -41,6 +41,18 @@ TEST_CASE_FIXTURE(Doubler, "squared error is the mean over every output, in the 
   });
 }
 
+TEST_CASE_FIXTURE(Doubler, "absolute error has the errors' signs for its gradient") {
+  for_each_backend([&](Backend& backend) {
+    Network network(backend, {.features = 1});
+    build(network);
+    AbsoluteErrorLoss loss(backend);
+    network.load(examples, {{2, 1, 0}});
+    const auto gradient = download(backend, loss.add(network.forward(), network.batch()));
+    CHECK_LT(largest_error(gradient, std::array{0., -1 / 6., 1 / 6., 0., 0., 1 / 6.}), 1e-6);
+    CHECK_EQ(loss.score().loss, doctest::Approx((3 + 1 + 2) / 6.0));
+  });
+}
+
 // The sum of the outputs. It notes the examples that it is shown.
 struct SumLoss final : Loss {
   explicit SumLoss(Backend& backend) : ones(backend) {}

@@ -23,80 +23,27 @@ Validation Loss::validate(const HeldOut& held_out) {
   return {score(), network.calibration()};
 }
 
-SquaredErrorLoss::SquaredErrorLoss(Backend& backend)
-    : backend_(backend), errors_(backend), d_output_(backend), pending_(backend, 1, 1) {
-  reset();
-}
+RowLoss::RowLoss(Backend& backend, Index voters)
+    : voters_(voters), d_output_(backend), pending_(backend) {}
 
-// loss = the sum of (y - target)^2 / n        dy = 2 (y - target) / n
-ConstMatrix SquaredErrorLoss::add_part(ConstMatrix output, const Batch& batch, Index whole) {
-  const ConstMatrix targets = batch.targets();
-  if (targets.rows != output.rows || (targets.columns != output.columns && output.rows > 0)) {
-    throw Error(fmt::format("the output is {} x {}, but its targets are {} x {}", output.rows,
-                            output.columns, targets.rows, targets.columns));
-  }
-  if (pending_batches_ == 64 || errors_.columns() != output.columns) score();
-  const Matrix errors = errors_.resize(output.rows, output.columns);
-  backend_.copy(output, errors);
-  backend_.add_scaled(targets, -1, errors);
-  backend_.add_squares(errors, {errors.rows}, pending_.view().data);
-  ++pending_batches_;
-  totals_.examples += output.rows;
-  backend_.zero(d_output_.resize(output.rows, output.columns));
-  backend_.add_scaled(errors, 2.0F / (whole * output.columns), d_output_.view());
-  return d_output_.view();
-}
-
-Score SquaredErrorLoss::score() {
-  float squares = 0;
-  backend_.download(pending_.view(), {&squares, 1, 1, 1});
-  backend_.zero(pending_.view());
-  pending_batches_ = 0;
-  totals_.loss += squares / std::max<Index>(errors_.columns(), 1);
-  return {totals_.examples, totals_.loss / std::max<Index>(totals_.examples, 1)};
-}
-
-void SquaredErrorLoss::reset() {
-  backend_.zero(pending_.view());
-  totals_ = {};
-}
-
-CrossEntropyLoss::CrossEntropyLoss(Backend& backend, std::span<const float> class_weights,
-                                   Index voters)
-    : backend_(backend),
-      voters_(voters),
-      host_class_weights_(std::from_range, class_weights),
-      class_weights_(backend),
-      d_logits_(backend),
-      pending_(backend) {
-  if (class_weights.empty()) return;
-  class_weights_ = tensor_of(backend, class_weights, 1, std::ssize(class_weights));
-}
-
-ConstMatrix CrossEntropyLoss::add_part(ConstMatrix logits, const Batch& batch, Index whole) {
-  const Index columns = logits.columns / voters_;
-  check_labels(batch.labels().host, logits.rows, classes_of(columns), class_weights_.columns());
-  const Index scores = voters_ * logits.rows;
+Matrix RowLoss::room_for_scores(Index rows) {
+  const Index scores = voters_ * rows;
   if (pending_rows_ + scores > pending_.rows()) {
     collect();
     pending_.resize(std::max<Index>(scores, 4096), 2);
     host_scores_.resize(pending_.rows() * 2);
   }
-  const Matrix d_logits = d_logits_.resize(logits.rows, logits.columns);
-  backend_.cross_entropy({.logits = logits,
-                          .voters = voters_,
-                          .labels = batch.labels().device,
-                          .class_weights = class_weights_.view().data,
-                          .gradient_scale = 1.0F / whole,
-                          .d_logits = d_logits,
-                          .scores = pending_.view().row_range(pending_rows_, scores)});
   pending_rows_ += scores;
-  return d_logits;
+  return pending_.view().row_range(pending_rows_ - scores, scores);
 }
 
-void CrossEntropyLoss::collect() {
+Matrix RowLoss::room_for_gradient(ConstMatrix output) {
+  return d_output_.resize(output.rows, output.columns);
+}
+
+void RowLoss::collect() {
   const Matrix scores = {host_scores_.data(), pending_rows_, 2, 2};
-  backend_.download(pending_.view().row_range(0, pending_rows_), scores);
+  backend().download(pending_.view().row_range(0, pending_rows_), scores);
   for (Index row = 0; row < scores.rows; ++row) {
     totals_.loss += scores.row(row)[0];
     totals_.accuracy += scores.row(row)[1];
@@ -105,20 +52,59 @@ void CrossEntropyLoss::collect() {
   pending_rows_ = 0;
 }
 
-Score CrossEntropyLoss::score() {
+Score RowLoss::score() {
   collect();
   const double count = std::max<Index>(totals_.examples, 1);
   return {totals_.examples / voters_, totals_.loss / count, totals_.accuracy / count};
 }
 
-void CrossEntropyLoss::reset() {
+void RowLoss::reset() {
   pending_rows_ = 0;
   totals_ = {};
 }
 
+ConstMatrix RegressionLoss::add_part(ConstMatrix output, const Batch& batch, Index whole) {
+  const ConstMatrix targets = batch.targets();
+  if (targets.rows != output.rows || (targets.columns != output.columns && output.rows > 0)) {
+    throw Error(fmt::format("the output is {} x {}, but its targets are {} x {}", output.rows,
+                            output.columns, targets.rows, targets.columns));
+  }
+  const Matrix d_output = room_for_gradient(output);
+  backend().regression_error({.output = output,
+                              .targets = targets,
+                              .is_absolute = is_absolute_,
+                              .gradient_scale = 1.0F / whole,
+                              .d_output = d_output,
+                              .scores = room_for_scores(output.rows)});
+  return d_output;
+}
+
+CrossEntropyLoss::CrossEntropyLoss(Backend& backend, std::span<const float> class_weights,
+                                   Index voters)
+    : RowLoss(backend, voters),
+      host_class_weights_(std::from_range, class_weights),
+      class_weights_(backend) {
+  if (class_weights.empty()) return;
+  class_weights_ = tensor_of(backend, class_weights, 1, std::ssize(class_weights));
+}
+
+ConstMatrix CrossEntropyLoss::add_part(ConstMatrix logits, const Batch& batch, Index whole) {
+  const Index columns = logits.columns / voters();
+  check_labels(batch.labels().host, logits.rows, classes_of(columns), class_weights_.columns());
+  const Matrix d_logits = room_for_gradient(logits);
+  backend().cross_entropy({.logits = logits,
+                           .voters = voters(),
+                           .labels = batch.labels().device,
+                           .class_weights = class_weights_.view().data,
+                           .gradient_scale = 1.0F / whole,
+                           .d_logits = d_logits,
+                           .scores = room_for_scores(logits.rows)});
+  return d_logits;
+}
+
 Validation CrossEntropyLoss::validate(const HeldOut& held_out) {
   if (held_out.examples.inputs()[0].per_step) {
-    CrossEntropyLoss unweighted(backend_, {}, voters_);
+    CrossEntropyLoss unweighted(backend(), {}, voters());
     return unweighted.Loss::validate(held_out);
   }
   const Votes votes = votes_of(held_out.network, held_out.predict());

@@ -39,51 +39,72 @@ class Loss {
   virtual ConstMatrix add_part(ConstMatrix output, const Batch& batch, Index whole) = 0;
 };
 
-// The mean over every output of (output - target)^2. It has no accuracy.
-class SquaredErrorLoss final : public Loss {
+// A loss whose kernel scores each row. The scores stay on the device until they are many or wanted.
+class RowLoss : public Loss {
  public:
-  explicit SquaredErrorLoss(Backend& backend);
-
   Score score() override;
   void reset() override;
+
+ protected:
+  explicit RowLoss(Backend& backend, Index voters = 1);
+
+  [[nodiscard]] Backend& backend() const { return pending_.backend(); }
+  [[nodiscard]] Index voters() const { return voters_; }
+  // [voters*rows x 2] for a kernel to fill with each row's loss and accuracy.
+  Matrix room_for_scores(Index rows);
+  Matrix room_for_gradient(ConstMatrix output);
+
+ private:
+  void collect();
+
+  Index voters_;
+  Tensor d_output_;
+  Tensor pending_;  // scores that the totals do not have yet
+  Index pending_rows_ = 0;
+  std::vector<float> host_scores_;
+  Score totals_;  // as sums
+};
+
+// A loss for numbers. It has no accuracy.
+class RegressionLoss : public RowLoss {
+ protected:
+  RegressionLoss(Backend& backend, bool is_absolute)
+      : RowLoss(backend), is_absolute_(is_absolute) {}
 
  private:
   ConstMatrix add_part(ConstMatrix output, const Batch& batch, Index whole) override;
 
-  Backend& backend_;
-  Tensor errors_;
-  Tensor d_output_;
-  Tensor pending_;  // the sum of squares that the totals do not have yet
-  Index pending_batches_ = 0;
-  Score totals_;  // as sums
+  bool is_absolute_;
+};
+
+// The mean over every output of (output - target)^2.
+class SquaredErrorLoss final : public RegressionLoss {
+ public:
+  explicit SquaredErrorLoss(Backend& backend) : RegressionLoss(backend, false) {}
+};
+
+// The mean over every output of |output - target|, which a few wild targets sway less.
+class AbsoluteErrorLoss final : public RegressionLoss {
+ public:
+  explicit AbsoluteErrorLoss(Backend& backend) : RegressionLoss(backend, true) {}
 };
 
 // Binary if a row has one logit, and otherwise softmax.
-class CrossEntropyLoss final : public Loss {
+class CrossEntropyLoss final : public RowLoss {
  public:
   // An example's loss is multiplied by its class's weight, if there are any. The logits of several
   // voters lie side by side; each gets the gradient of its own loss, and the score is their mean.
   explicit CrossEntropyLoss(Backend& backend, std::span<const float> class_weights = {},
                             Index voters = 1);
 
-  Score score() override;
-  void reset() override;
   // With one label for each example, it scores the voters' weighted sum.
   Validation validate(const HeldOut& held_out) override;
 
  private:
   ConstMatrix add_part(ConstMatrix logits, const Batch& batch, Index whole) override;
-  void collect();
 
-  Backend& backend_;
-  Index voters_;
   std::vector<float> host_class_weights_;
   Tensor class_weights_;
-  Tensor d_logits_;
-  Tensor pending_;  // rows of CrossEntropy::scores that the totals do not have yet
-  Index pending_rows_ = 0;
-  std::vector<float> host_scores_;
-  Score totals_;  // as sums
 };
 
 // For callers that name no loss: squared error if the examples have targets, or else cross-entropy.
