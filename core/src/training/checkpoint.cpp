@@ -33,13 +33,14 @@ std::string digest_of_data(const RunStart& start) {
 std::string digest_of_rest(const RunStart& start) {
   // These bindings stop compiling when a setting is added, so that none is forgotten.
   const auto& [epochs, batch_size, adam, seed, decay, class_weights, averaging, max_batch_tokens,
-               patience, min_steps, calibrate, min_gain, length_pool, batch_order] = start.settings;
+               patience, min_steps, calibrate, min_gain, length_pool, batch_order, truncation] =
+      start.settings;
   const auto& [rate, beta1, beta2, epsilon, after, all_rows, clip_norm, weight_decay] = adam;
   Digest digest;
   digest.add<char>(
-      Json{epochs,   batch_size, seed,      decay,     class_weights, averaging,  max_batch_tokens,
-           patience, min_steps,  calibrate, min_gain,  rate,          beta1,      beta2,
-           epsilon,  after,      all_rows,  clip_norm, weight_decay,  length_pool}
+      Json{epochs,   batch_size, seed,      decay,     class_weights, averaging,   max_batch_tokens,
+           patience, min_steps,  calibrate, min_gain,  rate,          beta1,       beta2,
+           epsilon,  after,      all_rows,  clip_norm, weight_decay,  length_pool, truncation}
           .dump());
   digest.add<float>(start.network.calibration().weights());
   digest.add<char>(std::string_view(typeid(start.loss).name()));

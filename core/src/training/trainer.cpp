@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -13,6 +14,7 @@
 #include "training/data_parallel.hpp"
 #include "training/update_meter.hpp"
 #include "training/weight_copy.hpp"
+#include "training/windows.hpp"
 
 namespace gatework {
 namespace {
@@ -33,16 +35,21 @@ class Trainer {
         replicas_(replicas),
         examples_(examples),
         settings_(settings),
-        steps_per_epoch_(divide_up(examples.size(), settings.batch_size)),
+        windows_(network, examples, settings.truncation),
         loss_(loss),
         adam_(network.parameters(), settings.adam),
         average_(network.parameters(), settings.averaging > 0),
-        meter_(network) {}
+        meter_(network),
+        carried_(network.backend()) {}
 
   EpochReport run_epoch(int epoch, const TrainingObserver& observer) {
     const std::vector<std::int32_t> order = draw_batches(network_, examples_, settings_, epoch);
     loss_.reset();
-    steps_ = (epoch - 1) * steps_per_epoch_;
+    // A run that is resumed has not counted the earlier epochs' steps.
+    while (epoch_ < epoch - 1)
+      steps_ += steps_in(draw_batches(network_, examples_, settings_, ++epoch_));
+    epoch_ = epoch;
+    epoch_steps_ = {steps_, steps_ + steps_in(order)};
     adam_.set_steps_taken(steps_);
     adam_.set_learning_rate(settings_.adam.learning_rate *
                             std::pow(settings_.learning_rate_decay, epoch - 1));
@@ -51,16 +58,17 @@ class Trainer {
     const auto elapsed = [start] {
       return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     };
-    for (std::span<const std::int32_t> left = order; !left.empty();) {
-      const auto chosen = left.first(std::min<std::size_t>(settings_.batch_size, left.size()));
-      left = left.subspan(chosen.size());
-      report.positions += step(chosen);
-      update_average();
-      // Reading the score waits for the device. Between readings the host runs ahead of it.
-      if (left.empty() || elapsed() > report.seconds + 0.1) {
-        report.training = left.empty() ? replicas_.combine(loss_.score()) : loss_.score();
-        if (left.empty()) report.positions = replicas_.sum(report.positions);
-        report.done = 1 - 1.0 * left.size() / order.size();
+    for (const std::span<const std::int32_t> batch : batches_of(order)) {
+      begin(batch);
+      for (Index turn = 0, turns = windows_.turns(batch); turn < turns; ++turn) {
+        report.positions += step(batch, turn);
+        update_average();
+        // Reading the score waits for the device. Between readings the host runs ahead of it.
+        const bool is_last = steps_ == epoch_steps_.end;
+        if (!is_last && elapsed() <= report.seconds + 0.1) continue;
+        report.training = is_last ? replicas_.combine(loss_.score()) : loss_.score();
+        if (is_last) report.positions = replicas_.sum(report.positions);
+        report.done = 1.0 * (steps_ - epoch_steps_.begin) / epoch_steps_.size();
         report.seconds = elapsed();
         require_finite(std::isfinite(report.training.loss), "the loss", epoch);
         if (observer.on_progress) observer.on_progress(report);
@@ -71,6 +79,7 @@ class Trainer {
     return report;
   }
 
+  [[nodiscard]] Dataset windows() const { return windows_.all(); }
   WeightCopy& average() { return average_; }
 
   std::vector<Tensor*> state() {
@@ -83,21 +92,51 @@ class Trainer {
   }
 
  private:
-  // Returns the number of positions.
-  Index step(std::span<const std::int32_t> chosen) {
-    const Pass pass = {true, settings_.seed, static_cast<std::uint32_t>(steps_++)};
+  [[nodiscard]] std::ranges::chunk_view<std::span<const std::int32_t>> batches_of(
+      std::span<const std::int32_t> order) const {
+    return std::views::chunk(order, settings_.batch_size);
+  }
+
+  [[nodiscard]] Index steps_in(std::span<const std::int32_t> order) const {
+    Index steps = 0;
+    for (const std::span<const std::int32_t> batch : batches_of(order))
+      steps += windows_.turns(batch);
+    return steps;
+  }
+
+  void begin(std::span<const std::int32_t> batch) {
+    own_share_.assign_range(replicas_.share_of(examples_, batch));
+    windows_.put_longest_first(own_share_);
+    if (!windows_.carry_state()) return;
+    network_.backend().zero(carried_.resize(std::ssize(own_share_), network_.state_width()));
+  }
+
+  // One update. Returns the number of positions.
+  Index step(std::span<const std::int32_t> batch, Index turn) {
+    const Pass pass = {.training = true,
+                       .seed = settings_.seed,
+                       .step = static_cast<std::uint32_t>(steps_++),
+                       .spares_features = true};
+    const Dataset windows = windows_.all();
     Index answers = 0;
-    for (const std::int32_t one : chosen) answers += examples_.inputs()[0].answers(one).size();
+    windows_.list(batch, turn, chosen_);
+    for (const std::int32_t one : chosen_) answers += windows.inputs()[0].answers(one).size();
     Index positions = 0;
-    for (auto left = replicas_.share_of(examples_, chosen); !left.empty();) {
-      const auto part = network_.first_that_fit(examples_, left, settings_.max_batch_tokens);
-      left = left.subspan(part.size());
-      network_.load(examples_, part);
-      network_.backward(loss_.add(network_.forward(pass), network_.batch(), answers));
+    windows_.list(own_share_, turn, chosen_);
+    for (Index done = 0; done < std::ssize(chosen_);) {
+      const auto part = network_.first_that_fit(windows, std::span(chosen_).subspan(done),
+                                                settings_.max_batch_tokens);
+      network_.load(windows, part);
+      const ConstMatrix output =
+          windows_.carry_state()
+              ? network_.forward_from(carried_.view().row_range(done, std::ssize(part)), pass)
+              : network_.forward(pass);
+      network_.backward(loss_.add(output, network_.batch(), answers));
       positions += network_.positions();
+      done += std::ssize(part);
     }
     replicas_.sum_gradients();
-    if (is_sampled(std::min<Index>(divide_up(steps_per_epoch_, 16), 8))) {
+    if (is_sampled(std::min<Index>(divide_up(epoch_steps_.size(), 16), 8))) {
       meter_.measure_step(adam_);
     } else {
       adam_.step_unchecked();
@@ -110,12 +149,13 @@ class Trainer {
     return samples_before(steps_, each_epoch) > samples_before(steps_ - 1, each_epoch);
   }
   [[nodiscard]] Index samples_before(Index step, Index each_epoch) const {
-    return step * each_epoch / steps_per_epoch_;
+    return (epoch_ - 1) * each_epoch +
+           (step - epoch_steps_.begin) * each_epoch / epoch_steps_.size();
   }
 
   // Taking a sample costs a pass over every weight, so there are at most 32 in an epoch.
   void update_average() {
-    const Index each_epoch = std::min<Index>(steps_per_epoch_, 32);
+    const Index each_epoch = std::min<Index>(epoch_steps_.size(), 32);
     if (settings_.averaging == 0 || !is_sampled(each_epoch)) return;
     const Zone zone("averaging");
     average_.approach(1 / (1 + settings_.averaging * samples_before(steps_ - 1, each_epoch)));
@@ -125,12 +165,17 @@ class Trainer {
   DataParallel& replicas_;
   Dataset examples_;
   const TrainingSettings& settings_;
-  Index steps_per_epoch_;
+  Windows windows_;
   Loss& loss_;
   Adam adam_;
   WeightCopy average_;
   UpdateMeter meter_;
+  Tensor carried_;  // the state of each of `own_share_`, from one window to the next
+  std::vector<std::int32_t> own_share_;  // of the batch
+  std::vector<std::int32_t> chosen_;     // windows
+  int epoch_ = 0;
   Index steps_ = 0;
+  Range epoch_steps_;
 };
 
 void validate(Loss& loss, const HeldOut& held_out, EpochReport& report) {
@@ -168,11 +213,12 @@ void check(const TrainingSettings& settings) {
     throw Error("training needs at least one epoch, and a batch size of at least 1");
   }
   const bool valid = settings.learning_rate_decay > 0 && settings.averaging >= 0 &&
-                     settings.patience >= 0 && settings.adam.weight_decay >= 0;
+                     settings.patience >= 0 && settings.truncation >= 0 &&
+                     settings.adam.weight_decay >= 0;
   if (!valid) {
     throw Error(
-        "learning_rate_decay must be above 0; and averaging, patience and weight_decay at "
-        "least 0");
+        "learning_rate_decay must be above 0; and averaging, patience, truncation and weight_decay "
+        "at least 0");
   }
 }
 
@@ -249,7 +295,7 @@ std::vector<EpochReport> train(Network& network, Loss& loss, Dataset training, D
     if (observer.on_epoch) observer.on_epoch(report);
   }
   best.swap_with_parameters();
-  check_last_step(network, training, std::ssize(history));
+  check_last_step(network, trainer.windows(), std::ssize(history));
   checkpoint.spare_other_run();
   network.set_calibration(Calibration(kept_epoch(history, settings).vote_weights));
   return history;

@@ -44,6 +44,11 @@ struct TrainingSettings {
   // epoch counted from 1, and each `batch_size` of them in turn are a batch. It must give the same
   // order whenever it is asked for the same epoch.
   std::function<std::vector<std::int32_t>(int epoch)> batch_order;
+
+  // If not 0, backpropagation through time is truncated. A batch's sequences are taken this many
+  // steps at a time, with an update after each, and the state is carried from one to the next. It
+  // needs an answer at every step, and layers that read in one direction.
+  int truncation = 0;
 };
 
 // Every example's number, once. Each `batch_size` of them in turn are a batch, and only the last
