@@ -5,6 +5,7 @@
 
 #include "gatework/core/adam.hpp"
 #include "gatework/core/loss.hpp"
+#include "gatework/core/stream.hpp"
 #include "gatework/kernels/devices.hpp"
 #include "support/networks.hpp"
 
@@ -48,6 +49,23 @@ TEST_CASE("a training step allocates nothing once it has met its largest batch")
     };
     CHECK_GT(count_in_epoch(), 0);
     CHECK_EQ(count_in_epoch(), 0);
+  }
+}
+
+TEST_CASE("a stream allocates nothing, from its first step on") {
+  const auto backend = make_backend();
+  Network network(*backend, {.vocabulary = 5});
+  build_tagger(network, 70, 3);
+  for (const Precision precision : {Precision::fp32, Precision::int8}) {
+    network.prefer(precision);
+    allocations = 0;
+    Stream stream(network);
+    const int to_make = allocations.exchange(0);
+    for (int token = 0; token < 5; ++token) stream.step(token);
+    stream.reset();
+    const int to_run = allocations;
+    CHECK_GT(to_make, 0);
+    CHECK_EQ(to_run, 0);
   }
 }
 

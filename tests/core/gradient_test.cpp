@@ -110,6 +110,22 @@ TEST_CASE("an LSTM's gradients match finite differences under recurrent dropout"
   for (const bool all_steps : {false, true}) check_layer<Lstm>({19, true, all_steps, 0.4F});
 }
 
+TEST_CASE("a GRU's and an RNN's gradients match finite differences, with and without dropout") {
+  for (const float rate : {0.0F, 0.4F}) {
+    check_layer<Gru>({19, true, rate == 0, rate});
+    check_layer<Rnn>({7, true, rate > 0, rate});
+  }
+}
+
+TEST_CASE("layer normalisation's gradients match finite differences") {
+  check_layer<LayerNorm>();
+  check_gradients({.vocabulary = 6}, [](Network& network) {
+    network.add<Embedding>({.width = 40, .trainable = false});
+    network.add<LayerNorm>();
+    network.add<Mean>();
+  });
+}
+
 TEST_CASE("gradients match finite differences through pieces, joined branches, a bag and a vote") {
   Random random(6);
   Lexicon lexicon;

@@ -5,8 +5,11 @@
 #include "gatework/core/layers/dense.hpp"
 #include "gatework/core/layers/dropout.hpp"
 #include "gatework/core/layers/embedding.hpp"
+#include "gatework/core/layers/gru.hpp"
+#include "gatework/core/layers/layer_norm.hpp"
 #include "gatework/core/layers/lstm.hpp"
 #include "gatework/core/layers/pooling.hpp"
+#include "gatework/core/layers/rnn.hpp"
 #include "gatework/core/network.hpp"
 #include "support/numbers.hpp"
 
@@ -20,11 +23,12 @@ inline std::vector<float> forward(Network& network, const RandomExamples& exampl
 }
 
 // Returns the gradient at the features, if the network reads any.
-inline std::vector<float> backward(Network& network, const std::vector<float>& d_output) {
+inline std::vector<float> backward(Network& network, const std::vector<float>& d_output,
+                                   Matrix d_state = {}) {
   const Shape shape = network.output();
   Tensor gradient(network.backend(), network.batch().count(shape.rows), shape.width);
   gradient.upload(d_output);
-  return download(network.backend(), network.backward(gradient.view()));
+  return download(network.backend(), network.backward(gradient.view(), d_state));
 }
 
 // Every parameter's values, end to end.
@@ -35,6 +39,26 @@ inline std::vector<float> all_values(const Network& network) {
     all.insert(all.end(), values.begin(), values.end());
   }
   return all;
+}
+
+// Values that are not the usual starting ones, so that no bias is zero.
+inline void scramble(Network& network, float limit = 0.3F) {
+  Random random(9);
+  for (Parameter& parameter : network.parameters()) {
+    parameter.change().upload(draw(random, parameter.size(), limit));
+  }
+}
+
+// One of each cell, with an output at every step.
+inline void build_tagger(Network& network, int hidden, int outputs) {
+  if (network.batch().input().vocabulary > 0) network.add<Embedding>({.width = 6});
+  network.add<Lstm>({.hidden = hidden, .all_steps = true});
+  network.add<LayerNorm>();
+  network.add<Gru>({.hidden = hidden + 3, .all_steps = true});
+  network.add<Tanh>();
+  network.add<Rnn>({.hidden = hidden, .all_steps = true});
+  network.add<Dense>({.units = outputs});
+  scramble(network, 1 / std::sqrt(hidden));
 }
 
 // A classifier with one of nearly every layer.
