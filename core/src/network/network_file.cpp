@@ -80,29 +80,39 @@ Network::Step read_step(const Json& step) {
 }
 
 std::unique_ptr<Network> build_from(const SafetensorsFile& file, Backend& backend) try {
-  std::vector<Network::Step> steps;
-  for (const Json& step : Json::parse(file.metadata("steps"))) steps.push_back(read_step(step));
-  auto network = std::make_unique<Network>(backend, steps);
+  auto network = std::make_unique<Network>(backend, parse_steps(file.metadata("steps")));
   network->prefer(precision_named(file.metadata("precision")));
   for (const Json& name : Json::parse(file.metadata("frozen"))) {
     network->parameters()[name.get<std::string>()].set_trainable(false);
   }
   return network;
 } catch (const Json::exception&) {
-  file.fail("its list of layers cannot be read");
+  file.fail("its list of frozen weights cannot be read");
 } catch (const Error& error) {
   throw Error(fmt::format("cannot load {}: {}", file.path(), error.what()));
 }
 
 }  // namespace
 
-void save_network(const Network& network, const std::string& path) {
-  network.parameters().require_values();
-  Json steps = Json::array();
-  for (const Network::Step& step : network.steps()) {
-    steps.push_back(std::visit([](const auto& any) { return describe(any); }, step));
-    read_step(steps.back());  // a setting outside its key's range would make the file unreadable
+std::string format_steps(const std::vector<Network::Step>& steps) {
+  Json json = Json::array();
+  for (const Network::Step& step : steps) {
+    json.push_back(std::visit([](const auto& any) { return describe(any); }, step));
+    read_step(json.back());  // a setting outside its key's range would make the file unreadable
   }
+  return json.dump();
+}
+
+std::vector<Network::Step> parse_steps(const std::string& json) try {
+  std::vector<Network::Step> steps;
+  for (const Json& step : Json::parse(json)) steps.push_back(read_step(step));
+  return steps;
+} catch (const Json::exception&) {
+  throw Error("its list of layers cannot be read");
+}
+
+void save_network(const Network& network, const std::string& path, const std::string& notes) {
+  network.parameters().require_values();
   Json frozen = Json::array();
   for (const Parameter& parameter : network.parameters()) {
     if (!parameter.settings().trainable) frozen.push_back(parameter.name());
@@ -110,7 +120,8 @@ void save_network(const Network& network, const std::string& path) {
   SafetensorsWriter writer;
   writer.set_metadata("format", network_format);
   writer.set_metadata("format_version", network_version);
-  writer.set_metadata("steps", steps.dump());
+  writer.set_metadata("steps", format_steps(network.steps()));
+  if (!notes.empty()) writer.set_metadata("notes", notes);
   writer.set_metadata("frozen", frozen.dump());
   writer.set_metadata("precision", std::string(name_of(network.preferred_precision())));
   network.write(writer);
@@ -118,7 +129,8 @@ void save_network(const Network& network, const std::string& path) {
   writer.write(path);
 }
 
-std::unique_ptr<Network> load_network(const std::string& path, Backend& backend) {
+std::unique_ptr<Network> load_network(const std::string& path, Backend& backend,
+                                      std::string* notes) {
   const SafetensorsFile file(path);
   if (file.metadata("format") != network_format) {
     throw Error(fmt::format("{} is a safetensors file, but not one from save_network", path));
@@ -129,6 +141,7 @@ std::unique_ptr<Network> load_network(const std::string& path, Backend& backend)
   if (!file.has_checksum()) file.fail("it has no checksum");
   std::unique_ptr<Network> network = build_from(file, backend);
   network->read(file);
+  if (notes != nullptr) *notes = file.metadata("notes");
   return network;
 }
 
