@@ -9,6 +9,8 @@
 #include <nanobind/ndarray.h>
 
 #include "gatework/core/lstm_record.hpp"
+#include "gatework/core/lstm_stack.hpp"
+#include "gatework/core/stream.hpp"
 
 namespace gatework::python {
 
@@ -54,9 +56,17 @@ void heed_signals();
 std::unique_ptr<Backend> open_device(const std::string& device, int threads,
                                      std::function<double()> operations = {});
 
+struct BoundStream {
+  Stream stream;
+  bool gives_probabilities = false;  // in place of logits
+};
+
+nb::dict to_dict(StateDict&& state);
 nb::list to_python(std::vector<LstmRecord> records);
 
 void bind_classifier(nb::module_& module);
-void bind_lstm(nb::module_& module);
+void bind_network(nb::module_& module);
+void bind_stack(nb::module_& module);
+void bind_stream(nb::module_& module);
 
 }  // namespace gatework::python

@@ -87,6 +87,13 @@ std::unique_ptr<Backend> open_device(const std::string& device, int threads,
   throw Error(fmt::format("device must be auto, cpu or cuda, not {}", excerpt(device)));
 }
 
+nb::dict to_dict(StateDict&& state) {
+  nb::dict arrays;
+  for (auto& [name, array] : state)
+    arrays[name.c_str()] = to_array(std::move(array.values), array.shape);
+  return arrays;
+}
+
 nb::list to_python(std::vector<LstmRecord> records) {
   nb::list layers;
   for (LstmRecord& record : records) {
@@ -94,8 +101,9 @@ nb::list to_python(std::vector<LstmRecord> records) {
     const nb::dict layer;
     layer["name"] = record.name;
     layer["direction"] = record.direction();
-    for (std::size_t k = 0; k < quantity_names.size(); ++k) {
-      layer[quantity_names[k]] = to_array(std::move(record.values[k]), {positions, record.hidden});
+    for (std::size_t k = 0; k < record.values.size(); ++k) {
+      layer[quantities_of(record.cell)[k].name] =
+          to_array(std::move(record.values[k]), {positions, record.hidden});
     }
     layer["gradient"] = to_array(std::move(record.gradient), {positions});
     layer["effect"] = to_array(std::move(record.effect), {record.hidden});
@@ -115,5 +123,7 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   use_wording(&python::as_arguments);
   python::guard_forks();
   python::bind_classifier(module);
-  python::bind_lstm(module);
+  python::bind_stream(module);
+  python::bind_stack(module);
+  python::bind_network(module);
 }

@@ -5,7 +5,7 @@ from types import ModuleType
 
 
 class NotFittedError(ValueError, AttributeError):
-    """The classifier was used before `fit`."""
+    """A classifier or a network was used before `fit`."""
 
 
 def _sklearn() -> ModuleType | None:

@@ -1,10 +1,12 @@
-// Sequences come end to end, as [positions x features], with their lengths.
+// What LSTM, GRU and RNN are made of. Sequences come end to end, as [positions x features], with
+// their lengths.
 #include <algorithm>
 #include <limits>
 #include <numeric>
 
 #include <fmt/core.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
@@ -28,20 +30,17 @@ StateDict from_python(const Arrays& arrays) {
   return state;
 }
 
-nb::dict to_dict(StateDict&& state) {
-  nb::dict arrays;
-  for (auto& [name, array] : state)
-    arrays[name.c_str()] = to_array(std::move(array.values), array.shape);
-  return arrays;
-}
+using GivenState = std::optional<Given<float>>;
 
 class Stack {
  public:
-  Stack(int inputs, int hidden, int layers, bool bidirectional, std::uint32_t seed,
-        const std::string& device, int threads, const std::string& precision)
+  Stack(const std::string& cell, int inputs, int hidden, int layers, bool bidirectional,
+        std::uint32_t seed, const std::string& device, int threads, const std::string& precision)
       : backend_(open_device(device, threads)),
-        network_(build_lstm_stack(*backend_, {inputs, hidden, layers, bidirectional})),
-        d_output_(*backend_) {
+        network_(
+            build_lstm_stack(*backend_, {inputs, hidden, layers, bidirectional, cell_named(cell)})),
+        d_output_(*backend_),
+        state_(*backend_) {
     network_->prefer(precision_named(precision));
     network_->parameters().initialise(seed);
   }
@@ -51,19 +50,26 @@ class Stack {
   }
 
   // `call` is a number above 0 that no other call has, by which `backward` says which it follows.
-  nb::object forward(const Given<float>& x, const Given<std::int64_t>& lengths, bool training,
-                     std::uint64_t call) {
-    std::vector<float> y = unlocked(mutex_, [&] {
+  // It gives the output and the final state, which is empty unless there is a first one.
+  nb::tuple forward(const Given<float>& x, const Given<std::int64_t>& lengths,
+                    const GivenState& state, bool training, std::uint64_t call) {
+    auto [y, last] = unlocked(mutex_, [&] {
       load(x, {lengths.data(), lengths.size()});
       last_call_ = call;
-      return download(*backend_, network_->forward({.training = training}));
+      const Matrix carried = take_state(state);
+      const Pass pass = {.training = training};
+      const ConstMatrix output =
+          state ? network_->forward_from(carried, pass) : network_->forward(pass);
+      return std::pair(download(*backend_, output), download(*backend_, carried));
     });
-    return to_array(std::move(y), {static_cast<Index>(x.shape(0)), network_->output().width});
+    return nb::make_tuple(
+        to_array(std::move(y), {static_cast<Index>(x.shape(0)), network_->output().width}),
+        state_array(std::move(last)));
   }
 
-  nb::object backward(const Given<float>& dy, std::uint64_t call) {
+  nb::tuple backward(const Given<float>& dy, const GivenState& d_state, std::uint64_t call) {
     if (dy.ndim() != 2) throw Error("the gradient must have the shape of the output");
-    std::vector<float> dx = unlocked(mutex_, [&] {
+    auto [dx, d_first] = unlocked(mutex_, [&] {
       if (call != last_call_) {
         throw Error(
             "backward() must follow its forward() directly, but inspect() or another thread's "
@@ -71,10 +77,17 @@ class Stack {
       }
       d_output_.resize(dy.shape(0), dy.shape(1));
       d_output_.upload({dy.data(), dy.size()});
-      return download(*backend_, network_->backward(d_output_.view()));
+      const Matrix carried = take_state(d_state);
+      const ConstMatrix d_features = network_->backward(d_output_.view(), carried);
+      return std::pair(download(*backend_, d_features), download(*backend_, carried));
     });
-    return to_array(std::move(dx),
-                    {static_cast<Index>(dy.shape(0)), network_->batch().input().features});
+    const Index features = network_->batch().input().features;
+    return nb::make_tuple(to_array(std::move(dx), {static_cast<Index>(dy.shape(0)), features}),
+                          state_array(std::move(d_first)));
+  }
+
+  BoundStream stream() {
+    return unlocked(mutex_, [&] { return BoundStream{Stream(*network_)}; });
   }
 
   void step(double rate) {
@@ -123,7 +136,7 @@ class Stack {
     unlocked(mutex_, [&] {
       if (steps > 0) adam().set_steps_taken(steps);
       const std::vector<Tensor*> tensors = training_tensors();
-      if (tensors.size() != arrays.size()) throw Error("this is another LSTM's training state");
+      if (tensors.size() != arrays.size()) throw Error("this is another layer's training state");
       for (std::size_t at = 0; at < tensors.size(); ++at) {
         tensors[at]->upload({arrays[at].data(), arrays[at].size()});
       }
@@ -143,6 +156,18 @@ class Stack {
 
  private:
   Adam& adam() { return adam_ ? *adam_ : adam_.emplace(network_->parameters(), AdamSettings{}); }
+
+  Matrix take_state(const GivenState& state) {
+    if (!state) return {};
+    state_.resize(network_->batch().count(Rows::sequences), network_->state_width());
+    state_.upload({state->data(), state->size()});
+    return state_.view();
+  }
+
+  [[nodiscard]] nb::object state_array(std::vector<float> values) const {
+    const Index rows = std::ssize(values) / network_->state_width();
+    return to_array(std::move(values), {rows, network_->state_width()});
+  }
 
   [[nodiscard]] Index count_trainable() const {
     return std::ranges::count_if(network_->parameters(),
@@ -171,6 +196,7 @@ class Stack {
   std::unique_ptr<Backend> backend_;
   std::unique_ptr<Network> network_;
   Tensor d_output_;
+  Tensor state_;  // or its gradient
   std::optional<Adam> adam_;
   std::uint64_t last_call_ = 0;
   std::mutex mutex_;
@@ -178,13 +204,15 @@ class Stack {
 
 }  // namespace
 
-void bind_lstm(nb::module_& module) {
+void bind_stack(nb::module_& module) {
+  using namespace nb::literals;
   nb::class_<Stack>(module, "Stack")
-      .def(nb::init<int, int, int, bool, std::uint32_t, const std::string&, int,
+      .def(nb::init<const std::string&, int, int, int, bool, std::uint32_t, const std::string&, int,
                     const std::string&>())
       .def_prop_ro("precision", &Stack::precision)
-      .def("forward", &Stack::forward)
-      .def("backward", &Stack::backward)
+      .def("forward", &Stack::forward, "x"_a, "lengths"_a, "state"_a.none(), "training"_a, "call"_a)
+      .def("backward", &Stack::backward, "dy"_a, "d_state"_a.none(), "call"_a)
+      .def("stream", &Stack::stream)
       .def("step", &Stack::step)
       .def("clear_gradients", &Stack::clear_gradients)
       .def("state", &Stack::state)
@@ -194,7 +222,8 @@ void bind_lstm(nb::module_& module) {
       .def("inspect", &Stack::inspect);
   module.def("shape_of", [](const Arrays& arrays) {
     const StackShape shape = shape_of(from_python(arrays));
-    return std::tuple(shape.inputs, shape.hidden, shape.layers, shape.bidirectional);
+    return std::tuple(title_of(shape.cell), shape.inputs, shape.hidden, shape.layers,
+                      shape.bidirectional);
   });
   module.def("read_state_dict", [](const std::string& path, const std::string& prefix) {
     return to_dict(read_state_dict(path, prefix));
