@@ -15,6 +15,8 @@ from workload import isot_sources
 SUBJECTS = {
     "networks": ["layer", "predict", "bilstm", "stacked", "default", "average"],
     "shapes": ["shapes"],
+    "cells": ["cells", "fit"],
+    "streams": ["stream"],
     "reading": ["read", "explore", "vectors"],
     "classic": ["tfidf", "learners"],
     "encoders": ["pieces", "encoders", "heads"],
