@@ -13,6 +13,7 @@ include(CMakeDependentOption)
 option(GATEWORK_TEXT "Build gatework::io and gatework::nlp, and not only the engine" ON)
 cmake_dependent_option(GATEWORK_PROGRAM "Build the program" ${PROJECT_IS_TOP_LEVEL} GATEWORK_TEXT OFF)
 option(GATEWORK_PYTHON "Build the Python package, which needs the program and nanobind" OFF)
+cmake_dependent_option(GATEWORK_PORTABLE "Link as scripts/wheel needs" OFF SKBUILD OFF)
 option(GATEWORK_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(GATEWORK_MPI "Build the module for training on several processes if MPI is found" ON)
 option(GATEWORK_TESTS "Build the tests" OFF)
@@ -55,9 +56,24 @@ elseif(GATEWORK_TEXT)
 else()
   gatework_require_packages(engine)
 endif()
-find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
+if(GATEWORK_PORTABLE)
+  # The system's C++ runtime may be older than the compiler's, and already loaded. So each binary
+  # has a private copy, and exports only its entry points, which keeps the two from mixing.
+  file(CONFIGURE OUTPUT exports.map CONTENT "{ global: PyInit_*; gatework_*; local: *; };\n")
+  add_link_options(-static-libstdc++ LINKER:--as-needed,--version-script=${PROJECT_BINARY_DIR}/exports.map)
+  # Streams and exceptions pass to and from fmt and toml++, so they are compiled in from their headers.
+  # RE2 and pugixml, which are given only text, stay on the system's runtime.
+  add_library(fmt::fmt INTERFACE IMPORTED)
+  target_compile_definitions(fmt::fmt INTERFACE FMT_HEADER_ONLY)
+  add_library(tomlplusplus::tomlplusplus INTERFACE IMPORTED)
+  # The shared libarchive would bring libxml2 and ICU, which are larger than all the rest.
+  add_library(PkgConfig::archive INTERFACE IMPORTED)
+  target_link_libraries(PkgConfig::archive INTERFACE -l:libarchive.a bz2 lz4 lzma nettle z zstd)
+else()
+  find_package(fmt REQUIRED)
+endif()
 
 add_subdirectory(kernels)
 add_subdirectory(cuda)

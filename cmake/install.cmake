@@ -8,7 +8,22 @@ foreach(module gatework_cuda gatework_http gatework_mpi)
   endif()
 endforeach()
 
-if(SKBUILD)  # The program and the package each find the modules near themselves.
+if(GATEWORK_PORTABLE)
+  # The program must be at a known place relative to its libraries, so the command is a launcher.
+  # The one that auditwheel would write does not find the program after `pip install --user`.
+  file(CONFIGURE OUTPUT launcher.py CONTENT [[
+#!python
+import os
+import sys
+from importlib.util import find_spec
+
+package = os.path.dirname(find_spec("gatework").origin)
+os.execv(os.path.join(package, "gatework"), sys.argv)
+]])
+  install(PROGRAMS ${PROJECT_BINARY_DIR}/launcher.py DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME gatework)
+  install(TARGETS gatework _native ${modules} DESTINATION gatework)
+  return()
+elseif(SKBUILD)  # The program and the package each find the modules near themselves.
   install(TARGETS gatework DESTINATION ${SKBUILD_SCRIPTS_DIR})
   install(TARGETS ${modules} DESTINATION ${SKBUILD_DATA_DIR}/${GATEWORK_MODULES})
   install(TARGETS _native ${modules} DESTINATION gatework)
