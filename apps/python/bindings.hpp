@@ -58,7 +58,17 @@ std::unique_ptr<Backend> open_device(const std::string& device, int threads,
 
 struct BoundStream {
   Stream stream;
-  bool gives_probabilities = false;  // in place of logits
+  std::optional<Calibration> to_probabilities;  // none leaves the output as it is
+};
+
+// Gives one network's streams the same copy of its weights, for as long as those do not change.
+class StreamSource {
+ public:
+  Stream make(const Network& network);
+
+ private:
+  std::optional<Stream> unused_;
+  std::uint64_t version_ = 0;
 };
 
 nb::dict to_dict(StateDict&& state);

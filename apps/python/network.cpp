@@ -130,7 +130,8 @@ class BoundNetwork {
         all.append_range(download(*backend_, network_->forward()));
         heed_signals();
       });
-      return as_probabilities ? Calibration().probabilities({1, width, std::move(all)}) : all;
+      if (!as_probabilities) return all;
+      return network_->calibration().probabilities({1, width, std::move(all)});
     });
     if (as_probabilities) width = gatework::classes_of(width);
     const Index count = std::ssize(rows) / width;
@@ -161,7 +162,11 @@ class BoundNetwork {
   }
 
   BoundStream stream(bool as_probabilities) {
-    return unlocked(mutex_, [&] { return BoundStream{Stream(*network_), as_probabilities}; });
+    return unlocked(mutex_, [&] {
+      BoundStream bound = {streams_.make(*network_)};
+      if (as_probabilities) bound.to_probabilities = network_->calibration();
+      return bound;
+    });
   }
 
   void save(const std::string& path, const std::string& its_notes) {
@@ -187,6 +192,7 @@ class BoundNetwork {
 
   std::unique_ptr<Backend> backend_;
   std::unique_ptr<Network> network_;
+  StreamSource streams_;
   std::mutex mutex_;
 };
 

@@ -87,7 +87,7 @@ class Stack {
   }
 
   BoundStream stream() {
-    return unlocked(mutex_, [&] { return BoundStream{Stream(*network_)}; });
+    return unlocked(mutex_, [&] { return BoundStream{streams_.make(*network_)}; });
   }
 
   void step(double rate) {
@@ -198,6 +198,7 @@ class Stack {
   Tensor d_output_;
   Tensor state_;  // or its gradient
   std::optional<Adam> adam_;
+  StreamSource streams_;
   std::uint64_t last_call_ = 0;
   std::mutex mutex_;
 };

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "bindings.hpp"
-#include "gatework/kernels/maths/cross_entropy.hpp"
 
 namespace gatework::python {
 namespace {
@@ -21,11 +20,9 @@ nb::object array_of(std::span<const float> values) {
 }
 
 nb::object answer_of(const BoundStream& bound, std::span<const float> output) {
-  if (!bound.gives_probabilities) return array_of(output);
-  const maths::Softmax softmax(output.data(), std::ssize(output));
-  std::vector<float> probabilities(softmax.classes());
-  for (Index k = 0; k < softmax.classes(); ++k) probabilities[k] = softmax.probability(k);
-  return array_of(probabilities);
+  if (!bound.to_probabilities) return array_of(output);
+  const Votes logits = {1, std::ssize(output), std::vector(std::from_range, output)};
+  return array_of(bound.to_probabilities->probabilities(logits));
 }
 
 void set_state(BoundStream& bound, const Given<float>& state) {
@@ -37,6 +34,12 @@ void set_state(BoundStream& bound, const Given<float>& state) {
 }
 
 }  // namespace
+
+Stream StreamSource::make(const Network& network) {
+  if (!unused_ || version_ != network.parameters().version()) unused_.emplace(network);
+  version_ = network.parameters().version();
+  return *unused_;
+}
 
 void bind_stream(nb::module_& module) {
   nb::class_<BoundStream>(module, "Stream")

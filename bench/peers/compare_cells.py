@@ -138,7 +138,7 @@ def race_fit(trial: Trial, name: str, parts: list[Labelled], hidden: int, epochs
 
 
 def noisy_waves(count: int, seed: int) -> Labelled:
-    """Made up: 16 sensors, for 20 to 100 steps. The class is which of six frequencies they carry."""
+    """Made up: 16 sensors, for 20 to 100 steps. The class is one of six frequencies."""
     random = np.random.default_rng(seed)
     y = random.integers(0, 6, count)
     x = []

@@ -100,7 +100,17 @@ def test_a_stream_goes_on_from_a_forward_pass_and_back(title):
     assert_allclose(layer(x[6:], state=stream.state), whole[6:], atol=2e-6)
     assert_allclose(other(list(x[3])), whole[3], atol=2e-6)
     stream.reset()
-    assert_allclose(stream(x[0]), whole[0], atol=2e-6)
+    assert_allclose(stream(x[:1]), whole[:1], atol=2e-6)
+
+
+def test_a_stream_keeps_the_weights_that_it_was_made_with():
+    gru, x = gatework.GRU(3, 4), np.ones((1, 3))
+    old, before = gru.stream(), gru(x)
+    gru.backward(before)
+    gru.step(0.1)
+    assert_allclose(old(x), before, atol=1e-6)
+    assert_allclose(gru.stream()(x), gru(x), atol=1e-6)
+    assert not gru.stream().state.any()
 
 
 def test_wrong_states_and_steps_are_refused_and_change_nothing():

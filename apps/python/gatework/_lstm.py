@@ -6,14 +6,14 @@ import itertools
 import os
 import threading
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gatework import _native
 from gatework._arrays import Floats, Path, as_floats, as_lengths
-from gatework._state import StateLayout
+from gatework._state import State, StateLayout
 from gatework._stream import Stream
 
 _call_numbers = itertools.count(1)
@@ -93,6 +93,28 @@ class _Recurrent:
         """That of its predictions on this device. A pass for training runs "int8" as "mixed"."""
         return self._stack.precision
 
+    @overload
+    def forward(
+        self,
+        x: ArrayLike,
+        lengths: ArrayLike | None = None,
+        *,
+        state: Any = None,
+        return_state: Literal[False] = False,
+        training: bool = True,
+    ) -> Floats: ...
+
+    @overload
+    def forward(
+        self,
+        x: ArrayLike,
+        lengths: ArrayLike | None = None,
+        *,
+        state: Any = None,
+        return_state: Literal[True],
+        training: bool = True,
+    ) -> tuple[Floats, State]: ...
+
     def forward(
         self,
         x: ArrayLike,
@@ -124,9 +146,19 @@ class _Recurrent:
 
     __call__ = forward
 
+    @overload
+    def backward(
+        self, dy: ArrayLike, d_state: Any = None, *, return_state: Literal[False] = False
+    ) -> Floats: ...
+
+    @overload
+    def backward(
+        self, dy: ArrayLike, d_state: Any = None, *, return_state: Literal[True]
+    ) -> tuple[Floats, State]: ...
+
     def backward(self, dy: ArrayLike, d_state: Any = None, *, return_state: bool = False) -> Any:
         """From the gradient at the last output, and any at the final state, adds to `gradients` and
-        returns that at x. With `return_state` it gives a pair: that, and the one at the first state.
+        returns that at x. With `return_state` it also returns the one at the first state.
         """
         dy = as_floats(dy)
         call = getattr(self._this_thread, "call", None) or self._last_call
@@ -167,7 +199,7 @@ class _Recurrent:
         return self._stack.inspect(x, steps, os.fspath(page or ""))
 
     def state_dict(self) -> dict[str, Floats]:
-        """Copies. There is one bias for each gate, so `bias_hh` is zero, but for a GRU's last gate."""
+        """Copies. A gate has one bias, so `bias_hh` is zero, but for a GRU's last gate."""
         return self._stack.state(False)
 
     def load_state_dict(self, state: Mapping[str, ArrayLike]) -> None:

@@ -26,10 +26,10 @@ _SHORT_NAMES = {"mse": "squared_error", "mae": "absolute_error"}
 class Network:
     """Layers in a row, and a loss: "cross_entropy", "squared_error" or "absolute_error".
 
-    `X` is an array of [sequences, steps, features], with any `lengths` if it is padded; or a list of
-    [steps, features] of any lengths. For one feature or for tokens, leave out the last axis. `y` has
-    an answer for each sequence or for each step. The first `fit` sets the number of features and
-    the kind of answer, and makes the weights.
+    `X` is an array of [sequences, steps, features], with any `lengths` if it is padded; or a list
+    of [steps, features] of any lengths. For one feature or for tokens, leave out the last axis.
+    `y` has an answer for each sequence or for each step. The first `fit` sets the number of
+    features and the kind of answer, and makes the weights.
     """
 
     def __init__(
@@ -127,7 +127,7 @@ class Network:
     def predict(self, X: Any, lengths: ArrayLike | None = None) -> Any:
         """A row for each sequence, or rows for each step in the form that `X` has.
 
-        With cross-entropy a row has each class's probability, and otherwise the last layer's output.
+        A row is the last layer's output, or with cross-entropy each class's probability.
         """
         x, rows = self._predict_rows(X, lengths)
         return x.unpack(rows) if self._per_step else rows

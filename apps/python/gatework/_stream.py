@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from typing import Any
 
 import numpy as np
@@ -25,15 +24,17 @@ class Stream:
         self._reads_tokens = reads_tokens
 
     def __call__(self, x: Any) -> Floats:
-        """`x` is one step's features, or one token."""
+        """`x` is one token, or one step's features, alone or as a batch of one."""
         if self._reads_tokens:
-            if not isinstance(x, int | np.integer) or abs(x) >= 2**31:
+            if not isinstance(x, int | np.integer) or abs(int(x)) >= 2**31:
                 raise ValueError(f"a step of this stream is one token's number, not {x!r}")
-            return self._native.step_by_token(operator.index(x))
+            return self._native.step_by_token(int(x))
         x = as_floats(x)
-        if x.ndim > 1:
+        if x.ndim == 1:
+            return self._native.step(x)
+        if x.shape[:-1] != (1,):
             raise ValueError(f"a stream takes one step's features, not the shape {x.shape}")
-        return self._native.step(x)
+        return self._native.step(x)[None]
 
     @property
     def state(self) -> State:
