@@ -104,6 +104,26 @@ TEST_CASE("a unit's statistics are its saturation, its memory and whether it mov
   CHECK_FALSE(units[1].is_dead());
 }
 
+TEST_CASE("a plain RNN's unit remembers by its weight on itself") {
+  for_each_backend([](Backend& backend) {
+    Network network(backend, {.features = 1});
+    network.add<Rnn>({.hidden = 2, .bidirectional = true});
+    network.parameters().initialise(1);
+    network.parameters()["rnn1.recurrent_weights"].change().upload(
+        {{0.5F, 3, 3, -0.25F, 0.9F, 3, 3, 0.1F}});
+    const std::vector<std::int64_t> offsets = {0, 3};
+    network.load_all(
+        Examples{.offsets = offsets, .features = std::vector(3, 0.0F)});  // so h stays 0
+    std::vector<double> kept;
+    for (const LstmRecord& record : record_lstms(network)) {
+      std::vector<UnitStatistics> units(2);
+      UnitStatistics::add(record, units);
+      for (const UnitStatistics& unit : units) kept.push_back(std::exp(-1 / unit.memory_length()));
+    }
+    CHECK_LT(largest_error(kept, std::array{0.5, 0.25, 0.9, 0.1}), 1e-6);
+  });
+}
+
 TEST_CASE("integrated gradients add up to the change in the score") {
   for_each_backend([](Backend& backend) {
     Random random(8);

@@ -46,9 +46,17 @@ void read_values(Backend& backend, const Probe& probe, LstmRecord& record) {
   }
 }
 
+std::vector<float> read_self_weights(Backend& backend, const Probe& probe) {
+  const ConstMatrix u = probe.recurrent.recurrent_weights().values().view();
+  const Index hidden = probe.recurrent.settings().hidden;
+  return download(backend, {u.row(probe.direction * hidden), hidden, 1, u.stride + 1});
+}
+
 // Both gated cells have the gate that keeps as their second.
 float share_kept(const LstmRecord& record, Index at) {
-  return record.cell == Cell::rnn ? maths::tanh_slope(record.values[0][at]) : record.values[1][at];
+  if (record.cell != Cell::rnn) return record.values[1][at];
+  return std::abs(record.self_weights[at % record.hidden]) *
+         maths::tanh_slope(record.values[0][at]);
 }
 
 void read_gradients(Network& network, const Probe& probe, ConstMatrix d_output,
@@ -108,6 +116,8 @@ std::vector<LstmRecord> record_lstms(Network& network, std::span<const float> sc
       maths::with_cell(layer->cell(), [&]<class ItsCell>(ItsCell /*any*/) {
         read_values<ItsCell>(network.backend(), probes.back(), records.back());
       });
+      if (layer->cell() != Cell::rnn) continue;
+      records.back().self_weights = read_self_weights(network.backend(), probes.back());
     }
   }
   if (score.empty()) return records;

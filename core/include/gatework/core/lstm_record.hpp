@@ -32,6 +32,7 @@ struct LstmRecord {
   Cell cell = Cell::lstm;
   // For each of the cell's quantities, [positions x hidden] in the text's order.
   std::vector<std::vector<float>> values;
+  std::vector<float> self_weights;  // of a plain RNN: the diagonal of U
 
   // These are about a score: some weighted sum of the network's outputs.
   // For each position, the norm of its gradient at the gates' inputs.
@@ -57,7 +58,7 @@ class UnitStatistics {
   [[nodiscard]] double share_low(int gate) const { return share(low_[gate]); }
   [[nodiscard]] double share_high(int gate) const { return share(high_[gate]); }
   // The steps in which its memory fades to 1/e, at the geometric mean of what a step keeps: an
-  // LSTM's f, a GRU's z, or the slope of a plain RNN's tanh.
+  // LSTM's f, a GRU's z, or for a plain RNN tanh's slope times the unit's weight on itself.
   [[nodiscard]] double memory_length() const;
   // Its h has moved by less than 0.01 in all.
   [[nodiscard]] bool is_dead() const { return highest_ - lowest_ < 0.01F; }
