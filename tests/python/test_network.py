@@ -227,9 +227,18 @@ def test_onnx_runtime_gives_the_same_for_a_tagger_that_reads_both_ways(tmp_path)
     cells = [cell(3, bidirectional=True) for cell in (layers.GRU, layers.LSTM, layers.RNN)]
     network = Network([layers.Embedding(7, 4), *cells, layers.Dense(1)]).build(per_step=True)
     tokens = np.array([[1, 6, 0, 2], [3, 5, -1, -1]])
-    inputs = {"tokens": tokens, "lengths": np.int32([4, 2]), "state": np.zeros((2, 24), np.float32)}
+    inputs = {"tokens": tokens, "lengths": np.int32([4, 2])}
     y = exported(network, tmp_path).run(["y"], inputs)[0]
     assert_allclose(y[tokens >= 0], network.predict(tokens, [4, 2])[tokens >= 0], atol=1e-5)
+
+
+@pytest.mark.parametrize("pooling", [layers.Mean, layers.Maximum])
+def test_an_export_offers_no_state_that_would_leave_out_its_pooling(tmp_path, pooling):
+    network = Network([layers.RNN(4), pooling(), layers.Dense(3)]).build(3)
+    x, lengths = padded(X[:5])
+    inputs = {"x": np.float32(x), "lengths": np.int32(lengths)}
+    (y,) = exported(network, tmp_path).run(None, inputs)
+    assert_allclose(y, network.predict(X[:5]), atol=1e-5)
 
 
 def test_its_recurrent_layers_go_to_pytorchs_form(tmp_path):

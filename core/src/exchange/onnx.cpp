@@ -70,6 +70,18 @@ Name add_layers(onnx::Graph& graph, const Network& network, Index pieces,
   return outputs.back();
 }
 
+// Not if a layer reads later steps, or sums up a sequence without a state, as a mean does.
+bool can_run_in_pieces(const Network& network) {
+  Rows rows = Rows::positions;
+  for (const LayerSummary& layer : network.summary()) {
+    if (layer.layer == nullptr) continue;
+    const bool sums_up = rows != Rows::sequences && layer.output.rows == Rows::sequences;
+    if (layer.layer->reads_ahead() || (sums_up && layer.layer->state_width() == 0)) return false;
+    rows = layer.output.rows;
+  }
+  return true;
+}
+
 Name add_probabilities(onnx::Graph& graph, const Network& network, const Name& votes) {
   const Index width = network.output().width;
   const Index columns = width / network.calibration().voters();
@@ -112,9 +124,10 @@ std::string to_onnx_with_state(const Network& network, bool as_probabilities) {
   }
   onnx::Graph graph;
   const std::vector<onnx::Extent> state_shape = {"batch", network.state_width()};
-  if (network.state_width() > 0) graph.input("state", Type::float32, state_shape);
+  const bool has_state = network.state_width() > 0 && can_run_in_pieces(network);
+  if (has_state) graph.input("state", Type::float32, state_shape);
   std::vector<Name> next_states;
-  Name y = add_layers(graph, network, 0, &next_states);
+  Name y = add_layers(graph, network, 0, has_state ? &next_states : nullptr);
   Index width = network.output().width;
   if (as_probabilities) {
     y = add_probabilities(graph, network, y);
@@ -125,7 +138,7 @@ std::string to_onnx_with_state(const Network& network, bool as_probabilities) {
   } else {
     graph.output(graph.transposed(y, {1, 0, 2}), "y", {"batch", "steps", width});
   }
-  if (!next_states.empty()) {
+  if (has_state) {
     graph.output(graph.node("Concat", next_states, {{"axis", Index{1}}}), "next_state",
                  state_shape);
   }

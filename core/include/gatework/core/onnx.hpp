@@ -31,8 +31,9 @@ std::string to_onnx(const Network& network, Index pieces, const OnnxFallback& fa
 // For any network with one input of sequences. It takes:
 //   x        float [batch x steps x features]; or `tokens`, int64 [batch x steps]
 //   lengths  int32 [batch]
-//   state    float [batch x Network::state_width()], if that is not 0
+//   state    float [batch x Network::state_width()]
 // It gives `y`, with a row for each sequence or [batch x steps x width], and `next_state`.
+// There is a state only if pieces of a sequence then give what the whole does.
 std::string to_onnx_with_state(const Network& network, bool as_probabilities = false);
 // It replaces only a file that gatework exported.
 void write_onnx(const std::string& model, const std::string& path);
