@@ -223,9 +223,8 @@ class CudaBackend final : public Backend {
   }
 
   void regression_error(const RegressionError& job) override {
-    for_each_element(stream_, job.output.rows, 1, [=] __device__(Index row, Column /*column*/) {
-      maths::regression_error_row<WholeRow>(job, row);
-    });
+    for_each_by_warp(stream_, job.output.rows,
+                     [=] __device__(Index row) { maths::regression_error_row<WarpRow>(job, row); });
   }
 
   void add_squares(ConstMatrix gradient, RowList rows, float* total) override {
