@@ -34,17 +34,22 @@ nb::object to_array(std::vector<T> values, const std::vector<Index>& shape) {
 // and no thread to finish with it.
 class CallInProgress {
  public:
-  CallInProgress();
+  // Throws if this thread is already in a call with that lock, as a signal's handler may be.
+  explicit CallInProgress(const std::mutex& lock);
   CallInProgress(const CallInProgress&) = delete;
   CallInProgress& operator=(const CallInProgress&) = delete;
   ~CallInProgress();
+
+ private:
+  const std::mutex& lock_;
+  const CallInProgress* outer_;  // on this thread
 };
 
 // Runs `work` without the interpreter's lock, and with an object's own.
 template <class Work>
 auto unlocked(std::mutex& mutex, Work work) {
   const nb::gil_scoped_release release;
-  const CallInProgress call;
+  const CallInProgress call(mutex);
   const std::scoped_lock lock(mutex);
   return work();
 }

@@ -30,6 +30,7 @@ constexpr Wording as_arguments = {argument_names, "="};
 std::mutex fork_gate;  // is held through a fork, so that no call begins
 std::atomic<int> calls_in_progress = 0;
 thread_local int own_calls = 0;  // a signal's handler may fork from inside one
+thread_local const CallInProgress* innermost_call = nullptr;
 
 void wait_for_calls() {
   const nb::gil_scoped_release release;  // which they need, to heed signals
@@ -55,13 +56,21 @@ void raise_printably(const std::exception_ptr& thrown, void* type) try {
 
 }  // namespace
 
-CallInProgress::CallInProgress() {
-  const std::scoped_lock lock(fork_gate);
+CallInProgress::CallInProgress(const std::mutex& lock) : lock_(lock), outer_(innermost_call) {
+  for (const CallInProgress* call = outer_; call != nullptr; call = call->outer_) {
+    if (&call->lock_ != &lock) continue;
+    throw Error(
+        "this object is in the middle of a call that a signal interrupted; raise an exception in "
+        "the handler, and use the object where that is caught");
+  }
+  const std::scoped_lock gate(fork_gate);
+  innermost_call = this;
   ++calls_in_progress;
   ++own_calls;
 }
 
 CallInProgress::~CallInProgress() {
+  innermost_call = outer_;
   --own_calls;
   --calls_in_progress;
   calls_in_progress.notify_all();

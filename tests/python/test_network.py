@@ -4,6 +4,7 @@ import csv
 import itertools
 import os
 import pickle
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -297,3 +298,12 @@ def test_a_fit_that_fails_leaves_the_network_as_it_was():
     assert network.history == history
     with pytest.raises(gatework.Error, match="sequence 7 has NaN"):
         network.predict(WITH_NAN)
+
+
+def test_a_signals_handler_cannot_use_a_network_that_it_interrupted(tmp_path):
+    network = fitted()
+    before = signal.signal(signal.SIGALRM, lambda *_: network.save(tmp_path / "network"))
+    signal.setitimer(signal.ITIMER_REAL, 0.3)
+    with pytest.raises(gatework.Error, match="a signal interrupted"):
+        network.fit(X, SIGNS, 1_000_000, verbose=False)
+    signal.signal(signal.SIGALRM, before)
