@@ -76,6 +76,7 @@ def test_a_tensor_that_numpy_cannot_read_converts_itself():
     class BFloat16:
         def __init__(self, values):
             self.detach = self.cpu = lambda: self
+            self.is_floating_point = lambda: True
             self.float = lambda: values
 
     lstm = gatework.LSTM.load(GOLDEN / "pytorch_stack.safetensors")

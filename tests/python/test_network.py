@@ -1,6 +1,7 @@
 """gatework.Network: what it learns, the forms of data that it takes, and its files."""
 
 import csv
+import enum
 import itertools
 import os
 import pickle
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -142,7 +144,7 @@ def test_truncation_carries_a_memory_past_its_windows():
 
 
 def test_patience_goes_back_to_the_best_epoch(capsys):
-    noise = np.random.default_rng(1).integers(0, 2, 60)
+    noise = np.arange(60) % 2
     settings = {"epochs": 200, "learning_rate": 0.05, "validation_fraction": 0.5, "patience": 3}
     network = fitted(y=noise, verbose=True, **settings)
     losses = network.history["validation_loss"]
@@ -151,6 +153,40 @@ def test_patience_goes_back_to_the_best_epoch(capsys):
     lines = capsys.readouterr().err.splitlines()
     assert lines[0].startswith("epoch 1/200  loss ")
     assert lines[-1].startswith(f"keeping epoch {len(losses) - 3},")
+
+
+def test_a_fraction_is_held_out_from_each_class_of_sorted_data():
+    network = fitted(y=np.arange(60) // 20, units=3, validation_fraction=0.1)
+    held = [18, 19, 38, 39, 58, 59]
+    loss = network.evaluate([X[at] for at in held], [0, 0, 1, 1, 2, 2])["loss"]
+    assert network.history["validation_loss"][-1] == pytest.approx(loss)
+
+
+def test_labels_and_steps_in_other_types_give_the_same_network():
+    Way = enum.Enum("Way", {"falling": "down", "rising": "up"}, type=str)
+    frames = [pd.DataFrame(one).astype({0: "Float64"}) for one in X]
+    expected = fitted().predict(X)
+    for x, y, classes in [
+        (X, [list(Way)[sign] for sign in SIGNS], ["down", "up"]),
+        (frames, pd.Series(SIGNS == 1), [False, True]),
+        (pd.Series(X), np.array(["a", "b"], np.dtypes.StringDType())[SIGNS], ["a", "b"]),
+    ]:
+        network = fitted(x=x, y=y)
+        assert_array_equal(network.predict(x), expected)
+        assert network.classify(x).tolist() == [classes[at] for at in expected.argmax(axis=1)]
+
+
+def test_padded_lists_may_have_anything_in_their_padding():
+    network = Network([layers.Embedding(5, 2), layers.Dense(2)], seed=np.int32(3))
+    network.fit([[1, 2], [3, -1]], [["a", "b"], ["a", None]], lengths=[2, 1], verbose=False)
+    assert network.classes == ["a", "b"]
+
+
+def test_classes_are_not_renamed_and_logits_not_squashed_twice():
+    with pytest.raises(ValueError, match="label 'a', and the network's classes are 0 to 1"):
+        fitted().fit(X, ["a", "b"] * 30)
+    with pytest.raises(ValueError, match="leave out the final Sigmoid"):
+        Network([layers.GRU(2), layers.Dense(1), layers.Sigmoid()])
 
 
 def test_a_file_and_a_pickle_keep_all_of_it(tmp_path):
@@ -260,6 +296,13 @@ WITH_NAN = [*X[:7], X[7] * [1, np.nan, 1], *X[8:]]
         ("label 2, and the network's classes are 0 to 1", {"y": SIGNS + 1}),
         ("label 0.5", {"y": SIGNS / 2}),
         ("3 classes, and the network tells 2 apart", {"y": list("abc") * 20}),
+        ("y has a missing value", {"y": ["a", "b", np.nan] * 20}),
+        ("y has a missing value", {"y": pd.Series(["a", "b", None] * 20)}),
+        ("only numbers, or only text", {"y": ["a", 1] * 30}),
+        ("at least two classes", {"y": ["a"] * 60}),
+        ("may be one sequence or many", {"x": np.ones((60, 1))}),
+        ("which has lengths, must be an array", {"lengths": [1] * 60}),
+        (r"validation_data must be \(X, y\)", {"validation_data": X}),
         ("for one-hot rows", {"y": np.eye(2)[SIGNS]}),
         ("may be one-hot", {"x": np.ones((60, 2, 3)), "y": np.eye(2)[SIGNS]}),
         ("needs numbers in y", {"loss": "mae", "y": ["a"] * 60}),
@@ -268,7 +311,10 @@ WITH_NAN = [*X[:7], X[7] * [1, np.nan, 1], *X[8:]]
         (r"steps of X\[59\] have the shape \(2,\)", {"x": [*X[1:], np.ones((4, 2))]}),
         ("example 7 has NaN as feature 1", {"x": WITH_NAN}),
         ("must be \\[sequences, steps, features\\]", {"x": np.ones(60)}),
-        ("reads 3 features at each step, and X has 4", {"validation_data": (ragged(60, 4), SIGNS)}),
+        (
+            "in validation_data, the network reads 3 features at each step, and X has 4",
+            {"validation_data": (ragged(60, 4), SIGNS)},
+        ),
         ("patience needs validation", {"patience": 2}),
         ("cannot divide 60", {"validation_fraction": 1.5}),
         ("epochs must be a whole number above 0", {"epochs": 0}),

@@ -5,8 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gatework._arrays import Floats, as_floats
+from gatework._arrays import Floats, as_array, as_floats, as_numbers_or_text
 from gatework._sequences import Sequences, as_array_or_list
+
+_FOR_STEPS = (
+    "for an answer at every step, give y the lengths of X and leave all_steps to the first fit"
+)
+Names = list[str] | list[bool]
 
 
 def is_per_step(y: Any, x: Sequences, outputs: int, are_labels: bool) -> bool:
@@ -35,10 +40,11 @@ def rows_of_answers(y: Any, x: Sequences, per_step: bool) -> NDArray[Any]:
     if not per_step:
         if not isinstance(y, np.ndarray) and len({np.shape(one) for one in y}) > 1:
             raise ValueError("the network gives one answer for each sequence, and y has several")
-        return np.asarray(y)
+        rows = as_array(y, "y")
+        return as_numbers_or_text(rows, "y")
     if np.ndim(y[0]) == 0:
         raise ValueError("the network answers at every step, and y has one answer for a sequence")
-    is_padded = isinstance(y, np.ndarray) and y.shape[1] == x.padded_to
+    is_padded = all(len(one) == x.padded_to for one in (y[:1] if isinstance(y, np.ndarray) else y))
     steps = Sequences.read(y, x.lengths if is_padded else None, "y")
     for number in np.flatnonzero(steps.lengths != x.lengths)[:1]:
         raise ValueError(
@@ -54,16 +60,20 @@ def as_targets(rows: NDArray[Any], outputs: int) -> Floats:
     if rows.shape[1:] != (outputs,) and (rows.ndim, outputs) != (1, 1):
         raise ValueError(
             f"the network's output has the shape ({outputs},), and an answer in y has "
-            f"{rows.shape[1:]}; change the units of the last layer"
+            f"{rows.shape[1:]}; change the units of the last layer, or {_FOR_STEPS}"
         )
     return as_floats(rows)
 
 
-def find_names(rows: NDArray[Any], classes: int) -> list[str] | None:
-    """The classes in order, if the labels are text."""
-    if rows.dtype.kind != "U":
+def find_names(rows: NDArray[Any], classes: int) -> Names | None:
+    """The classes in order, if the labels are text or truth values."""
+    if rows.dtype == bool and classes == 2:
+        return [False, True]
+    if rows.dtype.kind not in "UT":
         return None
     names: list[str] = np.unique(rows).tolist()
+    if len(names) < 2:
+        raise ValueError("y must have at least two classes")
     if len(names) != classes:
         raise ValueError(
             f"y has {len(names)} classes, and the network tells {classes} apart; "
@@ -72,13 +82,11 @@ def find_names(rows: NDArray[Any], classes: int) -> list[str] | None:
     return names
 
 
-def as_class_numbers(
-    rows: NDArray[Any], classes: int, names: list[str] | None
-) -> NDArray[np.int32]:
+def as_class_numbers(rows: NDArray[Any], classes: int, names: Names | None) -> NDArray[np.int32]:
     if rows.shape[1:] not in ((), (1,)):
         raise ValueError(
             f"an answer in y has the shape {rows.shape[1:]}, and must be one label; "
-            "for one-hot rows, pass y.argmax(axis=-1)"
+            f"for one-hot rows, pass y.argmax(axis=-1), or {_FOR_STEPS}"
         )
     distinct, places = np.unique(rows.ravel(), return_inverse=True)
     known = {label: number for number, label in enumerate(names or range(classes))}
@@ -89,7 +97,7 @@ def as_class_numbers(
             raise ValueError(f"y has the label {label!r}, which is none of {names}")
         raise ValueError(
             f"y has the label {label!r}, and the network's classes are 0 to {classes - 1}; "
-            "number them from 0 or give them as text, and end with a unit for each"
+            "number them from 0, or give a new network text, and end with a unit for each"
         )
     return np.array([known[label] for label in distinct.tolist()], np.int32)[places]
 

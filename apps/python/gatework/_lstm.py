@@ -64,7 +64,7 @@ class _Recurrent:
         self.input_size = input_size
         self.hidden_size = hidden_size
         self.num_layers = num_layers
-        self.bidirectional = bidirectional
+        self.bidirectional = bidirectional = bool(bidirectional)
         self._options: dict[str, Any] = {
             "device": device,
             "threads": threads,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import operator
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -43,23 +44,25 @@ class Network:
         precision: str = "fp32",
     ) -> None:
         self._layers = list(layers)
-        _steps.check_layers(self._layers)
         self._set_up(loss, seed, device, threads)
+        _steps.check_layers(self._layers, self._classifies)
         self._precision = precision
 
     def _set_up(self, loss: str, seed: int, device: str, threads: int | None) -> None:
-        self.loss = _SHORT_NAMES.get(loss, loss)
-        if self.loss not in _LOSSES:
+        self._loss = _SHORT_NAMES.get(loss, loss)
+        if self._loss not in _LOSSES:
             raise ValueError(f"loss must be one of {', '.join(_LOSSES)}, not {loss!r}")
-        self.classes: list[str] | None = None  # if the labels are text
+        self.classes: _answers.Names | None = None  # unless the labels are numbers
+        self._is_trained = False
         self.history: dict[str, list[float]] = {}  # of the last `fit`
-        self._seed = seed % 2**32
+        self._seed = operator.index(seed) % 2**32
         self._place = (device, threads or 0)
         self._native: _native.Network | None = None
 
     def build(self, features: int = 0, per_step: bool = False) -> Network:
         """Makes new weights without data. Tokens need no `features`."""
         self._adopt(self._create(features, per_step))
+        self.classes, self._is_trained = None, False
         return self
 
     def fit(
@@ -83,9 +86,9 @@ class Network:
         """Trains on from the present weights with a new Adam, and returns the `history`.
 
         `validation_data` is (X, y) or (X, y, lengths); `validation_fraction` holds out the last
-        sequences instead. With `patience`, training ends that many epochs after its best one, and
-        goes back to that. With `truncation`, there is an update after each so many steps, and the
-        state is carried on. If it fails, the network is as it was.
+        sequences instead, or the last of each class. With `patience`, training ends that many
+        epochs after its best one, and goes back to that. With `truncation`, there is an update
+        after each so many steps, and the state is carried on. A failure changes nothing.
         """
         settings = {
             "epochs": epochs,
@@ -107,9 +110,12 @@ class Network:
             x = Sequences.read(X, lengths, "X")
             if self._native is None:
                 self._build_for(x, y)
-            training, validation = _hold_out(self._examples(x, y, True), validation_fraction)
+            training, validation = _hold_out(
+                self._examples(x, y, not self._is_trained), validation_fraction
+            )
             if validation_data is not None:
-                validation = self._read_examples(*validation_data)
+                validation = self._read_validation(validation_data)
+            self._is_trained = True
             progress = Progress(epochs, self._classifies, verbose)
             self.history = progress.history
             settings["seed"] = self._seed
@@ -119,7 +125,7 @@ class Network:
                     self.loss, training, validation, settings, progress.show, progress.end_epoch
                 )
             )
-        except ValueError:
+        except (ValueError, TypeError):
             self.__dict__ = before
             raise
         return self.history
@@ -161,6 +167,10 @@ class Network:
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         line = "{:<%d}  {:<%d}  {:>%d}  {:>%d}" % tuple(widths)  # noqa: UP031
         return Summary("\n".join(line.format(*row) for row in rows))
+
+    @property
+    def loss(self) -> str:
+        return self._loss
 
     @property
     def precision(self) -> str:
@@ -206,6 +216,7 @@ class Network:
         made._layers = []
         made._set_up(loss or notes.get("loss", "mse"), notes.get("seed", 1), device, threads)
         made.classes = notes.get("classes")
+        made._is_trained = True
         made._adopt(native)
         return made
 
@@ -268,13 +279,21 @@ class Network:
     def _read_examples(self, X: Any, y: Any, lengths: ArrayLike | None = None) -> Packed:
         return self._examples(Sequences.read(X, lengths, "X"), y)
 
+    def _read_validation(self, data: tuple[Any, ...]) -> Packed:
+        if not isinstance(data, tuple | list) or len(data) not in (2, 3):
+            raise ValueError("validation_data must be (X, y) or (X, y, lengths)")
+        try:
+            return self._read_examples(*data)
+        except ValueError as error:
+            raise ValueError(f"in validation_data, {error}") from None
+
     def _examples(self, x: Sequences, y: Any, may_name_classes: bool = False) -> Packed:
         packed = x.pack(self._features, self._vocabulary)._replace(per_step=self._per_step)
         rows = _answers.rows_of_answers(y, x, self._per_step)
         if not self._classifies:
             return packed._replace(targets=_answers.as_targets(rows, self._outputs))
         classes = max(self._outputs, 2)
-        if may_name_classes and self.classes is None:
+        if may_name_classes:
             self.classes = _answers.find_names(rows, classes)
         return packed._replace(labels=_answers.as_class_numbers(rows, classes, self.classes))
 
@@ -308,6 +327,15 @@ def _hold_out(examples: Packed, fraction: float) -> tuple[Packed, Packed]:
     if not fraction:
         return examples, Packed()
     count = len(examples.offsets) - 1
-    if not 0 < fraction < 1 or not 0 < round(fraction * count) < count:
+    # Data is often sorted by class, and often by time.
+    has_classes = len(examples.labels) > 0 and not examples.per_step
+    groups = examples.labels if has_classes else np.zeros(count, np.int32)
+    is_held = np.zeros(count, bool)
+    if 0 < fraction < 1:
+        for members in np.split(
+            np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1]
+        ):
+            is_held[members[max(len(members) - round(fraction * len(members)), 1) :]] = True
+    if not is_held.any():
         raise ValueError(f"a validation_fraction of {fraction} cannot divide {count} sequences")
-    return examples.split(count - round(fraction * count))
+    return examples.take(~is_held), examples.take(is_held)

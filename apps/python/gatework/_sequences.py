@@ -8,7 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gatework._arrays import Floats, as_floats, as_lengths
+from gatework._arrays import (
+    Floats,
+    as_array,
+    as_floats,
+    as_lengths,
+    as_numbers_or_text,
+    without_torch,
+)
 
 _NO_INTEGERS = np.empty(0, np.int32)
 _NO_FLOATS = np.empty(0, np.float32)
@@ -24,30 +31,29 @@ class Packed(NamedTuple):
     targets: Floats = _NO_FLOATS
     per_step: bool = False
 
-    def split(self, count: int) -> tuple[Packed, Packed]:
-        """The first `count` sequences, and the rest."""
-        position = self.offsets[count]
-        answer = position if self.per_step else count
+    def take(self, chosen: NDArray[np.bool_]) -> Packed:
+        """Some of the sequences."""
+        lengths = np.diff(self.offsets)
+        steps = np.repeat(chosen, lengths)
+        answers = steps if self.per_step else chosen
 
-        def part(offsets: NDArray[np.int64], steps: slice, answers: slice) -> Packed:
-            inputs = self.tokens[steps], self.features[steps]
-            return Packed(
-                offsets, *inputs, self.labels[answers], self.targets[answers], self.per_step
-            )
+        def rows(array: NDArray[Any], which: NDArray[np.bool_]) -> NDArray[Any]:
+            return array[which] if len(array) > 0 else array
 
-        return (
-            part(self.offsets[: count + 1], slice(position), slice(answer)),
-            part(self.offsets[count:] - position, slice(position, None), slice(answer, None)),
-        )
+        inputs = rows(self.tokens, steps), rows(self.features, steps)
+        wanted = rows(self.labels, answers), rows(self.targets, answers)
+        return Packed(_offsets_of(lengths[chosen]), *inputs, *wanted, self.per_step)
+
+
+def _offsets_of(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.concatenate([[0], np.cumsum(lengths)])
 
 
 def as_array_or_list(values: Any) -> Any:
     """An array if it is one already, or can become one by itself; otherwise a list."""
-    if hasattr(values, "detach"):
-        values = values.detach().cpu()
     if hasattr(values, "__array__"):
-        values = np.asarray(values)
-        return values.tolist() if values.dtype == object else values
+        values = np.asarray(without_torch(values))
+        return values.tolist() if values.dtype == object and values.ndim == 1 else values
     if isinstance(values, str) or not hasattr(values, "__iter__"):
         raise ValueError(f"expected an array or a list, and got {type(values).__name__}")
     return list(values)
@@ -65,8 +71,8 @@ class Sequences:
         if isinstance(values, np.ndarray):
             return cls._from_array(values, lengths, name)
         if lengths is not None:
-            return cls._from_array(np.array(values), lengths, name)
-        arrays = [np.asarray(one) for one in values]
+            return cls._from_array(as_array(values, f"{name}, which has lengths,"), lengths, name)
+        arrays = [as_array(one, f"each sequence of {name}") for one in values]
         if any(one.ndim == 0 for one in arrays):
             raise ValueError(f"{name} must be a list of sequences; for one sequence, pass [{name}]")
         filled = [(number, one) for number, one in enumerate(arrays) if len(one) > 0]
@@ -77,7 +83,9 @@ class Sequences:
                     f"{name}[{filled[0][0]}] have {filled[0][1].shape[1:]}"
                 )
         rows = np.concatenate([one for _, one in filled]) if filled else np.empty(0, np.int32)
-        return cls(rows, np.array([len(one) for one in arrays], np.int64), None)
+        return cls(
+            as_numbers_or_text(rows, name), np.array([len(one) for one in arrays], np.int64), None
+        )
 
     @classmethod
     def _from_array(cls, values: NDArray[Any], lengths: ArrayLike | None, name: str) -> Sequences:
@@ -89,9 +97,11 @@ class Sequences:
         count, steps = values.shape[:2]
         if lengths is None:
             rows = values.reshape(count * steps, *values.shape[2:])
-            return cls(rows, np.full(count, steps, np.int64), steps)
+            return cls(as_numbers_or_text(rows, name), np.full(count, steps, np.int64), steps)
         counts = as_lengths(lengths, count, steps)
-        return cls(values[np.arange(steps) < counts[:, None]], counts, steps)
+        return cls(
+            as_numbers_or_text(values[np.arange(steps) < counts[:, None]], name), counts, steps
+        )
 
     @property
     def features(self) -> int:
@@ -99,7 +109,7 @@ class Sequences:
 
     def pack(self, features: int, vocabulary: int) -> Packed:
         """For a network that reads so many features, or else tokens."""
-        offsets = np.concatenate([[0], np.cumsum(self.lengths)])
+        offsets = _offsets_of(self.lengths)
         if len(self.rows) == 0:
             return Packed(offsets)
         if vocabulary > 0:
@@ -110,6 +120,11 @@ class Sequences:
             raise ValueError(
                 f"the network reads {features} features at each step, and X has {self.features}; "
                 "X is [sequences, steps, features], so for one sequence pass [X]"
+            )
+        if self.padded_to == 1 and self.rows.ndim == 1:
+            raise ValueError(
+                "X is one column, which may be one sequence or many of one step; "
+                "pass [X] for the first, or X[:, None] for the second"
             )
         return Packed(offsets, features=as_floats(self.rows))
 

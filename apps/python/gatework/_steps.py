@@ -4,17 +4,27 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from gatework.layers import Embedding, Layer, Maximum, Mean, Recurrent
+import numpy as np
+
+from gatework.layers import Embedding, Layer, Maximum, Mean, Recurrent, ReLU, Sigmoid, Tanh
 
 _READ_ALONG = (Recurrent, Mean, Maximum)
 
 
-def check_layers(layers: Sequence[Layer]) -> None:
+def check_layers(layers: Sequence[Layer], give_logits: bool) -> None:
     if not layers:
         raise ValueError("a Network needs at least one layer")
     for layer in layers:
         if not isinstance(layer, Layer) or not hasattr(layer, "kind"):
             raise TypeError(f"{layer!r} is not a layer; make one as in gatework.layers.LSTM(64)")
+        for name, value in asdict(layer).items():
+            if isinstance(value, float | np.floating) and not np.isfinite(value):
+                raise ValueError(f"{name} must be a finite number, not {value}")
+    if give_logits and isinstance(layers[-1], Sigmoid | Tanh | ReLU):
+        raise ValueError(
+            "cross-entropy turns the last layer's output into probabilities itself; "
+            f"leave out the final {type(layers[-1]).__name__}"
+        )
 
 
 def answers_each_step(layers: Sequence[Layer]) -> bool | None:

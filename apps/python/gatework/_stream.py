@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
+import operator
 from typing import Any
-
-import numpy as np
 
 from gatework import _native
 from gatework._arrays import Floats, as_floats
@@ -26,9 +25,9 @@ class Stream:
     def __call__(self, x: Any) -> Floats:
         """`x` is one token, or one step's features, alone or as a batch of one."""
         if self._reads_tokens:
-            if not isinstance(x, int | np.integer) or abs(int(x)) >= 2**31:
+            if not hasattr(x, "__index__") or abs(operator.index(x)) >= 2**31:
                 raise ValueError(f"a step of this stream is one token's number, not {x!r}")
-            return self._native.step_by_token(int(x))
+            return self._native.step_by_token(operator.index(x))
         x = as_floats(x)
         if x.ndim == 1:
             return self._native.step(x)
