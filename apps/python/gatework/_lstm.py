@@ -175,7 +175,7 @@ class _Recurrent:
 
     def stream(self) -> Stream:
         """For one step a call, with the weights as they are now."""
-        return Stream(self._stack.stream(), self._layout)
+        return Stream(self._stack.stream(), self.hidden_size, self._layout)
 
     def step(self, learning_rate: float = 1e-3) -> None:
         """Applies the gradients with Adam, and clears them.

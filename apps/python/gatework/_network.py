@@ -155,7 +155,9 @@ class Network:
 
     def stream(self) -> Stream:
         """For one step a call. It gives what `predict` would for the sequence so far."""
-        return Stream(self._built().stream(self._classifies), reads_tokens=self._vocabulary > 0)
+        native = self._built().stream(self._classifies)
+        outputs = max(self._outputs, 2) if self._classifies else self._outputs
+        return Stream(native, outputs, reads_tokens=self._vocabulary > 0)
 
     def summary(self) -> Summary:
         """A table of the layers, as text."""

@@ -5,6 +5,8 @@ from __future__ import annotations
 import operator
 from typing import Any
 
+import numpy as np
+
 from gatework import _native
 from gatework._arrays import Floats, as_floats
 from gatework._state import State, StateLayout
@@ -16,24 +18,32 @@ class Stream:
     """
 
     def __init__(
-        self, native: _native.Stream, layout: StateLayout | None = None, reads_tokens: bool = False
+        self,
+        native: _native.Stream,
+        outputs: int,
+        layout: StateLayout | None = None,
+        reads_tokens: bool = False,
     ) -> None:
         self._native = native
+        self._outputs = outputs
         self._layout = layout
         self._reads_tokens = reads_tokens
 
     def __call__(self, x: Any) -> Floats:
         """`x` is one token, or one step's features, alone or as a batch of one."""
+        y = np.empty(self._outputs, np.float32)
         if self._reads_tokens:
             if not hasattr(x, "__index__") or abs(operator.index(x)) >= 2**31:
                 raise ValueError(f"a step of this stream is one token's number, not {x!r}")
-            return self._native.step_by_token(operator.index(x))
+            self._native.step_by_token(operator.index(x), y)
+            return y
         x = as_floats(x)
-        if x.ndim == 1:
-            return self._native.step(x)
-        if x.shape[:-1] != (1,):
-            raise ValueError(f"a stream takes one step's features, not the shape {x.shape}")
-        return self._native.step(x)[None]
+        if x.ndim > 1:
+            if x.shape[:-1] != (1,):
+                raise ValueError(f"a stream takes one step's features, not the shape {x.shape}")
+            y = y[None]
+        self._native.step(x, y)
+        return y
 
     @property
     def state(self) -> State:
@@ -54,7 +64,7 @@ class Stream:
 
     def copy(self) -> Stream:
         """One that goes on from the same state by itself, and shares the weights."""
-        return Stream(self._native.copy(), self._layout, self._reads_tokens)
+        return Stream(self._native.copy(), self._outputs, self._layout, self._reads_tokens)
 
     __copy__ = copy
 
