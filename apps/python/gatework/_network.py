@@ -76,7 +76,7 @@ class Network:
         learning_rate: float = 3e-3,
         learning_rate_decay: float = 1,
         weight_decay: float = 0,
-        clip_norm: float = 0,
+        clip_norm: float = 1,
         truncation: int = 0,
         validation_data: tuple[Any, ...] | None = None,
         validation_fraction: float = 0,
