@@ -15,7 +15,7 @@ from with_onnxruntime import in_int8, in_onnx_order
 from workload import Floats
 
 INPUTS = 8
-X = np.random.default_rng(1).normal(size=(2000, INPUTS)).astype(np.float32)
+X = np.random.default_rng(1).normal(size=(1000, INPUTS)).astype(np.float32)
 Run = Callable[[], Any]  # takes all of X from a zero state, and gives the last h
 
 
