@@ -1,4 +1,5 @@
 // The formulas that all back ends share, on plain numbers.
+#include <algorithm>
 #include <array>
 
 #include <doctest/doctest.h>
