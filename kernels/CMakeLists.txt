@@ -19,8 +19,8 @@ function(add_cpu_kernels isa)
   set(target gatework_cpu_${isa})
   add_library(${target} OBJECT
     src/cpu/attention.cpp src/cpu/cpu_backend.cpp src/cpu/dropout.cpp src/cpu/eigen_products.cpp
-    src/cpu/fused_recurrence.cpp src/cpu/operands.cpp src/cpu/panels.cpp src/cpu/running_batch.cpp
-    src/cpu/stream_kernels.cpp src/cpu/tile.cpp src/cpu/tiled_products.cpp)
+    src/cpu/fused_backward.cpp src/cpu/fused_forward.cpp src/cpu/operands.cpp src/cpu/panels.cpp
+    src/cpu/running_batch.cpp src/cpu/stream_kernels.cpp src/cpu/tile.cpp src/cpu/tiled_products.cpp)
   gatework_configure(${target})
   target_include_directories(${target} PRIVATE include src src/cpu/isa/${isa})
   target_link_libraries(${target} PRIVATE Eigen3::Eigen xsimd OpenMP::OpenMP_CXX)
