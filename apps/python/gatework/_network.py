@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 import operator
 import os
 from collections.abc import Iterable, Mapping
@@ -15,9 +14,11 @@ from numpy.typing import ArrayLike
 from gatework import _answers, _native, _steps
 from gatework._arrays import Floats, Path, as_floats
 from gatework._errors import not_fitted
+from gatework._fitting import check_settings, hold_out
 from gatework._progress import Progress
 from gatework._sequences import Packed, Sequences
 from gatework._stream import Stream
+from gatework._summary import Summary, summarise
 from gatework.layers import Embedding, Layer
 
 _LOSSES = ("cross_entropy", "squared_error", "absolute_error")
@@ -100,7 +101,7 @@ class Network:
             "truncation": truncation,
             "patience": patience,
         }
-        _check_settings(settings)
+        check_settings(settings)
         if validation_data is not None and validation_fraction:
             raise ValueError("give validation_data or validation_fraction, and not both")
         if patience and validation_data is None and not validation_fraction:
@@ -110,7 +111,7 @@ class Network:
             x = Sequences.read(X, lengths, "X")
             if self._native is None:
                 self._build_for(x, y)
-            training, validation = _hold_out(
+            training, validation = hold_out(
                 self._examples(x, y, not self._is_trained), validation_fraction
             )
             if validation_data is not None:
@@ -161,14 +162,7 @@ class Network:
 
     def summary(self) -> Summary:
         """A table of the layers, as text."""
-        rows = [("layer", "settings", "output", "weights")]
-        layers = self._built().summary()
-        for name, description, per_step, width, weights in layers:
-            rows.append((name, description, f"{'steps x ' * per_step}{width}", f"{weights:,}"))
-        rows.append(("total", "", "", f"{sum(layer[-1] for layer in layers):,}"))
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        line = "{:<%d}  {:<%d}  {:>%d}  {:>%d}" % tuple(widths)  # noqa: UP031
-        return Summary("\n".join(line.format(*row) for row in rows))
+        return summarise(self._built().summary())
 
     @property
     def loss(self) -> str:
@@ -303,41 +297,3 @@ class Network:
         native = self._built()
         x = Sequences.read(X, lengths, "X")
         return x, native.predict(x.pack(self._features, self._vocabulary), self._classifies)
-
-
-class Summary(str):
-    """Text that a prompt or a notebook shows as it is."""
-
-    def __repr__(self) -> str:
-        return str(self)
-
-
-def _check_settings(settings: dict[str, float]) -> None:
-    for name, value in settings.items():
-        is_whole = name in ("epochs", "batch_size", "truncation", "patience")
-        may_be_zero = name in ("weight_decay", "clip_norm", "truncation", "patience")
-        kinds = (int, np.integer) if is_whole else (int, float, np.integer, np.floating)
-        limit = 2**31 if is_whole else math.inf
-        if not isinstance(value, kinds) or not 0 <= value < limit or not (value or may_be_zero):
-            raise ValueError(
-                f"{name} must be a {'whole ' * is_whole}number "
-                f"{'of at least' if may_be_zero else 'above'} 0, not {value!r}"
-            )
-
-
-def _hold_out(examples: Packed, fraction: float) -> tuple[Packed, Packed]:
-    if not fraction:
-        return examples, Packed()
-    count = len(examples.offsets) - 1
-    # Data is often sorted by class, and often by time.
-    has_classes = len(examples.labels) > 0 and not examples.per_step
-    groups = examples.labels if has_classes else np.zeros(count, np.int32)
-    is_held = np.zeros(count, bool)
-    if 0 < fraction < 1:
-        for members in np.split(
-            np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1]
-        ):
-            is_held[members[max(len(members) - round(fraction * len(members)), 1) :]] = True
-    if not is_held.any():
-        raise ValueError(f"a validation_fraction of {fraction} cannot divide {count} sequences")
-    return examples.take(~is_held), examples.take(is_held)
