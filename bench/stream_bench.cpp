@@ -14,7 +14,7 @@ namespace gatework {
 namespace {
 
 template <int Inputs, int Hidden>
-class FixedLstm {
+class FixedLstm {  // NOLINT(clang-analyzer-optin.performance.Padding): it varies with the sizes
  public:
   explicit FixedLstm(Parameters& parameters) {
     std::vector<float> all = parameters["lstm1.recurrent_weights"].values().download();

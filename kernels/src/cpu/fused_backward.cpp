@@ -49,24 +49,14 @@ class Backward {
     block.is_start ? take_last_dh(block, units, workspace)
                    : multiply_step(panels_, block, workspace);
 
-    const bool has_dc = Cell::carries && (!block.is_start || job_.state.h.data != nullptr);
     for (Index r = 0; r < block.rows; ++r) {
-      const auto [slot, steps] = block.sequences[r];
-      const auto step_back = [&](auto recorded, auto gradients, float* da) {
-        for_each_lanes(units, [=, at = rows[r], dh = +workspace.sums[r],
-                               dc = dc_of(block.direction, slot)](Lanes lanes) mutable {
-          const CellState<Vector> later = {Lanes(0, lanes.count()).load(dh),
-                                           has_dc ? lanes.load(dc) : 0.0F};
-          const auto sent = maths::backward_step<Cell>(
-              at, gradients, lanes, maths::recall<Cell>(at, recorded, lanes), later);
-          if (da != nullptr) maths::store_gates<Cell::gates>(lanes, da, hidden, sent.from_h);
-          if (Cell::carries) lanes.store(dc, sent.c_prev);
-          dh += vector_size;
-        });
-      };
-      float* da = keeps_da() ? da_of(block.direction, slot, steps) : nullptr;
-      tape_.narrow ? step_back(narrow[r], gradient_rows(narrow[r]), da)
-                   : step_back(rows[r].tape, rows[r].tape, da);
+      const RunningSequence sequence = block.sequences[r];
+      const float* dh = workspace.sums[r];
+      if (tape_.narrow) {
+        undo_cells(block, sequence, rows[r], narrow[r], gradient_rows(narrow[r]), units, dh);
+      } else {
+        undo_cells(block, sequence, rows[r], rows[r].tape, rows[r].tape, units, dh);
+      }
     }
   }
 
@@ -98,6 +88,25 @@ class Backward {
   }
   [[nodiscard]] float* da_of(Index direction, Index slot, Index steps) const {
     return dc_of(direction, slot) + (1 + steps % 2 * Cell::gates) * job_.hidden;
+  }
+
+  // `recorded` and `gradients` are the same part of the tape, as the numbers that each has there.
+  template <class RecordedRows, class GradientRows>
+  void undo_cells(const Block& block, RunningSequence sequence, maths::BackwardRows at,
+                  RecordedRows recorded, GradientRows gradients, Range units,
+                  const float* dh) const {
+    const bool has_dc = Cell::carries && (!block.is_start || job_.state.h.data != nullptr);
+    float* dc = dc_of(block.direction, sequence.slot);
+    float* da = keeps_da() ? da_of(block.direction, sequence.slot, sequence.steps) : nullptr;
+    for_each_lanes(units, [=](Lanes lanes) mutable {
+      const CellState<Vector> later = {Lanes(0, lanes.count()).load(dh),
+                                       has_dc ? lanes.load(dc) : 0.0F};
+      const auto sent = maths::backward_step<Cell>(at, gradients, lanes,
+                                                   maths::recall<Cell>(at, recorded, lanes), later);
+      if (da != nullptr) maths::store_gates<Cell::gates>(lanes, da, at.hidden, sent.from_h);
+      if (Cell::carries) lanes.store(dc, sent.c_prev);
+      dh += vector_size;
+    });
   }
 
   void take_last_dh(const Block& block, Range units, Workspace& workspace) const {
