@@ -79,15 +79,21 @@ Network::Step read_step(const Json& step) {
   return layer;
 }
 
+std::vector<Network::Step> read_steps(const std::string& json) {
+  std::vector<Network::Step> steps;
+  for (const Json& step : Json::parse(json)) steps.push_back(read_step(step));
+  return steps;
+}
+
 std::unique_ptr<Network> build_from(const SafetensorsFile& file, Backend& backend) try {
-  auto network = std::make_unique<Network>(backend, parse_steps(file.metadata("steps")));
+  auto network = std::make_unique<Network>(backend, read_steps(file.metadata("steps")));
   network->prefer(precision_named(file.metadata("precision")));
   for (const Json& name : Json::parse(file.metadata("frozen"))) {
     network->parameters()[name.get<std::string>()].set_trainable(false);
   }
   return network;
 } catch (const Json::exception&) {
-  file.fail("its list of frozen weights cannot be read");
+  file.fail("its list of layers cannot be read");
 } catch (const Error& error) {
   throw Error(fmt::format("cannot load {}: {}", file.path(), error.what()));
 }
@@ -104,11 +110,9 @@ std::string format_steps(const std::vector<Network::Step>& steps) {
 }
 
 std::vector<Network::Step> parse_steps(const std::string& json) try {
-  std::vector<Network::Step> steps;
-  for (const Json& step : Json::parse(json)) steps.push_back(read_step(step));
-  return steps;
+  return read_steps(json);
 } catch (const Json::exception&) {
-  throw Error("its list of layers cannot be read");
+  throw Error("the list of layers cannot be read");
 }
 
 void save_network(const Network& network, const std::string& path, const std::string& notes) {
