@@ -19,8 +19,8 @@ Html by_size(std::span<const ShapeTimings> results, Axis y, Measure measure) {
   for (const ShapeTimings& result : results) {
     for (const Timing& timing : result.timings) {
       const std::string name =
-          fmt::format("{}{} {} {}", timing.elsewhere ? "other " : "", title_of(result.shape.cell),
-                      name_of(timing.device), name_of(timing.schedule));
+          fmt::format("{}{} {} {}", timing.elsewhere ? "other " : "", name_of(timing.device),
+                      name_of(timing.schedule), title_of(result.shape.cell));
       auto series = std::ranges::find(plot.series, name, &Series::name);
       if (series == plot.series.end()) series = plot.series.insert(series, {name});
       const double work = result.shape.operations() / 1e9;
