@@ -94,7 +94,8 @@ TEST_CASE("a mistake in a recipe is refused with its line and the choices") {
   refuses(embedding + "[training]\nepochs = 1.5\n", {"r.toml:5", "epochs", "whole number"});
   refuses(embedding + "[training]\nlearning_rate = nan\n", {"r.toml:5", "learning_rate"});
   refuses(embedding + "[text]\nlowercase = 1\n", {"r.toml:5", "true or false"});
-  refuses(embedding + "[[layers]]\nkind = \"gru\"\n", {"r.toml:4", "'gru'", "lstm"});
+  refuses(embedding + "[[layers]]\nkind = \"convolution\"\n",
+          {"r.toml:4", "'convolution'", "lstm"});
   refuses(embedding + "[[layers]]\nkind = \"lstm\"\n", {"r.toml:4", "lstm1", "hidden"});
   refuses("text = 3\n" + embedding, {"r.toml:1", "[table]"});
   refuses("layers = [1]", {"r.toml:1", "kind"});
@@ -119,7 +120,7 @@ TEST_CASE("a mistake in a change or a recipe's name is refused with the choices"
   check_refusal([] { changed({"hidden=3"}); }, {"write lstm1.hidden"});
   check_refusal([] { changed({"lstm.hidden=3"}); }, {"write lstm1.hidden"});
   check_refusal([] { changed({"lr=3"}); }, {"'lr'", "learning_rate"});
-  check_refusal([] { changed({"gru.size=3"}); }, {"SECTION.KEY", "lstm1, "});
+  check_refusal([] { changed({"convolution.size=3"}); }, {"SECTION.KEY", "lstm1, "});
   check_refusal([] { changed({"epochs"}); }, {"KEY=VALUE"});
   check_refusal([] { changed({"lstm1.size=3"}); }, {"'size'", "hidden"});
   check_refusal([] { changed({"lstm1.hidden=0"}); }, {"hidden", "from 1"});
