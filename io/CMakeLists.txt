@@ -6,10 +6,13 @@ pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET pugixml)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp)
 gatework_library(io ${sources})
 target_link_libraries(gatework_io
   PUBLIC gatework::core
   PRIVATE Iconv::Iconv $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PkgConfig::archive PkgConfig::pugixml
-          PkgConfig::re2 PkgConfig::utf8proc tomlplusplus::tomlplusplus ZLIB::ZLIB)
+          PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash tomlplusplus::tomlplusplus ZLIB::ZLIB)
+# Hashing a short word costs less than a call into a shared library.
+set_source_files_properties(src/text/vocabulary.cpp PROPERTIES COMPILE_DEFINITIONS XXH_INLINE_ALL)

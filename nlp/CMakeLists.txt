@@ -16,8 +16,7 @@ target_link_libraries(gatework_nlp
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
           PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash)
 # Hashing a short word costs less than a call into a shared library.
-set_source_files_properties(src/tokens/vocabulary.cpp src/features/hashed_terms.cpp
-                            PROPERTIES COMPILE_DEFINITIONS XXH_INLINE_ALL)
+set_source_files_properties(src/features/hashed_terms.cpp PROPERTIES COMPILE_DEFINITIONS XXH_INLINE_ALL)
 
 gatework_module(gatework_http src/pretrained/http_module.cpp)
 target_include_directories(gatework_http PRIVATE src)

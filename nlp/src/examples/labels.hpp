@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "gatework/io/vocabulary.hpp"
 #include "gatework/nlp/examples.hpp"
-#include "gatework/nlp/vocabulary.hpp"
 
 namespace gatework {
 

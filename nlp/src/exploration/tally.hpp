@@ -7,7 +7,7 @@
 
 #include "gatework/core/large_vector.hpp"
 #include "gatework/io/unicode.hpp"
-#include "gatework/nlp/vocabulary.hpp"
+#include "gatework/io/vocabulary.hpp"
 
 namespace gatework {
 

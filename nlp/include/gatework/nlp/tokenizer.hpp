@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "gatework/io/vocabulary.hpp"
 #include "gatework/kernels/view.hpp"
-#include "gatework/nlp/vocabulary.hpp"
 
 namespace gatework {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "gatework/nlp/vocabulary.hpp"
+#include "gatework/io/vocabulary.hpp"
 
 namespace gatework {
 

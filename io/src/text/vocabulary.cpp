@@ -1,4 +1,4 @@
-#include "gatework/nlp/vocabulary.hpp"
+#include "gatework/io/vocabulary.hpp"
 
 #include <bit>
 #include <utility>
