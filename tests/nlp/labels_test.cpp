@@ -1,4 +1,4 @@
-#include "gatework/nlp/labels.hpp"
+#include "gatework/io/labels.hpp"
 
 #include <algorithm>
 

@@ -92,20 +92,6 @@ void drop_rows_of(std::span<const std::int32_t> dropped, Corpus& corpus) {
   }
 }
 
-// Renumbers the classes by value, without the dropped ones.
-void sort_classes(std::span<const std::int32_t> dropped, bool are_text, Corpus& corpus) {
-  const std::vector<std::string> names = corpus.classes;
-  for (const std::int32_t label : dropped) std::erase(corpus.classes, names[label]);
-  corpus.label_type = are_text ? LabelType::text : label_type_of(corpus.classes);
-  std::ranges::sort(corpus.classes, {},
-                    [&](const std::string& name) { return label_value(name, corpus.label_type); });
-  std::vector<std::int32_t> places(names.size());
-  std::ranges::transform(names, places.begin(), [&](const std::string& name) {
-    return std::ranges::find(corpus.classes, name) - corpus.classes.begin();
-  });
-  for (std::int32_t& label : corpus.labels) label = places[label];
-}
-
 // Calls look(its number, the text) for each stripped text.
 template <class Look>
 void add_tokens(const Example& example, Tokenizer& tokenizer, bool apart, Corpus& corpus,
@@ -186,7 +172,7 @@ Corpus read_corpus(ExampleReader& examples, Tokenizer& tokenizer, bool keep_pass
 
   const std::vector<std::int32_t> rare = examples.reject_rare_labels();
   if (!rare.empty()) drop_rows_of(rare, corpus);
-  sort_classes(rare, examples.has_text_labels(), corpus);
+  corpus.label_type = sort_classes(rare, examples.has_text_labels(), corpus.classes, corpus.labels);
   if (corpus.classes.size() < 2 && examples.purpose() == ReadPurpose::train) {
     throw Error(fmt::format(
         "{}: every row is of the one class {}, and training needs at least two classes; {}add "

@@ -15,60 +15,20 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-const Names title_names = {"title", "headline"};
+const Names title_names(title_columns.begin(), title_columns.end());
 const Names body_names = {"text", "content", "body", "article", "statement", "tweet"};
 const Names label_names = {"label", "labels", "class", "target", "fake", "isfake"};
 const std::string last_label_name = "category";  // which is as often a topic
 
-[[noreturn]] void refuse(const TableReader& table, std::string_view problem,
-                         std::string_view remedy) {
-  throw Error(
-      fmt::format("{}: {} among {}{}", table.name(), problem, excerpts(table.columns()), remedy));
-}
-
-std::optional<std::size_t> find_column(const TableReader& table, const std::string& name) {
-  const std::string wanted = unicode::fold(name);
-  std::optional<std::size_t> found;
-  for (std::size_t column = 0; column < table.columns().size(); ++column) {
-    if (unicode::fold(table.columns()[column]) != wanted) continue;
-    if (found) {
-      refuse(table,
-             fmt::format("columns {} and {} are both called {}", *found + 1, column + 1,
-                         excerpt(name)),
-             advice("; choose by number with {} or {}",
-                    {setting::text.name(), setting::label.name()}));
-    }
-    found = column;
-  }
-  return found;
-}
-
-std::optional<std::size_t> find_first_of(const TableReader& table, const Names& names) {
+std::optional<std::size_t> find_first_of(const TableReader& table, const Names& names,
+                                         Setting named_by) {
   for (const std::string& name : names) {
-    if (const auto column = find_column(table, name)) return column;
+    if (const auto column = Header(table).find(name, named_by)) return column;
   }
   return std::nullopt;
 }
 
-bool is_title(const std::string& name) {
-  return std::ranges::contains(title_names, unicode::fold(name));
-}
-
 }  // namespace
-
-std::size_t find_requested(const TableReader& table, const std::string& name, Setting named_by) {
-  if (const auto column = find_column(table, name)) return *column;
-  const std::size_t number = parse_number<std::size_t>(name).value_or(0);
-  if (number >= 1 && number <= table.columns().size()) return number - 1;
-  refuse(table, fmt::format("there is no column {}", excerpt(name)),
-         advice("; give {} one of these names, or a number from 1 to {}",
-                {named_by.name(), std::to_string(table.columns().size())}));
-}
-
-std::size_t DataSchema::body_column() const {
-  const auto body = std::ranges::find_if_not(text, is_title);
-  return body == text.end() ? 0 : body - text.begin();
-}
 
 std::vector<std::size_t> match_columns(const ChosenColumns& given, const Names& wanted) {
   if (given.text.size() > wanted.size()) {
@@ -116,7 +76,7 @@ std::vector<std::size_t> stand_ins(const TableReader& table, std::span<const std
   std::vector<std::size_t> columns;
   if (std::ranges::contains(options.model.text, name, unicode::fold)) columns.push_back(column);
   for (const std::string& other : names) {
-    const auto found = find_column(table, other);
+    const auto found = Header(table).find(other, setting::text);
     if (found && (found == column || !std::ranges::contains(chosen, *found)))
       columns.push_back(*found);
   }
@@ -127,40 +87,40 @@ std::vector<std::size_t> choose_text_columns(const TableReader& table, const Rea
   std::vector<std::size_t> requested;
   requested.reserve(options.text.size());
   for (const std::string& name : options.text) {
-    requested.push_back(find_requested(table, name, setting::text));
+    requested.push_back(Header(table).require(name, setting::text));
   }
   if (!requested.empty()) return requested;
 
   std::vector<std::size_t> models;
   for (const std::string& name : options.model.text) {
-    if (const auto column = find_column(table, name)) models.push_back(*column);
+    if (const auto column = Header(table).find(name, setting::text)) models.push_back(*column);
   }
   if (!models.empty() && models.size() == options.model.text.size()) return models;
 
   std::vector<std::size_t> usual;
   for (const Names* names : {&title_names, &body_names}) {
-    if (const auto column = find_first_of(table, *names)) usual.push_back(*column);
+    if (const auto column = find_first_of(table, *names, setting::text)) usual.push_back(*column);
   }
   if (!usual.empty() || !models.empty()) return usual.size() > models.size() ? usual : models;
   if (!options.table.header && table.columns().size() == 1) return {0};
   const auto has_zero = [](const std::string& name) { return name.contains('\0'); };
   if (std::ranges::any_of(table.columns(), has_zero)) {
-    refuse(table, "there is no text column",
-           advice("; their zero bytes suggest {}", {setting::encoding.with("utf-16")}));
+    Header(table).refuse("there is no text column", advice("; their zero bytes suggest {}",
+                                                           {setting::encoding.with("utf-16")}));
   }
-  refuse(
-      table, "there is no text column",
+  Header(table).refuse(
+      "there is no text column",
       advice("; name one with {}; pass {} if the first row is data, or {} if each line is a text",
              {setting::text.name(), setting::no_header.name(), setting::lines.name()}));
 }
 
 std::size_t choose_label_column(const TableReader& table, const ReadOptions& options) {
-  if (!options.label.empty()) return find_requested(table, options.label, setting::label);
+  if (!options.label.empty()) return Header(table).require(options.label, setting::label);
   if (!options.model.label.empty()) {
-    if (const auto column = find_column(table, options.model.label)) return *column;
+    if (const auto column = Header(table).find(options.model.label, setting::label)) return *column;
   }
-  if (const auto column = find_first_of(table, label_names)) return *column;
-  if (const auto column = find_column(table, last_label_name)) return *column;
+  if (const auto column = find_first_of(table, label_names, setting::label)) return *column;
+  if (const auto column = Header(table).find(last_label_name, setting::label)) return *column;
   if (table.naming() == TableReader::Naming::none) {
     throw Error(fmt::format(
         "{0}: this is read as one text a line, with no labels; label the whole file, as in "
@@ -169,9 +129,10 @@ std::size_t choose_label_column(const TableReader& table, const ReadOptions& opt
         advice(", or, if it is a table, name its columns with {} and {}",
                {setting::text.name(), setting::label.name()})));
   }
-  refuse(table, "there is no label column",
-         advice("; name one with {}, or label whole files, as in fake=Fake.csv real=True.csv",
-                {setting::label.name()}));
+  Header(table).refuse(
+      "there is no label column",
+      advice("; name one with {}, or label whole files, as in fake=Fake.csv real=True.csv",
+             {setting::label.name()}));
 }
 
 }  // namespace gatework

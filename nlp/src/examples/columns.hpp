@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "gatework/io/table.hpp"
-#include "gatework/kernels/wording.hpp"
+#include "gatework/io/header.hpp"
 #include "gatework/nlp/examples.hpp"
 
 namespace gatework {
@@ -26,7 +25,6 @@ std::vector<std::size_t> match_columns(const ChosenColumns& given,
 
 // These throw, and list the table's columns, when there is no clear choice.
 std::vector<std::size_t> choose_text_columns(const TableReader& table, const ReadOptions& options);
-std::size_t find_requested(const TableReader& table, const std::string& name, Setting named_by);
 std::size_t choose_label_column(const TableReader& table, const ReadOptions& options);
 
 }  // namespace gatework

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "examples/labels.hpp"
 #include "examples/source.hpp"
+#include "gatework/io/label_set.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/kernels/wording.hpp"
@@ -149,37 +149,7 @@ const Example* ExampleReader::next() {
 }
 
 std::vector<std::int32_t> ExampleReader::reject_rare_labels() {
-  const LabelSet& labels = state_->labels;
-  std::vector<std::int32_t> left_out = labels.missing_classes();
-  for (const std::int32_t label : left_out)
-    state_->report.rows.blank_label += labels.rows_of(label);
-  if (purpose() == ReadPurpose::train) labels.refuse_if_distinct(file_names());
-  for (const std::string& doubt : labels.doubts()) {
-    state_->report.warnings.push_back(fmt::format("{}: {}", file_names(), doubt));
-  }
-
-  std::vector<std::int32_t> rare = labels.rare_classes();
-  std::erase_if(rare, [&](std::int32_t label) { return std::ranges::contains(left_out, label); });
-  std::vector<std::string> reports;
-  for (const std::int32_t label : rare) {
-    if (reports.size() < most_listed) reports.push_back(labels.describe_rare(label));
-  }
-  const bool skips = state_->options.skip_bad_rows;
-  const bool is_file = state_->options.table.memory == nullptr;  // where it may be a broken row
-  if (!rare.empty() && !skips && is_file && purpose() == ReadPurpose::train) {
-    throw Error(fmt::format("{}; correct it{}", fmt::join(reports, "\n"),
-                            advice(", merge it into a class with {}, or pass {}",
-                                   {setting::label_map.name(), setting::skip_bad_rows.name()})));
-  }
-  for (const std::string& report : reports) {
-    state_->report.warnings.push_back(skips ? report + " (skipped)" : report);
-  }
-  if (!skips) return left_out;
-  for (const std::int32_t label : rare) {
-    state_->report.rows.rare_label += labels.rows_of(label);
-    left_out.insert(std::ranges::upper_bound(left_out, label), label);
-  }
-  return left_out;
+  return state_->labels.reject_rare(file_names(), purpose(), state_->report);
 }
 
 void ExampleReader::require_usable_rows() const {

@@ -60,7 +60,7 @@ Source::Source(const std::string& argument, const ReadOptions& options, ReadPurp
   choose_texts();
   if (needs_label_column_) choose_label();
   if (!options.split_by.empty()) {
-    group_column_ = find_requested(*table_, options.split_by, setting::split_by);
+    group_column_ = Header(*table_).require(options.split_by, setting::split_by);
   }
 }
 

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "features/kinds.hpp"
-#include "gatework/io/number.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/kernels/wording.hpp"
@@ -14,30 +13,9 @@
 namespace gatework {
 namespace {
 
-std::vector<float> class_weights_of(const ModelDescription& model) try {
-  const std::string& setting = model.recipe.class_weights;
-  const std::vector<std::string>& classes = model.schema.classes;
-  if (setting == "none") return model.recipe.training.class_weights;
-  std::vector<float> weights(classes.size(), 1);
-  if (setting == "balanced") {
-    const double rows = std::accumulate(model.class_rows.begin(), model.class_rows.end(), 0.0);
-    std::ranges::transform(model.class_rows, weights.begin(),
-                           [&](std::int64_t own) { return rows / classes.size() / own; });
-    return weights;
-  }
-  for (const auto& [label, text] : parse_label_map(setting)) {
-    const std::optional<std::int32_t> found = find_class(classes, label);
-    const float weight = parse_number<float>(text).value_or(0);
-    const bool valid = found && weight > 0 && weight <= 1e6;
-    if (!valid) throw Error(label);
-    weights[*found] = weight;
-  }
-  return weights;
-} catch (const Error&) {
-  throw Error(fmt::format(
-      "training.class_weights is {}; it must be none, balanced, or pairs such as fake=2,real=0.5 "
-      "with weights above 0 for some of the classes {}",
-      excerpt(model.recipe.class_weights), excerpts(model.schema.classes)));
+std::vector<float> class_weights_of(const ModelDescription& model) {
+  if (model.recipe.class_weights == "none") return model.recipe.training.class_weights;
+  return weigh_classes(model.recipe.class_weights, model.schema.classes, model.class_rows);
 }
 
 void require_words(const TrainingData& data) {

@@ -13,20 +13,6 @@
 
 namespace gatework {
 
-// Each source is PATH, "-" or LABEL=PATH.
-struct DataSources {
-  std::vector<std::string> train;
-  std::vector<std::string> valid;
-  std::vector<std::string> test;
-  // The shares of `train` to hold out where there are no such sources. 0 turns a part off, and
-  // none leaves it to the recipe.
-  std::optional<double> valid_fraction;
-  std::optional<double> test_fraction;
-  ReadOptions options;
-  std::string vectors;         // a file of word vectors, or none
-  bool keep_passages = false;  // so that mistakes can be shown
-};
-
 // Everything about a model except its weights.
 struct ModelDescription {
   Recipe recipe;

@@ -1,12 +1,11 @@
-#include "examples/labels.hpp"
-
 #include <algorithm>
 #include <set>
 #include <tuple>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "gatework/io/label_set.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
@@ -106,6 +105,7 @@ LabelSet::LabelSet(const ReadOptions& options)
     : is_model_map_(options.label_map.empty()),
       closed_(!options.model.classes.empty()),
       in_memory_(options.table.memory != nullptr),
+      skips_rare_(options.skip_bad_rows),
       classes_(options.model.classes),
       tallies_(classes_.size(), {.is_named = true}) {
   for (const auto& [from, to] : is_model_map_ ? options.model.label_map : options.label_map) {
@@ -260,6 +260,38 @@ std::vector<std::int32_t> LabelSet::rare_classes() const {
 std::string LabelSet::describe_rare(std::int32_t label) const {
   return fmt::format("{}: the label {} is on no other row, which suggests a mistake",
                      tallies_[label].first_places, excerpt(classes_[label]));
+}
+
+std::vector<std::int32_t> LabelSet::reject_rare(std::string_view sources, ReadPurpose purpose,
+                                                ReadReport& report) const {
+  std::vector<std::int32_t> left_out = missing_classes();
+  for (const std::int32_t label : left_out) report.rows.blank_label += rows_of(label);
+  if (purpose == ReadPurpose::train) refuse_if_distinct(sources);
+  for (const std::string& doubt : doubts()) {
+    report.warnings.push_back(fmt::format("{}: {}", sources, doubt));
+  }
+
+  std::vector<std::int32_t> rare = rare_classes();
+  std::erase_if(rare, [&](std::int32_t label) { return std::ranges::contains(left_out, label); });
+  std::vector<std::string> places;
+  for (const std::int32_t label : rare) {
+    if (places.size() < 8) places.push_back(describe_rare(label));
+  }
+  const bool is_file = !in_memory_;  // where it may be a broken row
+  if (!rare.empty() && !skips_rare_ && is_file && purpose == ReadPurpose::train) {
+    throw Error(fmt::format("{}; correct it{}", fmt::join(places, "\n"),
+                            advice(", merge it into a class with {}, or pass {}",
+                                   {setting::label_map.name(), setting::skip_bad_rows.name()})));
+  }
+  for (const std::string& place : places) {
+    report.warnings.push_back(skips_rare_ ? place + " (skipped)" : place);
+  }
+  if (!skips_rare_) return left_out;
+  for (const std::int32_t label : rare) {
+    report.rows.rare_label += rows_of(label);
+    left_out.insert(std::ranges::upper_bound(left_out, label), label);
+  }
+  return left_out;
 }
 
 }  // namespace gatework

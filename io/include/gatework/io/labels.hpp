@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 namespace gatework {
 
@@ -35,5 +36,13 @@ std::optional<LabelValue> label_value(std::string_view label, LabelType type);
 
 // The narrowest type in which every class has a value of its own.
 LabelType label_type_of(std::span<const std::string> classes);
+
+// Orders the classes by value, without the dropped ones, and renumbers the labels to match.
+LabelType sort_classes(std::span<const std::int32_t> dropped, bool are_text,
+                       std::vector<std::string>& classes, std::span<std::int32_t> labels);
+
+// `setting` is a recipe's: "none", "balanced", or pairs such as "fake=2,real=1".
+std::vector<float> weigh_classes(std::string_view setting, std::span<const std::string> classes,
+                                 std::span<const std::int64_t> class_rows);
 
 }  // namespace gatework

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "gatework/io/reading.hpp"
 #include "gatework/io/vocabulary.hpp"
-#include "gatework/nlp/examples.hpp"
 
 namespace gatework {
 
@@ -33,18 +33,11 @@ class LabelSet {
   [[nodiscard]] const std::vector<std::string>& classes() const { return classes_; }
   [[nodiscard]] std::int64_t rows_of(std::int32_t label) const { return tallies_[label].rows; }
 
-  // Throws if nearly every row has a label of its own.
-  void refuse_if_distinct(std::string_view sources) const;
-  // Warnings: of labels that look alike, of -1 beside 0 and 1, and of labels to drop that no row
-  // has.
-  [[nodiscard]] std::vector<std::string> doubts() const;
-
-  // Classes such as NA, if all the other labels have turned out to be numbers or truth values.
-  [[nodiscard]] std::vector<std::int32_t> missing_classes() const;
-  // Classes of a row or two beside one of hundreds, which are most often misplaced fields.
-  [[nodiscard]] std::vector<std::int32_t> rare_classes() const;
-  // Says where a rare class occurs.
-  [[nodiscard]] std::string describe_rare(std::int32_t label) const;
+  // For after the last row. Refuses labels that are nearly all distinct, or so rare that they look
+  // like mistakes. Returns, in order, the classes for the caller to drop, whose rows it counts as
+  // skipped: such as NA among numbers, and with `skip_bad_rows` the rare ones.
+  std::vector<std::int32_t> reject_rare(std::string_view sources, ReadPurpose purpose,
+                                        ReadReport& report) const;
 
  private:
   struct Tally {
@@ -60,6 +53,18 @@ class LabelSet {
     bool is_in_source = false;  // the one that is being read
   };
 
+  // Throws if nearly every row has a label of its own.
+  void refuse_if_distinct(std::string_view sources) const;
+  // Warnings: of labels that look alike, of -1 beside 0 and 1, and of labels to drop that no row
+  // has.
+  [[nodiscard]] std::vector<std::string> doubts() const;
+
+  // Classes such as NA, if all the other labels have turned out to be numbers or truth values.
+  [[nodiscard]] std::vector<std::int32_t> missing_classes() const;
+  // Classes of a row or two beside one of hundreds, which are most often misplaced fields.
+  [[nodiscard]] std::vector<std::int32_t> rare_classes() const;
+  // Says where a rare class occurs.
+  [[nodiscard]] std::string describe_rare(std::int32_t label) const;
   std::int32_t class_of(std::string_view spelling, std::string_view file, std::int64_t line);
   void consider_as_name(std::string_view text, const Spelling& spelling);
 
@@ -69,6 +74,7 @@ class LabelSet {
   LabelMap applied_model_map_;
   bool closed_;     // the classes are a model's
   bool in_memory_;  // the labels are a program's, and not a file's
+  bool skips_rare_;
   std::vector<std::string> classes_;
   Vocabulary canonical_classes_;
   std::vector<Tally> tallies_;
