@@ -1,11 +1,10 @@
-#include "gatework/nlp/split.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <set>
 
 #include <doctest/doctest.h>
 
+#include "gatework/nlp/corpus.hpp"
 #include "support/errors.hpp"
 
 namespace gatework::test {
@@ -34,7 +33,7 @@ Numbers class_sizes(const Corpus& corpus, const Numbers& rows) {
 
 TEST_CASE("each class is split 80/10/10, and each row is used once") {
   const Corpus corpus = corpus_of({200, 50});
-  const CorpusSplit split = split_corpus(corpus, {});
+  const Split split = split_by_class(corpus, {});
   CHECK(class_sizes(corpus, split.train) == Numbers{160, 40});
   CHECK(class_sizes(corpus, split.valid) == Numbers{20, 5});
   CHECK(class_sizes(corpus, split.test) == Numbers{20, 5});
@@ -46,19 +45,19 @@ TEST_CASE("each class is split 80/10/10, and each row is used once") {
 
 TEST_CASE("the seed decides the split") {
   const Corpus corpus = corpus_of({100, 100});
-  CHECK(split_corpus(corpus, {.seed = 1}).test == split_corpus(corpus, {.seed = 1}).test);
-  CHECK(split_corpus(corpus, {.seed = 1}).test != split_corpus(corpus, {.seed = 2}).test);
+  CHECK(split_by_class(corpus, {.seed = 1}).test == split_by_class(corpus, {.seed = 1}).test);
+  CHECK(split_by_class(corpus, {.seed = 1}).test != split_by_class(corpus, {.seed = 2}).test);
 }
 
 TEST_CASE("a fraction of 0 turns that part off") {
-  const CorpusSplit split = split_corpus(corpus_of({50, 50}), {.valid_fraction = 0});
+  const Split split = split_by_class(corpus_of({50, 50}), {.valid_fraction = 0});
   CHECK(split.valid.empty());
   CHECK(split.test.size() == 10);
 }
 
 TEST_CASE("equal texts stay on one side, even under different labels") {
   const Corpus corpus = corpus_of({150, 150}, 70);
-  const CorpusSplit split = split_corpus(corpus, {});
+  const Split split = split_by_class(corpus, {});
   std::size_t texts = 0;
   for (const Numbers& part : {split.train, split.valid, split.test}) {
     std::set<std::uint64_t> hashes;
@@ -73,7 +72,7 @@ TEST_CASE("groups stay on one side, and so do groups that share a text") {
   Corpus corpus = corpus_of({200, 200}, 390);  // the first ten rows' texts come again at the end
   for (std::int64_t row = 0; row < 400; ++row) corpus.groups.push_back(1 + row / 5);
   for (const std::uint64_t seed : {1, 2, 3, 4, 5}) {
-    const CorpusSplit split = split_corpus(corpus, {0.3, 0.3, seed});
+    const Split split = split_by_class(corpus, {0.3, 0.3, seed});
     std::size_t groups = 0;
     std::size_t texts = 0;
     for (const Numbers& part : {split.train, split.valid, split.test}) {
@@ -94,17 +93,17 @@ TEST_CASE("groups stay on one side, and so do groups that share a text") {
 
 TEST_CASE("every class keeps a training row") {
   const Corpus corpus = corpus_of({1, 2, 3});
-  const CorpusSplit split = split_corpus(corpus, {.valid_fraction = 0.45, .test_fraction = 0.5});
+  const Split split = split_by_class(corpus, {.valid_fraction = 0.45, .test_fraction = 0.5});
   CHECK(class_sizes(corpus, split.train) == Numbers{1, 1, 1});
 }
 
 TEST_CASE("a small class gives a test row and then a validation row, while two rows remain") {
   const Corpus corpus = corpus_of({1000, 4, 3, 2});
-  const CorpusSplit split = split_corpus(corpus, {});
+  const Split split = split_by_class(corpus, {});
   CHECK(class_sizes(corpus, split.test) == Numbers{100, 1, 1, 0});
   CHECK(class_sizes(corpus, split.valid) == Numbers{100, 1, 0, 0});
   CHECK(class_sizes(corpus, split.train) == Numbers{800, 2, 2, 2});
-  CHECK(class_sizes(corpus, split_corpus(corpus, {.test_fraction = 0}).valid) ==
+  CHECK(class_sizes(corpus, split_by_class(corpus, {.test_fraction = 0}).valid) ==
         Numbers{100, 1, 1, 0});
 }
 
@@ -112,7 +111,7 @@ TEST_CASE("a small class whose texts are all repeated gives the least repeated o
   Corpus corpus = corpus_of({11, 100});
   std::ranges::copy(Numbers{0, 0, 0, 0, 0, 0, 1, 1, 1, 2, 2}, corpus.hashes.begin());
   for (const std::uint64_t seed : {1, 2, 3, 4, 5}) {
-    const CorpusSplit split = split_corpus(corpus, {.seed = seed});
+    const Split split = split_by_class(corpus, {.seed = seed});
     CHECK(class_sizes(corpus, split.test) == Numbers{2, 10});
     CHECK(class_sizes(corpus, split.valid) == Numbers{3, 10});
   }
@@ -120,7 +119,7 @@ TEST_CASE("a small class whose texts are all repeated gives the least repeated o
 
 TEST_CASE("impossible fractions are refused") {
   for (const double fraction : {-0.1, 0.9, std::nan("")}) {
-    check_refusal([&] { split_corpus(corpus_of({5, 5}), {.test_fraction = fraction}); },
+    check_refusal([&] { split_by_class(corpus_of({5, 5}), {.test_fraction = fraction}); },
                   {"::test_fraction"});
   }
 }

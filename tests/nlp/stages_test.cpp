@@ -30,7 +30,7 @@ TEST_CASE_FIXTURE(TwoFiles, "one reading serves several folds and recipes, with 
   const Recipe recipe = small("bilstm");
   const TextData texts(first, recipe);
   std::filesystem::remove(first.train[0]);
-  const auto words_of = [&](const CorpusSplit& fold, const Recipe& own) {
+  const auto words_of = [&](const Split& fold, const Recipe& own) {
     return fit_and_encode(texts, fold, own).model.dictionary().vocabularies.at(0).words();
   };
   using Words = std::vector<std::string>;

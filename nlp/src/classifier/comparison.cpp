@@ -141,7 +141,7 @@ class Referee {
   Backend& backend_;
   std::optional<TextData> texts_;
   double reading_seconds_ = 0;
-  CorpusSplit split_;
+  Split split_;
 };
 
 }  // namespace

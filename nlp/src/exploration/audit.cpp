@@ -12,7 +12,7 @@
 
 #include "exploration/tally.hpp"
 #include "gatework/io/printable.hpp"
-#include "gatework/nlp/split.hpp"
+#include "gatework/io/split.hpp"
 
 namespace gatework {
 namespace {
@@ -51,7 +51,7 @@ class Auditor {
  public:
   Auditor(const Corpus& corpus, std::uint64_t seed)
       : corpus_(corpus),
-        split_(split_corpus(
+        split_(split_by_class(
             corpus, {.valid_fraction = 0, .test_fraction = 0.4, .seed = seed, .by_groups = false})),
         by_class_(corpus.classes.size()) {
     for (const Row row : split_.train) by_class_[corpus.labels[row]].push_back(row);
@@ -234,7 +234,7 @@ class Auditor {
   }
 
   const Corpus& corpus_;
-  CorpusSplit split_;
+  Split split_;
   std::vector<std::vector<Row>> by_class_;  // of the rows that rules are fitted on
   Label commonest_ = 0;
   double most_gain_ = 0;

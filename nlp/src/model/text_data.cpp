@@ -50,35 +50,10 @@ bool TextData::suits(const Recipe& recipe) const {
   return recipe.reading_rules() == rules && recipe.separates_columns() == schema.separate_columns;
 }
 
-CorpusSplit split_rows(const TextData& texts, const Recipe& recipe) {
-  const DataSources& sources = texts.sources;
-  const Corpus& corpus = texts.corpus;
-  const SplitOptions options = {
-      sources.valid.empty() ? sources.valid_fraction.value_or(recipe.valid_fraction) : 0,
-      sources.test.empty() ? sources.test_fraction.value_or(recipe.test_fraction) : 0,
-      recipe.training.seed};
-  CorpusSplit split = split_corpus(corpus, options);
-  const auto check = [&](std::span<const std::int64_t> rows, double fraction, const char* part) {
-    if (fraction == 0) return;
-    const bool is_grouped = !sources.options.split_by.empty();
-    if (is_grouped && rows.empty()) {
-      throw Error(fmt::format(
-          "{}: its groups are too few or too large to give any {} rows while every class "
-          "keeps training rows; hold out a larger fraction, or choose a column with more values",
-          setting::split_by.with(excerpt(sources.options.split_by)), part));
-    }
-    std::vector<std::string> absent = corpus.classes;
-    for (const std::int64_t row : rows) absent[corpus.labels[row]].clear();
-    std::erase(absent, "");
-    if (absent.empty()) return;
-    split.warnings.push_back(
-        fmt::format("with {}, no {} row has the label {}",
-                    is_grouped ? "whole groups on one side" : "too few distinct texts to spare one",
-                    part, excerpts(absent)));
-  };
-  check(split.test, options.test_fraction, "test");
-  check(split.valid, options.valid_fraction, "validation");
-  return split;
+Split split_rows(const TextData& texts, const Recipe& recipe) {
+  const SplitOptions options = split_options(
+      texts.sources, {recipe.valid_fraction, recipe.test_fraction, recipe.training.seed});
+  return split_and_check(texts.corpus, options, texts.sources.options.split_by, "text");
 }
 
 }  // namespace gatework

@@ -37,7 +37,7 @@ void require_words(const TrainingData& data) {
       remedy));
 }
 
-void check_split(const TextData& texts, const CorpusSplit& split, const Recipe& recipe) {
+void check_split(const TextData& texts, const Split& split, const Recipe& recipe) {
   if (!texts.suits(recipe)) {
     throw Error(
         fmt::format("the recipe {} makes other tokens than those that were read; read the "
@@ -51,9 +51,8 @@ void check_split(const TextData& texts, const CorpusSplit& split, const Recipe& 
 }
 
 // For data that has its model and its training rows.
-void encode_the_rest(const TextData& texts, const CorpusSplit& split,
-                     Featurizer::Workspace& workspace, const TaskProgress& on_progress,
-                     TrainingData& data) {
+void encode_the_rest(const TextData& texts, const Split& split, Featurizer::Workspace& workspace,
+                     const TaskProgress& on_progress, TrainingData& data) {
   data.reports = texts.reports;
   data.reports[0].warnings.append_range(split.warnings);
   data.reports[0].cut_rows = data.train.count_cut();
@@ -95,7 +94,7 @@ std::vector<float> ModelDescription::class_shares() const {
   return shares;
 }
 
-TrainingData fit_and_encode(const TextData& texts, const CorpusSplit& split, const Recipe& recipe,
+TrainingData fit_and_encode(const TextData& texts, const Split& split, const Recipe& recipe,
                             const FeatureOptions& options) {
   check_split(texts, split, recipe);
   ModelDescription model = {recipe, texts.schema};
@@ -122,8 +121,8 @@ TrainingData fit_and_encode(const TextData& texts, const CorpusSplit& split, con
   return data;
 }
 
-TrainingData encode_for(const TextData& texts, const CorpusSplit& split,
-                        const ModelDescription& model, const FeatureOptions& options) {
+TrainingData encode_for(const TextData& texts, const Split& split, const ModelDescription& model,
+                        const FeatureOptions& options) {
   check_split(texts, split, model.recipe);
   if (texts.schema.classes != model.schema.classes) {
     throw Error("the data was read with other classes than the model's; read it for the model");

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "gatework/io/split.hpp"
 #include "gatework/nlp/examples.hpp"
 #include "gatework/nlp/row_facts.hpp"
 #include "gatework/nlp/tokenizer.hpp"
@@ -53,6 +54,7 @@ struct Corpus {
   RowFacts facts;                     // for the audit
 
   [[nodiscard]] std::int64_t size() const { return std::ssize(labels); }
+  operator LabelledRows() const { return {labels, classes, hashes, groups}; }
   // Adds a row's tokens and label, and nothing else. Unless `apart`, the texts are joined.
   void add(const Example& example, Tokenizer& tokenizer, bool apart);
 };

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "gatework/io/split.hpp"
 #include "gatework/nlp/audit.hpp"
 #include "gatework/nlp/featurizer.hpp"
-#include "gatework/nlp/split.hpp"
 
 namespace gatework {
 
@@ -57,7 +57,7 @@ class TextData {
 };
 
 // Holds out the recipe's fractions, or the sources' own.
-CorpusSplit split_rows(const TextData& texts, const Recipe& recipe);
+Split split_rows(const TextData& texts, const Recipe& recipe);
 
 struct TrainingData {
   ModelDescription model;  // whose recipe is fitted to the classes and the vectors
@@ -70,11 +70,11 @@ struct TrainingData {
 };
 
 // For a new model, whose Featurizer is fitted to the split's training rows.
-TrainingData fit_and_encode(const TextData& texts, const CorpusSplit& split, const Recipe& recipe,
+TrainingData fit_and_encode(const TextData& texts, const Split& split, const Recipe& recipe,
                             const FeatureOptions& options = {});
 // For a model that exists already, with its own Featurizer.
-TrainingData encode_for(const TextData& texts, const CorpusSplit& split,
-                        const ModelDescription& model, const FeatureOptions& options = {});
+TrainingData encode_for(const TextData& texts, const Split& split, const ModelDescription& model,
+                        const FeatureOptions& options = {});
 
 // A recipe with an [encoder] needs a Backend, which must outlive the result. Each text is encoded
 // here, once.

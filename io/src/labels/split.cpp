@@ -1,4 +1,4 @@
-#include "gatework/nlp/split.hpp"
+#include "gatework/io/split.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +8,8 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
+#include "gatework/core/large_vector.hpp"
+#include "gatework/io/printable.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/kernels/wording.hpp"
 
@@ -23,37 +25,37 @@ struct Ticket {
   std::int32_t label = 0;
 };
 
-// For each row, the lowest hash among the rows that it is tied to, by text or by group.
-LargeVector<std::uint64_t> find_ties(const Corpus& corpus) {
-  if (std::ranges::all_of(corpus.groups, std::logical_not())) return corpus.hashes;
-  std::vector<std::int64_t> parent = all_rows(corpus);
+// For each row, the lowest hash among the rows that it is tied to, by contents or by group.
+LargeVector<std::uint64_t> find_ties(const LabelledRows& rows) {
+  if (std::ranges::all_of(rows.groups, std::logical_not())) return {std::from_range, rows.hashes};
+  auto parent = std::views::iota(std::int64_t{0}, rows.size()) | std::ranges::to<std::vector>();
   const auto root_of = [&parent](std::int64_t row) {
     while (parent[row] != row) row = parent[row] = parent[parent[row]];
     return row;
   };
-  for (const auto* keys : {&corpus.hashes, &corpus.groups}) {
+  for (const auto* keys : {&rows.hashes, &rows.groups}) {
     std::unordered_map<std::uint64_t, std::int64_t> first_row;
-    for (std::int64_t row = 0; row < corpus.size(); ++row) {
-      if (keys == &corpus.groups && corpus.groups[row] == 0) continue;
+    for (std::int64_t row = 0; row < rows.size(); ++row) {
+      if (keys == &rows.groups && rows.groups[row] == 0) continue;
       std::int64_t low = root_of(first_row.try_emplace((*keys)[row], row).first->second);
       std::int64_t high = root_of(row);
-      if (corpus.hashes[high] < corpus.hashes[low]) std::swap(low, high);
+      if (rows.hashes[high] < rows.hashes[low]) std::swap(low, high);
       parent[high] = low;
     }
   }
-  LargeVector<std::uint64_t> ties(corpus.size());
-  for (std::int64_t row = 0; row < corpus.size(); ++row) ties[row] = corpus.hashes[root_of(row)];
+  LargeVector<std::uint64_t> ties(rows.size());
+  for (std::int64_t row = 0; row < rows.size(); ++row) ties[row] = rows.hashes[root_of(row)];
   return ties;
 }
 
 // Sorting by a seeded hash shuffles the rows and brings tied ones together.
-std::vector<Ticket> shuffle(const Corpus& corpus, std::span<const std::uint64_t> ties,
+std::vector<Ticket> shuffle(const LabelledRows& rows, std::span<const std::uint64_t> ties,
                             std::uint64_t seed) {
   std::vector<Ticket> tickets;
-  tickets.reserve(corpus.size());
+  tickets.reserve(rows.size());
   for (const std::uint64_t tie : ties) {
     const std::int64_t row = std::ssize(tickets);
-    tickets.push_back({XXH64(&tie, sizeof tie, seed), row, corpus.labels[row]});
+    tickets.push_back({XXH64(&tie, sizeof tie, seed), row, rows.labels[row]});
   }
   std::ranges::sort(tickets, {}, &Ticket::draw);
   return tickets;
@@ -130,8 +132,7 @@ class SplitPart {
 
 }  // namespace
 
-CorpusSplit split_corpus(const Corpus& corpus, const SplitOptions& options) {
-  const auto [valid_fraction, test_fraction, seed, by_groups] = options;
+void SplitOptions::check() const {
   const bool possible =
       valid_fraction >= 0 && test_fraction >= 0 && valid_fraction + test_fraction < 1;
   if (!possible) {
@@ -139,15 +140,26 @@ CorpusSplit split_corpus(const Corpus& corpus, const SplitOptions& options) {
                             setting::valid_fraction.with(fmt::format("{}", valid_fraction)),
                             setting::test_fraction.with(fmt::format("{}", test_fraction))));
   }
+}
 
-  Quota spare(corpus.classes.size());
-  for (const std::int32_t label : corpus.labels) ++spare[label];
+SplitOptions split_options(const DataSources& sources, SplitOptions recipe) {
+  return {sources.valid.empty() ? sources.valid_fraction.value_or(recipe.valid_fraction) : 0,
+          sources.test.empty() ? sources.test_fraction.value_or(recipe.test_fraction) : 0,
+          recipe.seed};
+}
+
+Split split_by_class(const LabelledRows& rows, const SplitOptions& options) {
+  const auto [valid_fraction, test_fraction, seed, by_groups] = options;
+  options.check();
+
+  Quota spare(rows.classes.size());
+  for (const std::int32_t label : rows.labels) ++spare[label];
   SplitPart test(test_fraction, spare);
   SplitPart valid(valid_fraction, spare);
   for (std::int64_t& size : spare) --size;
 
-  const std::vector<Ticket> tickets =
-      shuffle(corpus, by_groups ? find_ties(corpus) : corpus.hashes, seed);
+  const std::vector<Ticket> tickets = shuffle(
+      rows, by_groups ? std::span<const std::uint64_t>(find_ties(rows)) : rows.hashes, seed);
   std::vector<Group> train;
   const auto are_tied = [](const Ticket& a, const Ticket& b) { return a.draw == b.draw; };
   for (const Group group : tickets | std::views::chunk_by(are_tied)) {
@@ -158,6 +170,33 @@ CorpusSplit split_corpus(const Corpus& corpus, const SplitOptions& options) {
   test.take_absent_classes(train, spare);
   valid.take_absent_classes(train, spare);
   return {rows_of(train), rows_of(valid.groups()), rows_of(test.groups())};
+}
+
+Split split_and_check(const LabelledRows& rows, const SplitOptions& options,
+                      const std::string& split_by, std::string_view noun) {
+  Split split = split_by_class(rows, options);
+  const auto check = [&](std::span<const std::int64_t> own, double fraction, const char* part) {
+    if (fraction == 0) return;
+    const bool is_grouped = !split_by.empty();
+    if (is_grouped && own.empty()) {
+      throw Error(fmt::format(
+          "{}: its groups are too few or too large to give any {} rows while every class "
+          "keeps training rows; hold out a larger fraction, or choose a column with more values",
+          setting::split_by.with(excerpt(split_by)), part));
+    }
+    std::vector<std::string> absent(std::from_range, rows.classes);
+    for (const std::int64_t row : own) absent[rows.labels[row]].clear();
+    std::erase(absent, "");
+    if (absent.empty()) return;
+    split.warnings.push_back(
+        fmt::format("with {}, no {} row has the label {}",
+                    is_grouped ? "whole groups on one side"
+                               : fmt::format("too few distinct {}s to spare one", noun),
+                    part, excerpts(absent)));
+  };
+  check(split.test, options.test_fraction, "test");
+  check(split.valid, options.valid_fraction, "validation");
+  return split;
 }
 
 }  // namespace gatework
