@@ -56,9 +56,7 @@ Evaluation Classifier::fill_scorecard(std::span<const TrainingData* const> data)
   const bool has_test = data[0]->test.size() > 0;
   if (!has_test && data[0]->valid.size() == 0) return test;
   const Evaluation scored = has_test ? test : evaluate(part_of(data, &TrainingData::valid));
-  const ConfusionMatrix& confusion = scored.confusion();
-  ensemble_.scorecard = {confusion.total(), confusion.accuracy(), confusion.majority_rate(),
-                         has_test, scored.gaps()};
+  ensemble_.scorecard = Scorecard::of(scored, has_test);
   return test;
 }
 

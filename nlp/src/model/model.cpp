@@ -60,19 +60,6 @@ void read_data_entry(const SafetensorsFile& file, ModelDescription& model) {
   }
 }
 
-std::optional<Scorecard> read_scorecard(const SafetensorsFile& file) try {
-  if (file.metadata("scorecard").empty()) return std::nullopt;
-  const Json card = Json::parse(file.metadata("scorecard"));
-  const std::vector<std::string> none;
-  return Scorecard{card.at("rows"),
-                   card.at("accuracy"),
-                   card.at("majority_rate"),
-                   card.at("on_test_rows"),
-                   {card.value("without_rows", none), card.value("never_predicted", none)}};
-} catch (const Json::exception&) {
-  file.fail("its scorecard cannot be read");
-}
-
 SafetensorsWriter contents_of(const Model& model) {
   const Json data = {{"text_columns", model.schema.text},
                      {"label_column", model.schema.label},
@@ -133,14 +120,7 @@ SafetensorsWriter Ensemble::contents() const {
   writer.set_metadata("format", format_name);
   if (!fingerprint.empty()) writer.set_metadata("fingerprint", fingerprint);
   writer.set_metadata("format_version", format_version);
-  if (!scorecard) return writer;
-  const Json card = {{"rows", scorecard->rows},
-                     {"accuracy", scorecard->accuracy},
-                     {"majority_rate", scorecard->majority_rate},
-                     {"on_test_rows", scorecard->on_test_rows},
-                     {"without_rows", scorecard->gaps.without_rows},
-                     {"never_predicted", scorecard->gaps.never_predicted}};
-  writer.set_metadata("scorecard", card.dump());
+  if (scorecard) scorecard->write(writer);
   return writer;
 }
 
@@ -151,7 +131,7 @@ void Ensemble::check_destination(const std::string& path) {
 Ensemble Ensemble::load(const std::string& path, Backend& backend, const LoadOptions& options) {
   const SafetensorsFile file(path);
   check_format(file);
-  Ensemble ensemble = {.scorecard = read_scorecard(file),
+  Ensemble ensemble = {.scorecard = Scorecard::read(file),
                        .fingerprint = file.metadata("fingerprint")};
   std::vector<Model>& models = ensemble.models;
   if (!file.has("blend_weights")) {

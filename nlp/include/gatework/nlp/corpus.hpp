@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "gatework/io/evaluation.hpp"
 #include "gatework/io/split.hpp"
 #include "gatework/nlp/examples.hpp"
 #include "gatework/nlp/row_facts.hpp"
@@ -22,12 +23,6 @@ struct TokenRows {
   }
   // Ends a row whose tokens have been appended.
   void close_row() { offsets.push_back(std::ssize(tokens)); }
-};
-
-// Enough of a row for a person to know it by.
-struct Passage {
-  std::string place;  // file:line
-  std::string text;   // its beginning
 };
 
 class Passages {

@@ -2,7 +2,7 @@
 // so a copy is cheap and any thread may read one. A Classifier adds one thread's working memory.
 #pragma once
 
-#include "gatework/nlp/evaluation.hpp"
+#include "gatework/io/evaluation.hpp"
 #include "gatework/nlp/scorer.hpp"
 
 namespace gatework {
@@ -16,20 +16,6 @@ struct Model : ModelDescription {
 
   // That of its layers and its encoder. A classic learner alone has fp32.
   [[nodiscard]] Precision precision() const;
-};
-
-// How a classifier did on rows that it had not learnt from.
-struct Scorecard {
-  std::int64_t rows = 0;
-  double accuracy = 0;
-  double majority_rate = 0;
-  bool on_test_rows = true;  // or else on those for validation
-  ClassGaps gaps;
-
-  [[nodiscard]] const char* kind_of_row() const {
-    return on_test_rows ? "test row" : "validation row";
-  }
-  [[nodiscard]] std::vector<std::string> warnings() const { return gaps.warnings(kind_of_row()); }
 };
 
 // What a model file holds: one Model, or a blend of several. docs/model-file.md has the format.

@@ -1,4 +1,4 @@
-#include "gatework/nlp/evaluation.hpp"
+#include "gatework/io/evaluation.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "gatework/core/metrics.hpp"
-#include "gatework/nlp/corpus.hpp"
+#include "gatework/core/safetensors.hpp"
+#include "gatework/io/reading.hpp"
 
 namespace gatework {
 
@@ -18,6 +19,12 @@ struct Prediction {
   // training rows.
   bool uninformed = false;
   bool cut = false;  // at the recipe's token limit, so that its end was not read at all
+};
+
+// Enough of a row for a person to know it by.
+struct Passage {
+  std::string place;  // file:line
+  std::string text;   // its beginning
 };
 
 struct Mistake {
@@ -65,6 +72,25 @@ class Evaluation {
   Outcomes outcomes_;
   std::vector<Mistake> mistakes_;
   std::int64_t uninformed_ = 0;
+};
+
+// How a classifier did on rows that it had not learnt from.
+struct Scorecard {
+  std::int64_t rows = 0;
+  double accuracy = 0;
+  double majority_rate = 0;
+  bool on_test_rows = true;  // or else on those for validation
+  ClassGaps gaps;
+
+  static Scorecard of(const Evaluation& scored, bool on_test_rows);
+  // A model file may have none.
+  static std::optional<Scorecard> read(const SafetensorsFile& file);
+  void write(SafetensorsWriter& writer) const;
+
+  [[nodiscard]] const char* kind_of_row() const {
+    return on_test_rows ? "test row" : "validation row";
+  }
+  [[nodiscard]] std::vector<std::string> warnings() const { return gaps.warnings(kind_of_row()); }
 };
 
 }  // namespace gatework
