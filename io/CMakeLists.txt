@@ -10,6 +10,8 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp)
 gatework_library(io ${sources})
+file(GLOB recipes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/data/recipes/*.toml)
+gatework_embed(gatework_io recipes ${recipes})
 target_link_libraries(gatework_io
   PUBLIC gatework::core
   PRIVATE Iconv::Iconv $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PkgConfig::archive PkgConfig::pugixml

@@ -9,8 +9,6 @@ file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp)
 list(FILTER sources EXCLUDE REGEX http_module)
 gatework_library(nlp ${sources})
 gatework_embed(gatework_nlp stop_words ${PROJECT_SOURCE_DIR}/data/stop-words.txt)
-file(GLOB recipes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/data/recipes/*.toml)
-gatework_embed(gatework_nlp recipes ${recipes})
 target_link_libraries(gatework_nlp
   PUBLIC gatework::io
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>

@@ -8,9 +8,10 @@ namespace gatework::cli {
 void run(const Recipes& command) {
   if (command.name) return fmt::print("{}", built_in_recipe(*command.name).toml);
   TextTable table = {.text_columns = 2};
-  for (const BuiltInRecipe& recipe : built_in_recipes()) {
-    const std::string name(recipe.name);
-    table.rows.push_back({name, parse_recipe(recipe.toml, name).description});
+  for (std::size_t task = 0; task < task_names.size(); ++task) {
+    for (const auto& [name, toml] : built_in_recipes(static_cast<TaskKind>(task))) {
+      table.rows.push_back({std::string(name), RecipeFile(toml, "").description()});
+    }
   }
   print(table);
 }

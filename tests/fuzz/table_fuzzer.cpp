@@ -9,8 +9,8 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
                                    .encoding = size % 11 == 0 ? "utf-16" : "",
                                    .escape = size % 13 == 0}};
   if (size % 5 == 0) options = {.text = {"1"}, .label = "2", .table = {.header = false}};
-  const Recipe recipe = {
-      .text = {.tokens = static_cast<TokenKind>(size / 3 % token_kind_names.size())}};
+  Recipe recipe;
+  recipe.text.tokens = static_cast<TokenKind>(size / 3 % token_kind_names.size());
   return test::try_reading({data, size}, [&](const std::string& path) {
     const Exploration found = explore({path}, options, recipe);
     std::int64_t rows = 0;

@@ -67,6 +67,7 @@ void read_section(const toml::node& node, const Section& section,
   for (const auto& [name, value] : *table) {
     if (std::ranges::contains(tables, name.str())) continue;
     if (name == "kind" && !section.kind.empty()) continue;
+    if (name == "task" && section.name.empty()) continue;
     const std::string where = place(name.source());
     set_key(find_key(section, name, where, tables), value, where);
   }
@@ -158,6 +159,22 @@ std::string RecipeFile::text_at(const std::string& path) {
   }
   return text;
 }
+
+TaskKind RecipeFile::task() const {
+  TaskKind task = TaskKind::text;
+  if (const toml::node* node = parsed_->top.get("task")) {
+    set_key({"task", Key::Choice(task, task_names)}, *node, place(node->source()));
+  }
+  return task;
+}
+
+void RecipeFile::require_task(TaskKind wanted) const {
+  if (task() == wanted) return;
+  fail(fmt::format("this is a recipe for {}, and one for {} is needed here", model_noun(task()),
+                   model_noun(wanted)));
+}
+
+std::string RecipeFile::description() const { return parsed_->top["description"].value_or(""); }
 
 bool RecipeFile::has(std::string_view table) const { return parsed_->top.contains(table); }
 

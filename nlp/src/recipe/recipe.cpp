@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <limits>
 
 #include <fmt/format.h>
 
@@ -12,12 +13,6 @@
 
 namespace gatework {
 namespace {
-
-constexpr BuiltInRecipe built_in[] = {
-#include <limits>
-
-#include "recipes.inc"
-};
 
 // Each key is declared once, here, for reading, writing and changing.
 
@@ -82,39 +77,12 @@ std::vector<Key> keys_of(LearnerSettings& learner) {
           {"folds", &learner.folds, 2, 1000}};
 }
 
-std::vector<Key> adam_keys(Recipe& recipe) {
-  TrainingSettings& training = recipe.training;
-  return {{"batch_size", &training.batch_size, 1, max_int},
-          {"length_pool", &training.length_pool, 0, max_int},
-          {"learning_rate", &training.adam.learning_rate, 1e-30, 1e30},
-          {"beta1", &training.adam.beta1, 0, 0.999999},
-          {"beta2", &training.adam.beta2, 0, 0.999999},
-          {"epsilon", &training.adam.epsilon, 1e-30, 1},
-          {"epsilon_after_correction", &training.adam.epsilon_after_correction},
-          {"update_all_rows", &training.adam.update_all_rows},
-          {"clip_norm", &training.adam.clip_norm, 0, 1e15},
-          {"weight_decay", &training.adam.weight_decay, 0, 1000},
-          {"learning_rate_decay", &training.learning_rate_decay, 1e-3, 1},
-          {"class_weights", &recipe.class_weights},
-          {"always_softmax", &recipe.always_softmax},
-          {"averaging", &training.averaging, 0, 1},
-          {"patience", &training.patience, 0, max_int},
-          {"min_steps", &training.min_steps, 0, max_int},
-          {"min_gain", &training.min_gain, 0, 1000},
-          {"max_batch_tokens", &training.max_batch_tokens, 1, max_int}};
-}
-
 std::vector<Key> training_keys(Recipe& recipe) {
-  TrainingSettings& training = recipe.training;
   auto* learner = recipe.find<LearnerSettings>();
-  std::vector<Key> keys = {
-      {"epochs", learner != nullptr ? &learner->epochs : &training.epochs, 1, max_int},
-      {"seed", &training.seed, 0, std::numeric_limits<std::uint32_t>::max()},
-      {"valid_fraction", &recipe.valid_fraction, 0, 1},
-      {"test_fraction", &recipe.test_fraction, 0, 1},
-      {"calibrate", &training.calibrate},
-      {"precision", Key::Choice(recipe.precision, precision_names)}};
-  if (learner == nullptr) keys.append_range(adam_keys(recipe));
+  if (learner != nullptr) return recipe.common_keys(learner->epochs);
+  std::vector<Key> keys = recipe.network_keys();
+  keys.append_range(recipe.class_keys());
+  keys.push_back({"always_softmax", &recipe.always_softmax});
   return keys;
 }
 
@@ -139,14 +107,6 @@ std::vector<Section> sections_of(Recipe& recipe) {
 
 bool names_a_file(const Recipe& recipe) {
   return recipe.stop_list != "none" && recipe.stop_list != "english";
-}
-
-// A built-in name has no dot or slash, and wins over a file that is named as it is.
-bool is_path(const std::string& name) {
-  if (std::ranges::contains(built_in, name, &BuiltInRecipe::name)) return false;
-  std::error_code unreadable;
-  return name.find_first_of("./") != std::string::npos ||
-         std::filesystem::is_regular_file(name, unreadable);
 }
 
 // With the parts that the tables call for, and none of their keys read yet.
@@ -179,19 +139,9 @@ Recipe outline_of(const RecipeFile& file) {
   return recipe;
 }
 
-Recipe read_recipe_file(const std::filesystem::path& path) {
-  Recipe recipe = parse_recipe(RecipeFile::text_at(path), path);
-  if (names_a_file(recipe)) recipe.stop_list = path.parent_path() / recipe.stop_list;
-  return recipe;
-}
-
 void apply_changes(std::span<const std::string> changes, Recipe& recipe) {
   for (const std::string& change : changes) apply_change(change, sections_of(recipe));
-  if (recipe.precision == Precision::int8 && recipe.find<EncoderRules>() == nullptr) {
-    throw Error(
-        "the precision int8 is for prediction and frozen encoders; train in mixed or fp32, and "
-        "ask for int8 when you predict");
-  }
+  if (recipe.find<EncoderRules>() == nullptr) require_trainable(recipe.precision);
 }
 
 void read_stop_list(Recipe& recipe) {
@@ -206,25 +156,11 @@ void read_stop_list(Recipe& recipe) {
 
 }  // namespace
 
-std::span<const BuiltInRecipe> built_in_recipes() { return built_in; }
-
-const BuiltInRecipe& built_in_recipe(std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const BuiltInRecipe& recipe : built_in) {
-    if (recipe.name == name) return recipe;
-    names.push_back(recipe.name);
-  }
-  throw Error(
-      fmt::format("there is no built-in recipe {}, only {}; or give the path of a .toml file",
-                  excerpt(name), fmt::join(names, ", ")));
-}
-
 Recipe load_recipe(const std::string& name_or_path, std::span<const std::string> changes) {
-  Recipe recipe = is_path(name_or_path)
-                      ? read_recipe_file(name_or_path)
-                      : parse_recipe(built_in_recipe(name_or_path).toml, name_or_path);
-  if (recipe.name.empty())
-    recipe.name = printable(std::filesystem::path(name_or_path).stem().string());
+  const RecipeSource source = find_recipe(name_or_path);
+  Recipe recipe = parse_recipe(source.toml, name_or_path);
+  if (names_a_file(recipe)) recipe.stop_list = source.folder / recipe.stop_list;
+  if (recipe.name.empty()) recipe.name = source.name;
   apply_changes(changes, recipe);
   read_stop_list(recipe);
   return recipe;
@@ -247,6 +183,7 @@ Recipe parse_recipe(std::string_view toml, const std::string& origin) {
   constexpr std::string_view tables[] = {"text",   "vocabulary", "tfidf",   "encoder",
                                          "layers", "ngrams",     "learner", "training"};
   const RecipeFile file(toml, origin);
+  file.require_task(TaskKind::text);
   Recipe recipe = outline_of(file);
   file.read(sections_of(recipe), tables);
   return recipe;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gatework/core/layer_spec.hpp"
+#include "gatework/io/task.hpp"
 
 namespace gatework {
 
@@ -29,6 +30,10 @@ class RecipeFile {
   // The TOML at a path.
   static std::string text_at(const std::string& path);
 
+  // By its key `task`. A text classifier's recipe needs none.
+  [[nodiscard]] TaskKind task() const;
+  void require_task(TaskKind wanted) const;
+  [[nodiscard]] std::string description() const;
   [[nodiscard]] bool has(std::string_view table) const;
   // The kinds of its [[layers]], with no keys read yet. Each is a registered one, or the task's
   // own.

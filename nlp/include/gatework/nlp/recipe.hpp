@@ -11,7 +11,7 @@
 
 #include "gatework/core/layers/embedding.hpp"
 #include "gatework/core/learners.hpp"
-#include "gatework/core/trainer.hpp"
+#include "gatework/io/recipes.hpp"
 #include "gatework/nlp/tokenizer.hpp"
 
 namespace gatework {
@@ -91,23 +91,14 @@ struct EncoderRules {
 // A text becomes embeddings, TF-IDF weights or an encoder's vector. The first go to layers, the
 // second to a linear learner, and the third to either.
 using FeatureRules = std::variant<EmbeddingRules, TfidfRules, EncoderRules>;
-using Layers = std::vector<LayerSpec>;
 using ScorerRules = std::variant<Layers, LearnerSettings>;
 
-struct Recipe {
-  std::string name;
-  std::string description;
+struct Recipe : RecipeBase {
   TextRules text;
   std::string stop_list = "none";  // where text.stop_words came from: "none", "english" or a file
   FeatureRules features;
   ScorerRules scorer;
-  TrainingSettings training;
-  std::string class_weights = "none";     // or "balanced", or pairs such as "fake=2,real=1"
-  bool always_softmax = false;            // two classes get two logits, not one
-  Precision precision = Precision::fp32;  // of the layers and the encoder
-  // The shares of the rows to hold out, unless the caller says otherwise.
-  double valid_fraction = 0.1;
-  double test_fraction = 0.1;
+  bool always_softmax = false;  // two classes get two logits, not one
 
   // Its `features` or its `scorer`, if they are of this kind, and otherwise null.
   template <class Rules>
@@ -128,15 +119,6 @@ struct Recipe {
   // For a Tokenizer: these keep the case or the end of a text where a later stage needs them.
   [[nodiscard]] TextRules reading_rules() const;
 };
-
-struct BuiltInRecipe {
-  std::string_view name;
-  std::string_view toml;
-};
-
-std::span<const BuiltInRecipe> built_in_recipes();
-// Throws, listing the names, if there is none of this name.
-const BuiltInRecipe& built_in_recipe(std::string_view name);
 
 // A built-in recipe or a file, with its stop words read. Each change has the form KEY=VALUE,
 // as in "training.epochs=5" or "lstm1.hidden=64". One that names a list adds an entry to it.
