@@ -145,6 +145,22 @@ void SafetensorsWriter::write(const std::string& path, bool sync) const {
 
 SafetensorsFile::SafetensorsFile(std::string path, std::string remedy)
     : path_(std::move(path)), remedy_(std::move(remedy)) {
+  open_header();
+  if (has_checksum() && !ends_with_own_hash(bytes_)) {
+    fail("its checksum does not match, so it has been altered since it was written");
+  }
+}
+
+std::string SafetensorsFile::peek(const std::string& path, const std::string& key) try {
+  SafetensorsFile file;
+  file.path_ = path;
+  file.open_header();
+  return file.metadata(key);
+} catch (const Error&) {
+  return {};
+}
+
+void SafetensorsFile::open_header() {
   map_file();
   std::uint64_t header_size = 0;
   std::memcpy(&header_size, bytes_.data(), prefix_size);
@@ -155,9 +171,6 @@ SafetensorsFile::SafetensorsFile(std::string path, std::string remedy)
     read_header({rest.data(), header_size}, rest.subspan(header_size));
   } catch (const Json::exception&) {
     fail("its header is not the JSON that the format calls for");
-  }
-  if (has_checksum() && !ends_with_own_hash(bytes_)) {
-    fail("its checksum does not match, so it has been altered since it was written");
   }
 }
 

@@ -1,12 +1,8 @@
 // A Classifier's training, and the care of the file that it ends in.
-#include <filesystem>
-
 #include <fmt/format.h>
 
 #include "gatework/core/digest.hpp"
-#include "gatework/core/replacement_file.hpp"
 #include "gatework/kernels/error.hpp"
-#include "gatework/kernels/wording.hpp"
 #include "gatework/nlp/classifier.hpp"
 
 namespace gatework {
@@ -48,11 +44,6 @@ void require_own_features(const ModelDescription& own, const ModelDescription& g
       "model from it with Classifier::create, or encode the texts for this one with encode_for");
 }
 
-// Every rank must call it.
-bool as_first_rank_says(Ranks* ranks, bool own) {
-  return ranks == nullptr ? own : ranks->gather<int>(std::array{own ? 1 : 0}).front() == 1;
-}
-
 }  // namespace
 
 TrainingResult Classifier::train(const TrainingData& data, const TrainingOptions& options) {
@@ -85,53 +76,22 @@ TrainingResult Classifier::conclude(Learning learning, const TrainingData& data)
   return result;
 }
 
-bool Classifier::adopt_finished(const TrainingData& data, const std::string& path) {
-  std::error_code missing;
-  if (models()[0].scorer->network() != nullptr &&
-      std::filesystem::exists(checkpoint_of(path), missing)) {
-    return false;
-  }
-  if (std::filesystem::file_size(path, missing) == 0 || missing) return false;
-  const std::string found =
-      SafetensorsFile(path, advice("leave out {} to replace it", {setting::resume.name()}))
-          .metadata("fingerprint");
-  if (found != fingerprint_of(data, ensemble_.fingerprint)) {
-    throw Error(fmt::format(
-        "{1} is a finished model {2}, and {0} cannot add to one: it only continues an "
-        "interrupted run. To update the model, train on its old rows and the new together; to "
-        "replace it, leave out {0}",
-        setting::resume.name(), path,
-        found.empty() ? "that does not record its data and settings"
-                      : "from other data or settings"));
-  }
-  *this = load(path, *backend_);
-  return true;
-}
-
 TrainingResult Classifier::train_and_save(const TrainingData& data, const std::string& path,
                                           TrainingOptions options, const PathLock* lock) {
-  options.checkpointing.path = checkpoint_of(path);
   options.checkpointing.settings = settings_of(models()[0]);
-  const bool leads = options.ranks == nullptr || options.ranks->in_job().rank == 0;
-  std::optional<PathLock> own_lock;
-  if (leads) check_destination(path);
-  if (leads && lock == nullptr) own_lock.emplace(path);
-  const bool is_finished = leads && options.checkpointing.resume && adopt_finished(data, path);
-  if (as_first_rank_says(options.ranks, is_finished)) {
-    TrainingResult result = leads ? conclude({}, data) : TrainingResult{{}, Evaluation(classes())};
-    result.was_finished = true;
-    return result;
-  }
-  if (!leads) return train(data, options);
-
-  const bool is_network = models()[0].scorer->network() != nullptr;
-  std::optional<ReplacementFile> room;
-  if (is_network) room.emplace(path).reserve(file_size() + 4096);
-  TrainingResult result = train(data, options);
-  room.reset();
-  save(path);
-  std::error_code harmless;
-  if (is_network) std::filesystem::remove(options.checkpointing.path, harmless);
+  TrainingResult result = {{}, Evaluation(classes())};
+  const bool was_finished =
+      train_into_file(path, std::move(options), lock,
+                      {.network_bytes = models()[0].scorer->network() == nullptr ? 0 : file_size(),
+                       .fingerprint = [&] { return fingerprint_of(data, ensemble_.fingerprint); },
+                       .train = [&](const TrainingOptions& all) { result = train(data, all); },
+                       .save = [&] { save(path); },
+                       .load =
+                           [&] {
+                             *this = load(path, *backend_);
+                             result = conclude({}, data);
+                           }});
+  result.was_finished = was_finished;
   return result;
 }
 

@@ -13,26 +13,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr const char* format_name = "gatework";
-constexpr const char* format_version = "2";
-// It has no type of label and no gaps in its scorecard.
-constexpr const char* first_format_version = "1";
-
 std::string part_name(std::size_t number) { return fmt::format("part{}.", number + 1); }
-
-void check_format(const SafetensorsFile& file) {
-  if (file.metadata("format") != format_name) {
-    throw Error(fmt::format("{} is a safetensors file, but not a gatework model", file.path()));
-  }
-  const std::string version(file.metadata("format_version"));
-  if (version != format_version && version != first_format_version) {
-    throw Error(
-        fmt::format("{} has format version {} and this gatework reads up to version {}; use a "
-                    "newer gatework",
-                    file.path(), excerpt(version), format_version));
-  }
-  if (!file.has_checksum()) file.fail("it has no checksum");
-}
 
 LabelType label_type_named(const SafetensorsFile& file, const std::string& name) {
   const auto* found = std::ranges::find(label_type_names, name);
@@ -117,20 +98,13 @@ SafetensorsWriter Ensemble::contents() const {
     writer.add_part(models.size() > 1 ? part_name(at) : "", contents_of(models[at]));
   }
   if (models.size() > 1) blend.write(writer, "blend_weights");
-  writer.set_metadata("format", format_name);
-  if (!fingerprint.empty()) writer.set_metadata("fingerprint", fingerprint);
-  writer.set_metadata("format_version", format_version);
+  mark_as_model(writer, TaskKind::text, fingerprint);
   if (scorecard) scorecard->write(writer);
   return writer;
 }
 
-void Ensemble::check_destination(const std::string& path) {
-  SafetensorsFile::check_replaceable(path, format_name, "a model");
-}
-
 Ensemble Ensemble::load(const std::string& path, Backend& backend, const LoadOptions& options) {
-  const SafetensorsFile file(path);
-  check_format(file);
+  const SafetensorsFile file = open_model(path, TaskKind::text);
   Ensemble ensemble = {.scorecard = Scorecard::read(file),
                        .fingerprint = file.metadata("fingerprint")};
   std::vector<Model>& models = ensemble.models;

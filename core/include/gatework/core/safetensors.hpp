@@ -61,6 +61,8 @@ class SafetensorsFile {
   // Checks each tensor's size and offsets, and the checksum if there is one.
   explicit SafetensorsFile(std::string path,
                            std::string remedy = "copy it again from its source, or train it again");
+  // One entry of the metadata, without reading the tensors. Empty if it cannot be read.
+  static std::string peek(const std::string& path, const std::string& key);
 
   // Throws unless the path can be written, and is free or holds a file with this `format` in its
   // metadata, however damaged the rest. `kind` is for the message, as in "a model".
@@ -95,6 +97,8 @@ class SafetensorsFile {
     std::span<const char> bytes;
   };
 
+  SafetensorsFile() = default;
+  void open_header();
   void require_shape(const std::string& name, const std::vector<Index>& wanted) const;
   void map_file();
   void read_header(std::string_view header, std::span<const char> data);

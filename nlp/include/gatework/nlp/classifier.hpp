@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "gatework/core/path_lock.hpp"
 #include "gatework/nlp/predictor.hpp"
 
 namespace gatework {
@@ -51,7 +50,7 @@ class Classifier {
                           std::span<const TrainingData* const> data);
 
   // Throws if `save` would: the path cannot be written, or holds something that is not a model.
-  static void check_destination(const std::string& path) { Ensemble::check_destination(path); }
+  static void check_destination(const std::string& path) { check_model_destination(path); }
   // A failure leaves what was at `path` as it was.
   void save(const std::string& path) const;
   [[nodiscard]] Index file_size() const { return ensemble_.contents().size(); }
@@ -59,15 +58,10 @@ class Classifier {
   // Throws unless the data has this classifier's own features and classes, as that from
   // `encode_for` does. Other classifiers from the same ensemble keep their weights.
   TrainingResult train(const TrainingData& data, const TrainingOptions& options = {});
-  // For long runs: holds disk space for the model from the start, and keeps a checkpoint beside
-  // `path` until the model is saved there. Of several ranks, only the first writes. It locks the
-  // path against other runs, unless the caller has done so already.
-  //
-  // If it is to resume, and finds no checkpoint but a model, it becomes that model; or throws, if
-  // that came from other data or settings.
+  // For long runs, as `train_into_file` describes. It becomes any finished model that is kept.
   TrainingResult train_and_save(const TrainingData& data, const std::string& path,
                                 TrainingOptions options = {}, const PathLock* lock = nullptr);
-  static std::string checkpoint_of(const std::string& path) { return path + ".checkpoint"; }
+  static std::string checkpoint_of(const std::string& path) { return checkpoint_path(path); }
 
   Prediction predict(std::span<const std::string_view> texts);
   std::vector<Prediction> predict_all(std::span<const Texts> examples);
@@ -125,8 +119,6 @@ class Classifier {
   class Pipeline;
 
   TrainingResult conclude(Learning learning, const TrainingData& data);
-  // Returns false if there is no finished model at the path to become.
-  bool adopt_finished(const TrainingData& data, const std::string& path);
   Votes votes(std::span<const EncodedRows* const> rows);
   std::vector<Prediction> predict(std::span<const EncodedRows* const> rows);
   ReadReport stream(const std::vector<std::string>& sources, ReadOptions options,

@@ -27,8 +27,6 @@ struct Ensemble {
 
   // The Backend must outlive it.
   static Ensemble load(const std::string& path, Backend& backend, const LoadOptions& options = {});
-  // Throws unless the path can be written, and is free or holds a model.
-  static void check_destination(const std::string& path);
   [[nodiscard]] SafetensorsWriter contents() const;
 };
 

@@ -2,15 +2,10 @@
 #pragma once
 
 #include "gatework/core/attribution.hpp"
+#include "gatework/io/model_file.hpp"
 #include "gatework/nlp/training_data.hpp"
 
 namespace gatework {
-
-struct TrainingOptions {
-  TrainingObserver observer;
-  Checkpointing checkpointing;
-  Ranks* ranks = nullptr;
-};
 
 struct Learning {
   std::vector<EpochReport> history;   // of a network
