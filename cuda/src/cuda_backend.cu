@@ -218,7 +218,7 @@ class CudaBackend final : public Backend {
 
   void cross_entropy(const CrossEntropy& job) override {
     for_each_element(stream_, job.logits.rows, 1, [=] __device__(Index row, Column /*column*/) {
-      maths::cross_entropy_row(job, row);
+      maths::cross_entropy_row<WholeRow>(job, row);
     });
   }
 

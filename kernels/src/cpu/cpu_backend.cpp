@@ -153,8 +153,8 @@ class CpuBackend final : public HostBackend {
   void attend(const Attention& job) override { run_attention(pool_, job, scratch_); }
 
   void cross_entropy(const CrossEntropy& job) override {
-    pool_.for_each_row(job.logits.rows, 32 * job.logits.rows * job.logits.columns,
-                       [&](Index row) { maths::cross_entropy_row(job, row); });
+    pool_.for_each_row(job.logits.rows, job.logits.rows * (128 + 4 * job.logits.columns),
+                       [&](Index row) { maths::cross_entropy_row<RowOfLanes>(job, row); });
   }
 
   void regression_error(const RegressionError& job) override {
