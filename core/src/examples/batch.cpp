@@ -1,6 +1,7 @@
 #include "gatework/core/batch.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 #include <fmt/core.h>
@@ -15,7 +16,8 @@ Batch::Batch(Backend& backend, Input input)
       device_buffer_(backend),
       features_(backend),
       bag_weights_(backend),
-      targets_(backend) {
+      targets_(backend),
+      target_weights_(backend) {
   if (std::min(input.vocabulary, input.features) != 0 || input.vocabulary + input.features <= 0) {
     throw Error("a network reads tokens or numbers: set one of `vocabulary` and `features`");
   }
@@ -29,7 +31,10 @@ void Batch::load(const Examples& examples, std::span<const std::int32_t> chosen)
   lexicon_ = examples.lexicon == nullptr ? 0 : examples.lexicon->identity();
   list_sequences(examples, chosen);
   list_answers(examples, chosen);
-  if (input_.bag) {
+  is_made_ = examples.maker != nullptr;
+  if (is_made_) {
+    make_numbers(examples, chosen);
+  } else if (input_.bag) {
     list_bags(examples, chosen);
   } else if (input_.vocabulary > 0) {
     list_tokens(examples, chosen);
@@ -76,8 +81,14 @@ Batch::Lookup Batch::lookup() const {
 
 void Batch::check(const Examples& examples, std::span<const std::int32_t> chosen) const {
   constexpr Index max_positions = Index{1} << 28;
-  const Index available = input_.vocabulary > 0 ? std::ssize(examples.tokens)
-                                                : std::ssize(examples.features) / input_.features;
+  Index available = input_.vocabulary > 0 ? std::ssize(examples.tokens)
+                                          : std::ssize(examples.features) / input_.features;
+  if (examples.maker != nullptr) {
+    if (input_.features == 0 || examples.per_step) {
+      throw Error("a maker gives features, and one row of targets for each example");
+    }
+    available = std::numeric_limits<Index>::max();
+  }
   const Index answers = examples.answer_count();
   const char* answered = examples.per_step ? "positions" : "examples";
   if (!examples.labels.empty() && std::ssize(examples.labels) != answers) {
@@ -141,6 +152,29 @@ void Batch::list_answers(const Examples& examples, std::span<const std::int32_t>
   if (width == 0 && targets_.rows() == 0) return;
   targets_.resize(std::ssize(numbers_) / std::max<Index>(width, 1), width);
   targets_.upload(numbers_);
+}
+
+void Batch::make_numbers(const Examples& examples, std::span<const std::int32_t> chosen) {
+  const Index width = examples.maker->targets();
+  const Index all_targets = std::ssize(chosen) * width;
+  const std::int32_t* offsets = data(offsets_);
+  const Index positions = offsets[chosen.size()];
+  numbers_.resize(2 * all_targets + positions * input_.features);
+  const std::span<float> targets = std::span(numbers_).first(all_targets);
+  const std::span<float> weights = std::span(numbers_).subspan(all_targets, all_targets);
+  const std::span<float> features = std::span(numbers_).subspan(2 * all_targets);
+  for (Index at = 0; at < std::ssize(chosen); ++at) {
+    examples.maker->make(chosen[at],
+                         {features.subspan(offsets[at] * input_.features,
+                                           examples.length(chosen[at]) * input_.features),
+                          targets.subspan(at * width, width), weights.subspan(at * width, width)});
+  }
+  features_.resize(positions, input_.features);
+  features_.upload(features);
+  targets_.resize(std::ssize(chosen), width);
+  targets_.upload(targets);
+  target_weights_.resize(std::ssize(chosen), width);
+  target_weights_.upload(weights);
 }
 
 void Batch::list_tokens(const Examples& examples, std::span<const std::int32_t> chosen) {

@@ -24,6 +24,7 @@ void Digest::add_examples(const Dataset& dataset) {
     add(input.weights);
     add(input.labels);
     add(input.targets);
+    if (input.maker != nullptr) input.maker->add_to(*this);
     if (input.lexicon == nullptr || input.tokens.empty()) continue;
     // A lexicon may have grown since, with tokens that these examples do not use.
     const Index used = std::min<Index>(std::ranges::max(input.tokens) + 1, input.lexicon->size());

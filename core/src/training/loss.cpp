@@ -72,6 +72,7 @@ ConstMatrix RegressionLoss::add_part(ConstMatrix output, const Batch& batch, Ind
   const Matrix d_output = room_for_gradient(output);
   backend().regression_error({.output = output,
                               .targets = targets,
+                              .weights = batch.target_weights(),
                               .is_absolute = is_absolute_,
                               .gradient_scale = 1.0F / whole,
                               .d_output = d_output,
@@ -117,7 +118,9 @@ Validation CrossEntropyLoss::validate(const HeldOut& held_out) {
 std::unique_ptr<Loss> default_loss(const Network& network, Dataset examples,
                                    std::span<const float> class_weights) {
   const Examples first = examples.inputs().empty() ? Examples{} : examples.inputs()[0];
-  if (!first.targets.empty()) return std::make_unique<SquaredErrorLoss>(network.backend());
+  if (!first.targets.empty() || first.maker != nullptr) {
+    return std::make_unique<SquaredErrorLoss>(network.backend());
+  }
   if (!first.per_step) class_count(network);
   return std::make_unique<CrossEntropyLoss>(network.backend(), class_weights,
                                             network.calibration().voters());

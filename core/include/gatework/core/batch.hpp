@@ -51,6 +51,10 @@ class Batch {
   // Each has a row for each sequence or for each position, or else is empty.
   [[nodiscard]] List labels() const { return list(labels_); }
   [[nodiscard]] ConstMatrix targets() const { return targets_.view(); }
+  // None unless the examples have a maker.
+  [[nodiscard]] ConstMatrix target_weights() const {
+    return is_made_ ? target_weights_.view() : ConstMatrix();
+  }
   // [positions x features], for a network that reads numbers.
   [[nodiscard]] ConstMatrix features() const { return features_.view(); }
 
@@ -74,6 +78,7 @@ class Batch {
   void check(const Examples& examples, std::span<const std::int32_t> chosen) const;
   void list_sequences(const Examples& examples, std::span<const std::int32_t> chosen);
   void list_answers(const Examples& examples, std::span<const std::int32_t> chosen);
+  void make_numbers(const Examples& examples, std::span<const std::int32_t> chosen);
   void list_tokens(const Examples& examples, std::span<const std::int32_t> chosen);
   void list_pieces(const Lexicon& lexicon);
   void list_bags(const Examples& examples, std::span<const std::int32_t> chosen);
@@ -103,6 +108,8 @@ class Batch {
   Tensor features_;
   Tensor bag_weights_;  // S's, then S transposed's
   Tensor targets_;
+  Tensor target_weights_;
+  bool is_made_ = false;
 };
 
 }  // namespace gatework

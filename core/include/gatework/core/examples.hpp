@@ -20,6 +20,27 @@ struct Input {
   bool bag = false;
 };
 
+class Digest;
+
+// Makes an example's numbers when a batch asks for them, so that windows which overlap are never
+// all stored.
+class ExampleMaker {
+ public:
+  struct Room {
+    std::span<float> features;
+    std::span<float> targets;
+    std::span<float> weights;  // of each target's error in the loss; 0 leaves one out
+  };
+
+  virtual ~ExampleMaker() = default;
+  // For each example.
+  [[nodiscard]] virtual Index targets() const = 0;
+  // Fills all of the room, with finite numbers.
+  virtual void make(std::int32_t example, Room room) const = 0;
+  // Adds all that the examples depend on, by which a checkpoint knows its data.
+  virtual void add_to(Digest& digest) const = 0;
+};
+
 // A view of sequences laid end to end, with no padding. An empty sequence is legal.
 struct Examples {
   std::span<const std::int64_t> offsets;  // example e is positions offsets[e] to offsets[e + 1]
@@ -32,7 +53,8 @@ struct Examples {
   std::span<const float> targets;
   // There is a label, or a row of targets, for each position and not for each example.
   bool per_step = false;
-  std::span<const float> weights;  // in a bag, one for each token
+  std::span<const float> weights;       // in a bag, one for each token
+  const ExampleMaker* maker = nullptr;  // in place of `features` and `targets`
 
   [[nodiscard]] Index size() const { return offsets.empty() ? 0 : std::ssize(offsets) - 1; }
   // An example's rows of labels or targets, and those of them all.

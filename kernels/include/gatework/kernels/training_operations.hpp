@@ -20,6 +20,7 @@ struct CrossEntropy {
 struct RegressionError {
   ConstMatrix output;
   ConstMatrix targets;
+  ConstMatrix weights;  // of each error; none means 1
   bool is_absolute = false;
   float gradient_scale = 1;
   Matrix d_output;  // out: gradient_scale * d(the row's loss) / d(output)

@@ -16,9 +16,10 @@ GATEWORK_INLINE void regression_error_row(const RegressionError& job, Index row)
   const float sum = sum_along<Row>(width, [&](auto lanes) {
     const V e = lanes.load(job.output.row(row)) - lanes.load(job.targets.row(row));
     const V sign = select(e > zero, V(1.0F), select(e < zero, V(-1.0F), zero));
-    const V slope = job.is_absolute ? sign : e + e;
+    const V weight = job.weights.data == nullptr ? V(1.0F) : lanes.load(job.weights.row(row));
+    const V slope = weight * (job.is_absolute ? sign : e + e);
     lanes.store(job.d_output.row(row), slope * V(job.gradient_scale / width));
-    return e * (job.is_absolute ? sign : e);
+    return weight * e * (job.is_absolute ? sign : e);
   });
   job.scores.row(row)[0] = sum / width;
   job.scores.row(row)[1] = 0;
