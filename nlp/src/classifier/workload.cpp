@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "examples/source.hpp"
+#include "gatework/core/operations.hpp"
 #include "gatework/core/safetensors.hpp"
 #include "gatework/kernels/devices.hpp"
 #include "gatework/kernels/error.hpp"
@@ -33,20 +34,10 @@ double bytes_at(const std::string& path) {
   return bytes;
 }
 
-// Of a forward pass, for each token: the products of the layers that come before any pooling.
 double layer_operations(const Recipe& recipe) {
   if (recipe.find<EmbeddingRules>() == nullptr) return 0;
   const auto backend = make_backend({.threads = 1});
-  const auto network = build_network(recipe, {{.vocabulary = 1}}, *backend);
-  const std::vector<LayerSummary> layers = network->summary();
-  double operations = 0;
-  for (const LayerSummary& layer : layers) {
-    if (layer.sources.empty() || layers[layer.sources[0]].output.rows == Rows::sequences) continue;
-    for (const Parameter* weights : layer.parameters) {
-      if (weights->values().rows() > 1) operations += 2.0 * weights->size();  // not a bias
-    }
-  }
-  return operations;
+  return operations_per_position(*build_network(recipe, {{.vocabulary = 1}}, *backend));
 }
 
 // A frozen encoder reads each text once, however many passes the layers make.
@@ -64,13 +55,8 @@ double bytes_in(std::span<const std::string> sources) {
   return bytes;
 }
 
-// A backward pass is twice the work of a forward one. With patience, most runs end early.
 double training_operations(const Recipe& recipe, double bytes) {
-  const TrainingSettings& training = recipe.training;
-  const double epochs = training.epochs;
-  return operations_of(
-      recipe, 3 * (training.patience > 0 ? std::min(epochs, training.patience + 3.0) : epochs),
-      bytes);
+  return operations_of(recipe, likely_passes(recipe.training), bytes);
 }
 
 // Each model in the file has a recipe, and a tensor of vote weights under the same prefix.
