@@ -30,12 +30,6 @@ std::string canonical_label(std::string_view spelling) {
   return label;
 }
 
-// As R, pandas, spreadsheets and databases write that a value is missing.
-bool means_missing(std::string_view label) {
-  const auto words = {"na", "nan", "null", "n/a", "#n/a", "<na>", "\\n"};
-  return std::ranges::contains(words, canonical_label(label));
-}
-
 bool is_number_or_truth(std::string_view label) {
   const std::string canonical = canonical_label(label);
   return label_value(canonical, LabelType::real) || label_value(canonical, LabelType::boolean);
@@ -70,6 +64,11 @@ std::vector<std::string> doubt_look_alikes(std::span<const std::string> classes)
 }
 
 }  // namespace
+
+bool means_missing(std::string_view label) {
+  const auto words = {"na", "nan", "null", "n/a", "#n/a", "<na>", "\\n"};
+  return std::ranges::contains(words, canonical_label(label));
+}
 
 LabelMap parse_label_map(std::string_view text) {
   LabelMap map;

@@ -17,7 +17,7 @@ using Names = std::vector<std::string>;
 
 const Names title_names(title_columns.begin(), title_columns.end());
 const Names body_names = {"text", "content", "body", "article", "statement", "tweet"};
-const Names label_names = {"label", "labels", "class", "target", "fake", "isfake"};
+const Names label_names(label_columns.begin(), label_columns.end());
 const std::string last_label_name = "category";  // which is as often a topic
 
 std::optional<std::size_t> find_first_of(const TableReader& table, const Names& names,

@@ -4,53 +4,16 @@
 #include <ranges>
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
-
-#include "gatework/io/printable.hpp"
 
 namespace gatework {
 namespace {
 
-using Json = nlohmann::json;
-
 std::string part_name(std::size_t number) { return fmt::format("part{}.", number + 1); }
 
-LabelType label_type_named(const SafetensorsFile& file, const std::string& name) {
-  const auto* found = std::ranges::find(label_type_names, name);
-  if (found == label_type_names.end()) file.fail("its labels are of no known type");
-  return static_cast<LabelType>(found - label_type_names.begin());
-}
-
-void read_data_entry(const SafetensorsFile& file, ModelDescription& model) {
-  try {
-    const Json data = Json::parse(file.metadata("data"));
-    data.at("text_columns").get_to(model.schema.text);
-    data.at("label_column").get_to(model.schema.label);
-    data.at("label_map").get_to(model.schema.label_map);
-    data.at("classes").get_to(model.schema.classes);
-    model.schema.label_type = label_type_named(file, data.value("label_type", "text"));
-    data.at("class_rows").get_to(model.class_rows);
-  } catch (const Json::exception&) {
-    file.fail("its description of the training data cannot be read");
-  }
-  model.schema.separate_columns = model.recipe.separates_columns();
-  if (model.schema.text.empty()) file.fail("it names no text column");
-  if (model.class_rows.size() < 2 || model.class_rows.size() != model.schema.classes.size() ||
-      std::ranges::min(model.class_rows) < 1) {
-    file.fail("its classes and their counts do not agree");
-  }
-}
-
 SafetensorsWriter contents_of(const Model& model) {
-  const Json data = {{"text_columns", model.schema.text},
-                     {"label_column", model.schema.label},
-                     {"label_map", model.schema.label_map},
-                     {"classes", model.schema.classes},
-                     {"label_type", name_of(model.schema.label_type)},
-                     {"class_rows", model.class_rows}};
   SafetensorsWriter writer;
   writer.set_metadata("recipe", format_recipe(model.recipe));
-  writer.set_metadata("data", data.dump());
+  write_data_entry(model.schema, model.class_rows, writer);
   writer.add_text("stop_words", fmt::to_string(fmt::join(model.recipe.text.stop_words, "\n")));
   model.dictionary().write(writer);
   model.scorer->write(writer);
@@ -64,7 +27,9 @@ Model read_model(const SafetensorsFile& file, Backend& backend, const LoadOption
   if (!file.metadata("recipe").contains("\nskip_joiners = ")) {
     recipe.text.skip_joiners = false;
   }
-  read_data_entry(file, model);
+  read_data_entry(file, model.schema, model.class_rows);
+  model.schema.separate_columns = recipe.separates_columns();
+  if (model.schema.text.empty()) file.fail("it names no text column");
   for (const auto word : std::views::split(file.text("stop_words"), '\n')) {
     recipe.text.stop_words.emplace_back(std::from_range, word);
   }

@@ -10,6 +10,7 @@
 namespace gatework {
 
 constexpr std::array title_columns = {"title", "headline"};
+constexpr std::array label_columns = {"label", "labels", "class", "target", "fake", "isfake"};
 bool is_title(const std::string& column);
 
 // A view of the names. `named_by` is the setting with which a user chooses the column.

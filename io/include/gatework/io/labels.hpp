@@ -24,6 +24,9 @@ std::string format_label_map(const LabelMap& map);
 std::optional<std::int32_t> find_class(std::span<const std::string> classes,
                                        std::string_view label);
 
+// As R, pandas, spreadsheets and databases write that a value is missing.
+bool means_missing(std::string_view label);
+
 enum class LabelType : std::uint8_t { text, integer, real, boolean };
 inline constexpr std::array label_type_names = {"text", "integer", "real", "boolean"};
 inline const char* name_of(LabelType type) { return label_type_names[static_cast<int>(type)]; }

@@ -7,6 +7,7 @@
 
 #include "gatework/core/path_lock.hpp"
 #include "gatework/core/trainer.hpp"
+#include "gatework/io/reading.hpp"
 #include "gatework/io/task.hpp"
 
 namespace gatework {
@@ -19,6 +20,12 @@ SafetensorsFile open_model(const std::string& path, TaskKind task);
 TaskKind task_of_model(const std::string& path);
 // Throws unless the path can be written, and is free or holds a model.
 void check_model_destination(const std::string& path);
+
+// A classifier's columns and classes, and the training rows of each class.
+void read_data_entry(const SafetensorsFile& file, DataSchema& schema,
+                     std::vector<std::int64_t>& class_rows);
+void write_data_entry(const DataSchema& schema, const std::vector<std::int64_t>& class_rows,
+                      SafetensorsWriter& writer);
 
 struct TrainingOptions {
   TrainingObserver observer;

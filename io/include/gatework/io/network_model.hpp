@@ -6,9 +6,11 @@
 #include <memory>
 
 #include "gatework/core/digest.hpp"
+#include "gatework/core/operations.hpp"
 #include "gatework/io/model_file.hpp"
 #include "gatework/io/reading.hpp"
 #include "gatework/io/recipes.hpp"
+#include "gatework/kernels/devices.hpp"
 
 namespace gatework {
 
@@ -66,7 +68,8 @@ struct TaskRecipe : NetworkRecipe {
 //   std::vector<EpochReport> learn(const Data& data, const TrainingOptions& options);
 //   void write(SafetensorsWriter& writer) const;           all but the network and the recipe
 //
-// Its `Data` has the `recipe`, and `add_to(Digest&)`. The Backend must outlive the model.
+// Its `Data` has the `recipe`, `add_to(Digest&)`, and the `positions()` of an epoch. The Backend
+// must outlive the model.
 template <class Model, class Rules>
 class NetworkModel {
  public:
@@ -82,6 +85,12 @@ class NetworkModel {
     contents().write(path);
   }
 
+  // As DeviceChoice takes them.
+  static double training_operations(const auto& data) {
+    const auto host = make_backend({.threads = 1});
+    return likely_passes(data.recipe.training) * data.positions() *
+           operations_per_position(Model(data, *host).network());
+  }
   // `data` must be what the model was made from.
   std::vector<EpochReport> train(const auto& data, const TrainingOptions& options = {}) {
     fingerprint_ = fingerprint_of(data);

@@ -21,4 +21,7 @@ constexpr std::string_view model_noun(TaskKind task) {
   return nouns[static_cast<int>(task)];
 }
 
+// Whether its answers are classes.
+constexpr bool has_accuracy(TaskKind task) { return task != TaskKind::forecast; }
+
 }  // namespace gatework
