@@ -58,6 +58,13 @@ constexpr Setting valid_fraction = {"DataSources::valid_fraction"};
 constexpr Setting test_fraction = {"DataSources::test_fraction"};
 constexpr Setting vectors = {"DataSources::vectors"};
 
+constexpr Setting target = {"forecast.target"};
+constexpr Setting horizon = {"forecast.horizon"};
+constexpr Setting window = {"forecast.window"};
+constexpr Setting time = {"the recipe's time"};
+constexpr Setting group = {"the recipe's group"};
+constexpr Setting features = {"the recipe's features"};
+
 constexpr Setting any_recipe_change = {"change_recipe()"};
 constexpr Setting recipe_change = {"the change"};  // which the message goes on to quote
 constexpr Setting strip = {"TextRules::strip"};
