@@ -1,0 +1,144 @@
+#include "sequences/sequence_table.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include <fmt/core.h>
+
+#include "gatework/io/label_set.hpp"
+#include "gatework/io/printable.hpp"
+
+namespace gatework {
+namespace {
+
+std::vector<std::string> columns_named_by(const SequenceRules& rules, const ReadOptions& options) {
+  std::vector<std::string> names = rules.features;
+  names.append_range(rules.time);
+  for (const std::string& name :
+       {rules.group, options.label, options.model.label, options.split_by}) {
+    if (!name.empty()) names.push_back(name);
+  }
+  if (options.label.empty()) names.append_range(label_columns);
+  return names;
+}
+
+Index find_label_column(const Frame& frame, const ReadOptions& options) {
+  const std::string& named = options.label.empty() ? options.model.label : options.label;
+  if (!named.empty()) return frame.column(named, setting::label);
+  for (const char* name : label_columns) {
+    if (frame.header().find(name, setting::label)) return frame.column(name, setting::label);
+  }
+  frame.header().refuse("there is no label column",
+                        advice("; name one with {}", {setting::label.name()}));
+}
+
+// A column that only looks like the time by its name would both repeat and jump about.
+bool could_be_time(std::vector<RowGroup> sequences, const Times& times) {
+  if (times.format.is_date() || !sort_by_time(sequences, times)) return true;
+  return std::ranges::all_of(sequences, [&](const RowGroup& one) {
+    return std::ranges::adjacent_find(one.rows, {}, [&](Index row) { return times.values[row]; }) ==
+           one.rows.end();
+  });
+}
+
+}  // namespace
+
+SequenceTable::SequenceTable(const DataSources& sources, const SequenceRules& rules)
+    : frame(sources, columns_named_by(rules, sources.options), rules.features.empty()) {
+  Grouping how = {.by_file = true};
+  if (!rules.group.empty())
+    taken.push_back(how.column.emplace(frame.column(rules.group, setting::group)));
+  sequences = group_rows(frame, how);
+  std::vector<Index> not_time = frame.columns(rules.features, setting::features);
+  not_time.append_range(taken);
+  if (!sources.options.label.empty())
+    not_time.push_back(frame.column(sources.options.label, setting::label));
+  time_columns = choose_time_columns(frame, rules.time, not_time);
+  const Times times = read_times(frame, time_columns);
+  if (rules.time.empty() && !could_be_time(sequences, times)) time_columns.clear();
+  if (!time_columns.empty()) was_sorted = sort_by_time(sequences, times);
+  taken.append_range(time_columns);
+}
+
+void SequenceTable::read_labels(const ReadOptions& options, ReadPurpose purpose) {
+  const Index column = find_label_column(frame, options);
+  taken.push_back(column);
+  LabelSet set(options);
+  for (Index row = 0; row < frame.rows(); ++row) {
+    const std::string_view cell = frame.cell(column, row);
+    labels.push_back(cell.empty() ? LabelSet::blank
+                                  : set.count(cell, frame.file_of(row), frame.line_of(row)));
+  }
+  const std::string& file = frame.file_of(0);
+  set.check_model_map(file, LabelSet::Scope::all_sources);
+  schema = {
+      .label = frame.names()[column], .label_map = options.label_map, .classes = set.classes()};
+  if (purpose != ReadPurpose::train) return;
+
+  ReadReport found;
+  const std::vector<std::int32_t> rare = set.reject_rare(file, purpose, found);
+  frame.report.warnings.append_range(found.warnings);
+  std::vector<std::int32_t> places = numbers_below(std::ssize(schema.classes));
+  schema.label_type = sort_classes(rare, options.text_labels, schema.classes, places);
+  for (std::int32_t& label : labels) {
+    if (label >= 0) label = std::ranges::contains(rare, label) ? LabelSet::blank : places[label];
+  }
+  if (schema.classes.size() >= 2) return;
+  throw Error(fmt::format("{}: the column {} has fewer than two classes{}", file,
+                          excerpt(schema.label), advice("; check {}", {setting::label.name()})));
+}
+
+std::int32_t SequenceTable::label_of(const RowGroup& sequence) const {
+  const auto row =
+      std::ranges::find_if(sequence.rows, [this](Index any) { return labels[any] >= 0; });
+  return row == sequence.rows.end() ? labels[sequence.rows.front()] : labels[*row];
+}
+
+bool SequenceTable::has_step_labels() const {
+  return std::ranges::any_of(sequences, [this](const RowGroup& sequence) {
+    const std::int32_t first = label_of(sequence);
+    return std::ranges::any_of(sequence.rows,
+                               [&](Index row) { return labels[row] >= 0 && labels[row] != first; });
+  });
+}
+
+void SequenceTable::drop_unlabelled(bool per_step) {
+  RowCounts& counts = frame.report.rows;
+  for (RowGroup& sequence : sequences) {
+    const std::int32_t whole = label_of(sequence);
+    std::erase_if(sequence.rows, [&](Index row) {
+      const std::int32_t label = per_step ? labels[row] : whole;
+      if (!per_step && labels[row] >= 0 && labels[row] != whole) {
+        frame.fail(
+            row,
+            fmt::format(
+                "the model gives one class to a sequence, but the label changes here, within {}",
+                excerpt(sequence.name)));
+      }
+      if (label < 0) ++(label == LabelSet::blank ? counts.blank_label : counts.dropped_label);
+      return label < 0;
+    });
+  }
+  std::erase_if(sequences, [](const RowGroup& sequence) { return sequence.rows.empty(); });
+  if (sequences.empty()) throw Error(frame.file_of(0) + ": no row has a label that is to be used");
+}
+
+SequenceSet SequenceTable::encode(std::span<const RowGroup> chosen, const EncodedFeatures& features,
+                                  bool per_step) const {
+  SequenceSet set = {.per_step = per_step};
+  set.files.resize(frame.file_number(frame.rows() - 1) + 1);
+  for (const RowGroup& sequence : chosen) {
+    features.append_series(sequence.rows, set.features);
+    set.offsets.push_back(set.offsets.back() + std::ssize(sequence.rows));
+    const Index file = frame.file_number(sequence.rows.front());
+    set.files[file] = frame.file_of(sequence.rows.front());
+    for (const Index row : std::span(sequence.rows).first(per_step ? sequence.rows.size() : 1)) {
+      set.origins.emplace_back(set.size(), file, frame.line_of(row));
+      if (!labels.empty()) set.labels.push_back(per_step ? labels[row] : label_of(sequence));
+    }
+    set.names.push_back(sequence.name);
+  }
+  return set;
+}
+
+}  // namespace gatework
