@@ -30,13 +30,14 @@ std::vector<std::pair<Index, float>> course_of(Classifier& classifier, const Tex
   return course;
 }
 
-void check_length(Index tokens) {
+}  // namespace
+
+void check_inspected_length(Index tokens) {
+  if (tokens == 0) throw Error("there is no text to inspect");
   if (tokens <= most_inspected_tokens) return;
   throw Error(fmt::format("there are {} tokens, past the limit of {} for inspecting", tokens,
                           most_inspected_tokens));
 }
-
-}  // namespace
 
 std::size_t model_with_lstm(const Classifier& classifier) {
   const Model* found = classifier.recurrent_model();
@@ -63,7 +64,7 @@ Inspection inspect(Classifier& classifier, std::span<const std::string_view> tex
   }
   if (spans.empty())
     throw Error("the text has no word that the model reads, so its network takes no step");
-  check_length(std::ssize(spans));
+  check_inspected_length(std::ssize(spans));
   result.prediction = classifier.predict(given);
   result.course = course_of(classifier, given, spans, result.prediction.label);
   std::vector<float> score =
@@ -79,7 +80,7 @@ Inspection inspect(Network& network, std::vector<std::string> names) {
   if (names.empty() || std::ssize(names) != network.positions()) {
     throw Error("inspecting takes at least one step, and a name for each");
   }
-  check_length(std::ssize(names));
+  check_inspected_length(std::ssize(names));
   const Shape output = network.output();
   std::vector<float> score((network.batch().count(output.rows) - 1) * output.width);
   score.resize(score.size() + output.width, 1);

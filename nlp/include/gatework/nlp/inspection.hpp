@@ -12,6 +12,8 @@ struct Inspection {
   std::vector<Index> first_tokens = {0};  // of each input
   // Their score is the log-odds of the verdict against its rival.
   std::vector<LstmRecord> layers;
+  // The tokens are a language model's, and the score is their log-probability.
+  bool is_of_characters = false;
 
   // These are empty for a network that is no classifier's.
   std::vector<std::string> classes;
@@ -21,6 +23,8 @@ struct Inspection {
 };
 
 constexpr Index most_inspected_tokens = 20'000;
+// Throws if there are none, or more than that.
+void check_inspected_length(Index tokens);
 
 // The place among its models of the one that is inspected. Throws if none has a recurrent layer.
 std::size_t model_with_lstm(const Classifier& classifier);
