@@ -28,6 +28,8 @@ struct Axis {
   std::vector<double> includes;  // values that it must reach, besides the data
 };
 
+constexpr Axis::Scale as_percent = Axis::Scale::percent;
+
 struct Series {
   std::string name;
   std::vector<std::pair<double, double>> points;
@@ -42,6 +44,7 @@ struct Plot {
   Style style = Style::lines;
   bool diagonal = false;                                 // a guide where y = x
   std::optional<std::pair<double, std::string>> marker;  // a named guide at some x
+  Series band;  // the outline of a shaded area behind the rest, if it has points
 };
 
 Html draw(const Plot& plot);

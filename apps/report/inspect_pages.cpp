@@ -31,8 +31,10 @@ Json pack(const std::vector<float>& values) {
 }
 
 Json data_for_script(const Inspection& inspection, std::span<const LayerSurvey> surveys) {
-  Json json = {{"tokens", Json::array()}};
-  for (const std::string& token : inspection.tokens) json["tokens"].push_back(printable(token));
+  Json json = {{"tokens", Json::array()}, {"separator", inspection.is_of_characters ? "" : " "}};
+  for (const std::string& token : inspection.tokens) {
+    json["tokens"].push_back(inspection.is_of_characters && token == "\n" ? "↵" : printable(token));
+  }
   for (std::size_t at = 0; at < surveys.size(); ++at) {
     const LstmRecord& record = inspection.layers[at];
     if (record.positions() == 0) continue;
@@ -110,6 +112,12 @@ Html unit_list(const LayerSurvey& layer) {
   return render("units", fields);
 }
 
+const char* score_of(const Inspection& inspection) {
+  if (inspection.is_of_characters) return "the text's log-probability";
+  return inspection.classes.empty() ? "the sum of the last step's output"
+                                    : "the verdict's log-odds";
+}
+
 std::string title_of_all(std::span<const LayerSurvey> layers) {
   const auto is_as_first = [&](const LayerSurvey& any) { return any.cell == layers[0].cell; };
   return std::ranges::all_of(layers, is_as_first) ? title_of(layers[0].cell) : "network";
@@ -120,7 +128,8 @@ std::string title_of_all(std::span<const LayerSurvey> layers) {
 Page inspection_page(const Inspection& inspection) {
   const Prediction& verdict = inspection.prediction;
   const bool has_verdict = !inspection.classes.empty();
-  std::string subtitle = counted(std::ssize(inspection.tokens), "token");
+  std::string subtitle =
+      counted(std::ssize(inspection.tokens), inspection.is_of_characters ? "character" : "token");
   if (has_verdict) {
     subtitle +=
         fmt::format(" read. The verdict is {}, at {}.", excerpt(inspection.classes[verdict.label]),
@@ -131,8 +140,7 @@ Page inspection_page(const Inspection& inspection) {
   if (const char* warning = warning_of(verdict)) page.add(warnings({warning}));
   page.add(render("gates", Fields()
                                .verbatim("data", dump(data_for_script(inspection, surveys)))
-                               .text("score", has_verdict ? "the verdict's log-odds"
-                                                          : "the sum of the last step's output")));
+                               .text("score", score_of(inspection))));
   page.add_script("gates_script");
 
   page.section("Along the text");

@@ -8,8 +8,10 @@
 namespace gatework::report {
 namespace {
 
-Json label_json(const Classifier& classifier, std::size_t k) {
-  return std::visit([](const auto& value) { return Json(value); }, classifier.label(k));
+Json label_json(const DataSchema& schema, std::size_t k) {
+  const LabelValue label =
+      label_value(schema.classes[k], schema.label_type).value_or(schema.classes[k]);
+  return std::visit([](const auto& value) { return Json(value); }, label);
 }
 
 }  // namespace
@@ -26,6 +28,24 @@ Json describe_backend(const Classifier& classifier) {
           {"kernels",
            name_of(network == nullptr ? classifier.backend().schedule(1) : network->schedule())},
           {"precision", name_of(classifier.precision())}};
+}
+
+Json describe_backend(const Network& network) {
+  return {{"device", name_of(network.backend().device())},
+          {"kernels", name_of(network.schedule())},
+          {"precision", name_of(network.precision())}};
+}
+
+Json describe_training(const Network& network, std::vector<EpochReport> history,
+                       const TrainingSettings& settings, TaskKind task) {
+  Json json = describe_backend(network);
+  if (!history.empty()) json["kept_epoch"] = kept_epoch(history, settings).epoch;
+  json.update(to_json(Learning{std::move(history)}));
+  if (has_accuracy(task)) return json;
+  for (Json& epoch : json["history"]) {
+    for (const char* key : {"accuracy", "valid_accuracy"}) epoch.erase(key);
+  }
+  return json;
 }
 
 Json to_json(const ReadReport& report) {
@@ -100,18 +120,22 @@ Json to_json(const Learning& learning) {
   return json;
 }
 
-Json to_json(const Prediction& prediction, const Classifier& classifier) {
-  const std::vector<std::string>& classes = classifier.classes();
-  Json json = {{"label", label_json(classifier, prediction.label)}};
+Json to_json(const Prediction& prediction, const DataSchema& schema, Precision precision) {
+  const std::vector<std::string>& classes = schema.classes;
+  Json json = {{"label", label_json(schema, prediction.label)}};
   // Appended, since `[]` would search all the earlier names.
   auto& probabilities = (json["probabilities"] = Json::object()).get_ref<Json::object_t&>();
   probabilities.reserve(classes.size());
   for (std::size_t k = 0; k < classes.size(); ++k) {
     probabilities.emplace_back(classes[k], prediction.probabilities[k]);
   }
-  json["precision"] = name_of(classifier.precision());
+  json["precision"] = name_of(precision);
   if (const char* warning = warning_of(prediction)) json["warning"] = warning;
   return json;
+}
+
+Json to_json(const Prediction& prediction, const Classifier& classifier) {
+  return to_json(prediction, classifier.schema(), classifier.precision());
 }
 
 Json to_json(const Explanation& explanation, const Texts& by_column, const Classifier& classifier) {
@@ -133,7 +157,7 @@ Json to_json(const Explanation& explanation, const Texts& by_column, const Class
                      {"weight", weight}});
   }
   Json json = to_json(explanation.prediction, classifier);
-  json["explanation"] = {{"against", label_json(classifier, explanation.rival)},
+  json["explanation"] = {{"against", label_json(classifier.schema(), explanation.rival)},
                          {"baseline", explanation.baseline},
                          {"unknown_share", explanation.unknown_share},
                          {"words", std::move(words)}};

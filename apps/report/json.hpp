@@ -14,12 +14,17 @@ std::string dump(const Json& json);
 
 // The device, the schedule and the precision that it runs with.
 Json describe_backend(const Classifier& classifier);
+Json describe_backend(const Network& network);
+// That, and its epochs.
+Json describe_training(const Network& network, std::vector<EpochReport> history,
+                       const TrainingSettings& settings, TaskKind task);
 Json to_json(const ReadReport& report);
 Json to_json(const Evaluation& evaluation);
 // The shortcuts.
 Json to_json(const Audit& audit);
 // Its history or its leaderboard.
 Json to_json(const Learning& learning);
+Json to_json(const Prediction& prediction, const DataSchema& schema, Precision precision);
 Json to_json(const Prediction& prediction, const Classifier& classifier);
 // The prediction's, and under "explanation" the words. Their places count characters.
 Json to_json(const Explanation& explanation, const Texts& by_column, const Classifier& classifier);

@@ -67,7 +67,8 @@ class Ruler {
     if (scale_ == Scale::logarithmic) value = std::pow(10, value);
     if (std::abs(value) < 1e-9 * step_ && scale_ != Scale::logarithmic) value = 0;
     if (scale_ == Scale::percent) return fmt::format("{:.4g}%", 100 * value);
-    return value >= 1000 ? grouped(std::llround(value)) : fmt::format("{:.4g}", value);
+    return std::abs(value) >= 1000 && std::abs(value) < 1e15 ? grouped(std::llround(value))
+                                                             : fmt::format("{:.4g}", value);
   }
 
   Scale scale_;
@@ -132,6 +133,7 @@ Html draw(const Plot& plot) {
     xs.append_range(std::views::keys(series.points));
     ys.append_range(std::views::values(series.points));
   }
+  ys.append_range(std::views::values(plot.band.points));
   const Ruler x(plot.x.scale, xs, left, right);
   const Ruler y(plot.y.scale, ys, bottom, top);
   Fields fields;
@@ -140,6 +142,10 @@ Html draw(const Plot& plot) {
   y.add_ticks("y_ticks", fields);
   for (std::size_t at = 0; at < plot.series.size(); ++at)
     fields.item("series", fields_of(plot, at, x, y));
+  if (!plot.band.points.empty()) {
+    fields.item("band",
+                Fields().text("name", plot.band.name).text("path", path_of(plot.band, x, y)));
+  }
   if (plot.diagonal) {
     const double low = std::max(x.low(), y.low());
     const double high = std::min(x.high(), y.high());

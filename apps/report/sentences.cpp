@@ -14,7 +14,7 @@ namespace gatework::report {
 std::string describe(Shape shape) {
   const char* row = shape.rows == Rows::tokens      ? "distinct token"
                     : shape.rows == Rows::positions ? "position"
-                                                    : "text";
+                                                    : "sequence";
   return fmt::format("{} per {}", shape.width, row);
 }
 
@@ -48,13 +48,26 @@ std::string describe(const Duplicates& duplicates) {
                      counted(duplicates.conflicting_rows, "row"));
 }
 
-std::string describe(const EpochReport& epoch) {
-  const auto scores = [](const Score& score) {
-    return fmt::format("loss {:.4f}  accuracy {}", score.loss, percent(score.accuracy));
+std::string describe(const EpochReport& epoch, TaskKind task) {
+  const auto scores = [task](const Score& score) {
+    return fmt::format("loss {:.4f}{}", score.loss,
+                       has_accuracy(task) ? "  accuracy " + percent(score.accuracy) : "");
   };
-  return fmt::format("{}{}  ({:.1f} s, {} tokens/s)", scores(epoch.training),
+  return fmt::format("{}{}  ({:.1f} s, {})", scores(epoch.training),
                      epoch.validation ? "  validation " + scores(*epoch.validation) : "",
-                     epoch.seconds, grouped(std::llround(epoch.positions / epoch.seconds)));
+                     epoch.seconds, describe_speed(epoch, task));
+}
+
+std::string describe_speed(const EpochReport& epoch, TaskKind task) {
+  constexpr std::array positions = {"tokens", "patches", "steps", "characters"};
+  return fmt::format("{} {}/s", grouped(std::llround(epoch.positions / epoch.seconds)),
+                     positions[static_cast<int>(task)]);
+}
+
+std::string describe(const Network& network, Precision precision) {
+  return fmt::format(
+      "{}; {} kernels on {} in {}", counted(network.parameters().count(), "parameter"),
+      name_of(network.schedule()), name_of(network.backend().device()), name_of(precision));
 }
 
 std::string describe_kept_epoch(std::span<const EpochReport> history,
@@ -73,8 +86,8 @@ std::string describe_kept_epoch(std::span<const EpochReport> history,
   return fmt::format("at its best, after epoch {}", kept.epoch);
 }
 
-std::string describe_split(Index train, Index valid, Index test) {
-  return fmt::format("{} to train on, {} to validate, {} to test", counted(train, "row"),
+std::string describe_split(Index train, Index valid, Index test, std::string_view noun) {
+  return fmt::format("{} to train on, {} to validate, {} to test", counted(train, noun),
                      grouped(valid), grouped(test));
 }
 
@@ -97,10 +110,7 @@ std::string describe(const Model& model) {
     if (encoder != nullptr) text += fmt::format(" in {}", name_of(model.precision()));
     return fmt::format("{}, and the learner {}", text, name_of(learner->kind));
   }
-  const Network& network = *model.scorer->network();
-  return fmt::format("{}, {}; {} kernels on {} in {}", text,
-                     counted(model.scorer->parameters(), "parameter"), name_of(network.schedule()),
-                     name_of(network.backend().device()), name_of(model.precision()));
+  return fmt::format("{}, {}", text, describe(*model.scorer->network(), model.precision()));
 }
 
 std::string shortcut_warning(const Audit& audit) {

@@ -15,11 +15,15 @@ std::string describe(const RowCounts& rows);
 std::string describe(const ChosenColumns& columns);
 std::string describe(const Duplicates& duplicates);
 // Its scores and its speed, as in "loss 0.6931  accuracy 50.00%  (1.2 s, 90,000 tokens/s)".
-std::string describe(const EpochReport& epoch);
+std::string describe(const EpochReport& epoch, TaskKind task = TaskKind::text);
+// As in "90,000 tokens/s".
+std::string describe_speed(const EpochReport& epoch, TaskKind task);
+// As in "1,200 parameters; fused kernels on cpu in fp32".
+std::string describe(const Network& network, Precision precision);
 // As in "at its best, after epoch 3". Empty if the last epoch was kept and there is no more to say.
 std::string describe_kept_epoch(std::span<const EpochReport> history,
                                 const TrainingSettings& settings);
-std::string describe_split(Index train, Index valid, Index test);
+std::string describe_split(Index train, Index valid, Index test, std::string_view noun = "row");
 // Null if there is none.
 const char* warning_of(const Prediction& prediction);
 // What it is and how large, as in "a vocabulary of 900, 1,200 parameters; fused kernels on cpu".

@@ -38,12 +38,12 @@ TextTable confusion_table(const Evaluation& evaluation) {
   return table;
 }
 
-void print_metrics(std::string_view title, const Evaluation& evaluation) {
+void print_metrics(std::string_view title, const Evaluation& evaluation, std::string_view noun) {
   const ConfusionMatrix& confusion = evaluation.confusion();
   const auto [low, high] = confusion.accuracy_interval();
   const std::optional<double> auc = evaluation.outcomes().auc();
   fmt::print("{} {} on {} (95% interval {} to {}); the majority class is {}\n", title,
-             percent(confusion.accuracy()), counted(confusion.total(), "row"), percent(low),
+             percent(confusion.accuracy()), counted(confusion.total(), noun), percent(low),
              percent(high), percent(confusion.majority_rate()));
   fmt::print("macro F1 {:.4f}, {}log loss {:.4f}, calibration error {}\n\n", confusion.macro_f1(),
              auc ? fmt::format("AUC {:.4f}, ", *auc) : "", evaluation.outcomes().log_loss(),

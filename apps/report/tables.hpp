@@ -21,7 +21,8 @@ TextTable unit_table(std::span<const LayerSurvey> layers);
 TextTable timing_table(std::span<const ShapeTimings> results);
 
 // The overall scores, each class's, and the confusion matrix.
-void print_metrics(std::string_view title, const Evaluation& evaluation);
+void print_metrics(std::string_view title, const Evaluation& evaluation,
+                   std::string_view noun = "row");
 
 constexpr const char* comparison_legend =
     "* marks the winner on the validation rows. Where intervals overlap much, a difference may be "

@@ -2,7 +2,7 @@
 "use strict";
 
 const find = (selector) => document.querySelector(selector);
-const { tokens, layers } = JSON.parse(find("#gates").dataset.inspection);
+const { tokens, separator, layers } = JSON.parse(find("#gates").dataset.inspection);
 const [map, canvas] = [find("#map"), find("#map canvas")];
 const layout = { left: 62, words: 76, strip: 11, gap: 8, column: 16 };
 
@@ -141,7 +141,7 @@ function showLayer() {
       map.scrollLeft = step * layout.column - map.clientWidth / 2;
       readOut(step, unit());
     };
-    find("#text").append(element("span", { onclick }, token), " ");
+    find("#text").append(element("span", { onclick }, token), token === "↵" ? "\n" : separator);
   });
   pick(order[0]);
 }
@@ -153,6 +153,7 @@ function pointedAt(event) {
   return isInside ? [step, layer().order[row] ?? unit()] : null;
 }
 
+find("#text").classList.toggle("characters", separator === "");
 layers.forEach((each, number) => {
   const size = (index) => Math.abs(each.effect[index]);
   each.order = [...each.effect.keys()].sort((a, b) => size(b) - size(a));
