@@ -1,9 +1,10 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(gatework
-  arguments.cpp console.cpp main.cpp
+  arguments.cpp console.cpp main.cpp tasks.cpp training_session.cpp
   bench.cpp compare.cpp eval.cpp explore.cpp export.cpp info.cpp inspect.cpp predict.cpp profile.cpp
-  recipes.cpp serve.cpp train.cpp)
+  recipes.cpp serve.cpp train.cpp
+  forecast.cpp language.cpp sequences.cpp)
 gatework_configure(gatework)
 target_link_libraries(gatework
   PRIVATE gatework::short_waits gatework_server CLI11::CLI11 fmt::fmt)

@@ -16,6 +16,7 @@ void describe(CLI::App& app, Train& train) {
   add_training_flags(app, train.data, train.recipe);
   app.add_flag("--resume", train.resume, "Go on from MODEL.checkpoint, after an interruption");
   add_trial_flags(app, train.data, train.recipe, train.compute, train.output);
+  add_series_flags(app, train);
 }
 
 void describe(CLI::App& app, Explore& explore) {
@@ -94,6 +95,24 @@ void describe_text_run(CLI::App& app, TextRun& command) {
 void describe(CLI::App& app, Predict& predict) {
   describe_text_run(app, predict);
   app.add_flag("--explain", predict.explain, "Also show the words that pushed each way");
+}
+
+void describe(CLI::App& app, Generate& generate) {
+  add_model_argument(app, generate.model);
+  app.add_option("--input", generate.input, "The text to continue, which is printed first")
+      ->type_name("TEXT");
+  app.add_option("--length", generate.sampling.length, "The characters to add (default: 500)")
+      ->check(CLI::Range(Index{0}, Index{1} << 50).description(""))
+      ->type_name("N");
+  app.add_option("--temperature", generate.sampling.temperature,
+                 "Lower is more cautious, and 0 always takes the likeliest (default: 0.8)")
+      ->check(CLI::Range(0.0, 1000.0).description(""))
+      ->type_name("T");
+  app.add_option("--seed", generate.seed, "Repeats a text (default: a new one each time)")
+      ->check(CLI::Range(std::int64_t{0}, std::int64_t{UINT32_MAX}).description(""))
+      ->type_name("N");
+  add_compute_flags(app, generate.compute);
+  add_output_flags(app, generate.output);
 }
 
 void describe(CLI::App& app, Inspect& inspect) {
@@ -198,9 +217,11 @@ Command parse_arguments(int count, const char* const* arguments) {
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   app.require_subcommand(0, 1);
   Command chosen = Finished{2};
-  add_command<Train>(app, "train", "Trains a classifier on labelled texts", chosen);
-  add_command<Eval>(app, "eval", "Scores a model on labelled texts", chosen);
-  add_command<Predict>(app, "predict", "Labels texts", chosen);
+  add_command<Train>(app, "train", "Trains a model on labelled texts, a series or plain text",
+                     chosen);
+  add_command<Eval>(app, "eval", "Scores a model on data", chosen);
+  add_command<Predict>(app, "predict", "Labels texts or sequences, or forecasts a series", chosen);
+  add_command<Generate>(app, "generate", "Writes text with a language model", chosen);
   add_command<Explore>(app, "explore", "Describes labelled texts, and finds their shortcuts",
                        chosen);
   add_command<Compare>(app, "compare", "Trains several recipes, and scores them side by side",

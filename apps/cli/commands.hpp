@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gatework/core/device_check.hpp"
+#include "gatework/nlp/language_model.hpp"
 #include "gatework/nlp/stop_words.hpp"
 #include "gatework/nlp/training_data.hpp"
 #include "gatework/nlp/workload.hpp"
@@ -80,9 +81,14 @@ struct Train {
   DataSources data;
   std::string model;
   RecipeFlags recipe;
+  // From --target and the like, each of which stands for the recipe's key of its name.
+  std::vector<std::pair<std::string, std::string>> series_keys;
   bool resume = false;
   ComputeFlags compute;
   OutputFlags output;
+
+  // Throws if a flag is for another task.
+  [[nodiscard]] std::vector<std::string> changes_for(TaskKind task) const;
 };
 
 struct Compare {
@@ -146,6 +152,12 @@ struct Predict : TextRun {
 
 struct Inspect : TextRun {};
 
+struct Generate : ModelRun {
+  std::string input;
+  Sampling sampling;
+  std::optional<std::uint32_t> seed;  // none for a new one
+};
+
 struct Serve : ModelRun {
   std::string host = "127.0.0.1";
   int port = 8080;
@@ -182,6 +194,7 @@ struct Recipes {
 void run(const Train& command);
 void run(const Eval& command);
 void run(const Predict& command);
+void run(const Generate& command);
 void run(const Explore& command);
 void run(const Compare& command);
 void run(const Inspect& command);
@@ -197,8 +210,8 @@ struct Finished {
   int status;
 };
 
-using Command = std::variant<Finished, Train, Eval, Predict, Explore, Compare, Inspect, Profile,
-                             Bench, Serve, Export, Info, Recipes>;
+using Command = std::variant<Finished, Train, Eval, Predict, Generate, Explore, Compare, Inspect,
+                             Profile, Bench, Serve, Export, Info, Recipes>;
 
 Command parse_arguments(int count, const char* const* arguments);
 

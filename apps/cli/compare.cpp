@@ -2,12 +2,12 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "commands.hpp"
 #include "console.hpp"
 #include "gatework/io/printable.hpp"
 #include "report/pages.hpp"
 #include "report/sentences.hpp"
 #include "report/tables.hpp"
+#include "tasks.hpp"
 
 namespace gatework::cli {
 namespace {
@@ -40,6 +40,9 @@ Json describe(const Comparison& comparison) {
 
 void run(const Compare& command) {
   if (launched_as().count > 1) throw Error("compare runs as one process; start it without mpirun");
+  for (const std::string& name : command.recipes) {
+    if (name != "blend") require_classifier_recipe("compare", name);
+  }
   Console console(command.output);
   const Contest contest = plan_contest(command.recipes, command.recipe.all_changes());
   const bool saves = !command.model.empty();
@@ -67,7 +70,7 @@ void run(const Compare& command) {
     return observer;
   });
   console.report(found.reports, found.audit);
-  for (const std::string& failure : found.failures) console.warn(failure);
+  console.warn_all(found.failures);
   if (saves && found.best) {
     found.best->save(command.model);
     console.note(

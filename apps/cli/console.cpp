@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -26,6 +27,14 @@ std::size_t terminal_width() {
 }  // namespace
 
 void print_json(const Json& json) { fmt::print("{}\n", report::dump(json)); }
+
+void print_json_from(std::string_view file, std::int64_t line, Json json) {
+  if (!file.empty()) {
+    json["file"] = file;
+    json["line"] = line;
+  }
+  print_json(json);
+}
 
 void flush_results() {
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
@@ -56,6 +65,10 @@ void Console::warn(std::string_view line) {
   if (!is_silent_) fmt::print(stderr, "warning: {}\n", printable_lines(line));
 }
 
+void Console::warn_all(std::span<const std::string> lines) {
+  for (const std::string& line : lines) warn(line);
+}
+
 void Console::report(const ReadReport& read) {
   for (const ChosenColumns& columns : read.columns) note(report::describe(columns));
   note(report::describe(read.rows));
@@ -63,7 +76,7 @@ void Console::report(const ReadReport& read) {
       counted(read.cut_rows, "row") + " cut short at the recipe's text.max_tokens";
   if (read.cut_rows > 0 && read.rest_is_read) note(cut + ", though its n-grams read them whole");
   if (read.cut_rows > 0 && !read.rest_is_read) warn(cut);
-  for (const std::string& warning : read.warnings) warn(warning);
+  warn_all(read.warnings);
 }
 
 void Console::report(std::span<const ReadReport> reports, const Audit& audit) {
@@ -121,17 +134,16 @@ TaskProgress Console::tasks() {
   };
 }
 
-TrainingObserver Console::observer(int epochs, const std::string& prefix) {
+TrainingObserver Console::observer(int epochs, const std::string& prefix, TaskKind task) {
   const auto title = [=](const EpochReport& at) {
     return fmt::format("{}epoch {}/{}", prefix, at.epoch, epochs);
   };
-  const auto on_progress = [this, title](const EpochReport& at) {
+  const auto on_progress = [this, title, task](const EpochReport& at) {
     show({title(at), at.done, at.seconds,
-          fmt::format("loss {:.4f}  {} tokens/s", at.training.loss,
-                      grouped(std::llround(at.positions / at.seconds)))});
+          fmt::format("loss {:.4f}  {}", at.training.loss, report::describe_speed(at, task))});
   };
-  const auto on_epoch = [this, title](const EpochReport& at) {
-    note(fmt::format("{}  {}", title(at), report::describe(at)));
+  const auto on_epoch = [this, title, task](const EpochReport& at) {
+    note(fmt::format("{}  {}", title(at), report::describe(at, task)));
   };
   return {on_progress, on_epoch, [this](const std::string& line) { note(line); },
           [this](const std::string& line) { warn(line); }, tasks()};

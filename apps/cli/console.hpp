@@ -17,6 +17,8 @@ using report::to_json;
 
 // On one line of standard output.
 void print_json(const Json& json);
+// With the place of the row that it answers. A text from --input has no file.
+void print_json_from(std::string_view file, std::int64_t line, Json json);
 // Sends what has been printed to standard output. Throws if any of it could not be written.
 void flush_results();
 
@@ -32,6 +34,7 @@ class Console {
   void note(std::string_view line);
   // Shown even under --quiet.
   void warn(std::string_view line);
+  void warn_all(std::span<const std::string> lines);
   // Says which columns were read, what became of the rows, and what to check.
   void report(const ReadReport& read);
   void report(std::span<const ReadReport> reports, const Audit& audit);
@@ -51,7 +54,8 @@ class Console {
   void show(const Progress& progress);
   // These show their progress here. The observer's lines begin with `prefix`.
   TaskProgress tasks();
-  TrainingObserver observer(int epochs, const std::string& prefix = "");
+  TrainingObserver observer(int epochs, const std::string& prefix = "",
+                            TaskKind task = TaskKind::text);
   Classifier load(const std::string& model, const std::string& encoder, Backend& backend);
   void note_precision(const Classifier& classifier);
 

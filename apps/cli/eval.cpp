@@ -1,14 +1,14 @@
-// gatework eval
+// gatework eval, for a text classifier
 #include <nlohmann/json.hpp>
 
-#include "commands.hpp"
 #include "console.hpp"
 #include "report/pages.hpp"
 #include "report/tables.hpp"
+#include "tasks.hpp"
 
 namespace gatework::cli {
 
-void run(const Eval& command) {
+void evaluate_classifier(const Eval& command) {
   Console console(command.output);
   const auto backend = command.open_for(command.data);
   Classifier classifier = console.load(command.model, command.encoder, *backend);
@@ -24,7 +24,7 @@ void run(const Eval& command) {
   } else {
     report::print_metrics("accuracy", result);
   }
-  for (const std::string& warning : result.warnings()) console.warn(warning);
+  console.warn_all(result.warnings());
   if (!console.wants_page()) return;
   console.write(report::evaluation_page(classifier, result, command.output.command_line));
 }

@@ -4,12 +4,12 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "commands.hpp"
 #include "console.hpp"
 #include "gatework/io/printable.hpp"
 #include "report/pages.hpp"
 #include "report/sentences.hpp"
 #include "report/tables.hpp"
+#include "tasks.hpp"
 
 namespace gatework::cli {
 namespace {
@@ -105,6 +105,7 @@ void print_summary(const Exploration& found) {
 }  // namespace
 
 void run(const Explore& command) {
+  require_classifier_recipe("explore", command.recipe.name);
   Console console(command.output);
   const Exploration found =
       explore(command.data, command.read, command.recipe.load(), command.threads);

@@ -2,14 +2,15 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "commands.hpp"
 #include "console.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/nlp/exporting.hpp"
+#include "tasks.hpp"
 
 namespace gatework::cli {
 
 void run(const Export& command) {
+  require_classifier("export", command.model);
   Console console(command.output);
   const auto backend = make_backend();
   const std::vector<std::string> files =

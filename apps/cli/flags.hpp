@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "commands.hpp"
+#include "gatework/series/forecast_data.hpp"
 
 namespace gatework::cli {
 
@@ -198,6 +199,30 @@ inline void add_trial_flags(CLI::App& app, DataSources& data, RecipeFlags& recip
   });
   add_page_flag(app, "--report", output);
   add_output_flags(app, output);
+}
+
+inline void add_series_flags(CLI::App& app, Train& train) {
+  const auto add = [&](const std::string& key, const char* type, const char* help) {
+    const auto note = [&train, key](const std::vector<std::string>& values) {
+      for (const std::string& value : values) train.series_keys.emplace_back(key, value);
+    };
+    return app.add_option_function<std::vector<std::string>>("--" + key, note, help)
+        ->allow_extra_args(false)
+        ->type_name(type)
+        ->group("Series of numbers, with --recipe forecast or sequences");
+  };
+  const CLI::Validator steps = CLI::Range(1, most_forecast_steps).description("");
+  add("target", "COLUMN[,COLUMN]", "The columns to forecast")->delimiter(',');
+  add("horizon", "N", "The steps to look ahead")->check(steps);
+  add("window", "N", "The steps to look back (default: chosen from the data)")->check(steps);
+  add("time", "COLUMN[,COLUMN]", "The time, or none (default: found)")->delimiter(',');
+  add("group", "COLUMN", "Names each row's series or sequence");
+  add("features", "COLUMN[,COLUMN]", "Other inputs (default: none to forecast, all to classify)")
+      ->delimiter(',');
+  app.parse_complete_callback([&app, &train] {
+    if (app.count("--recipe") == 0 && app.count("--horizon") + app.count("--target") > 0)
+      train.recipe.name = "forecast";
+  });
 }
 
 inline void add_moved_encoder_flag(CLI::App& app, std::string& encoder) {

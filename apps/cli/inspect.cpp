@@ -4,11 +4,12 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "commands.hpp"
 #include "console.hpp"
 #include "gatework/io/printable.hpp"
+#include "gatework/nlp/language_model.hpp"
 #include "report/pages.hpp"
 #include "report/tables.hpp"
+#include "tasks.hpp"
 
 namespace gatework::cli {
 namespace {
@@ -42,8 +43,7 @@ std::string opening_of(const Json& json) {
 }
 
 // The millions of values go straight to the output, and not through a tree.
-void print_as_json(const Inspection& found, const Classifier& classifier) {
-  Json head = to_json(found.prediction, classifier);
+void print_as_json(const Inspection& found, Json head) {
   head["tokens"] = found.tokens;
   for (const auto& [tokens, probability] : found.course) {
     head["course"].push_back({{"tokens", tokens}, {"probability", probability}});
@@ -74,7 +74,7 @@ void print_as_json(const Inspection& found, const Classifier& classifier) {
 void inspect_text(const Inspect& command, Classifier& classifier, Console& console) {
   const Inspection found = inspect(classifier, Texts(command.inputs.begin(), command.inputs.end()));
   if (command.output.json) {
-    print_as_json(found, classifier);
+    print_as_json(found, to_json(found.prediction, classifier));
   } else {
     fmt::print("{} read; the verdict is {}, at {}\n", counted(std::ssize(found.tokens), "token"),
                excerpt(found.classes[found.prediction.label]),
@@ -98,18 +98,47 @@ void inspect_data(const Inspect& command, Classifier& classifier, Console& conso
   if (console.wants_page()) console.write(report::survey_page(found, command.output.command_line));
 }
 
-}  // namespace
-
-void run(const Inspect& command) {
-  Console console(command.output);
-  const auto backend = command.open();
-  Classifier classifier = console.load(command.model, command.encoder, *backend);
-  (command.inputs.empty() ? inspect_data : inspect_text)(command, classifier, console);
+void explain_units(const Inspect& command, Console& console) {
   if (command.output.json || console.wants_page()) return;
   flush_results();
   console.note(
       "saturation is at a gate's low end + its high, and memory is in steps; "
       "add -o FILE.html for a page that shows every unit");
+}
+
+}  // namespace
+
+void inspect_classifier(const Inspect& command) {
+  Console console(command.output);
+  const auto backend = command.open();
+  Classifier classifier = console.load(command.model, command.encoder, *backend);
+  (command.inputs.empty() ? inspect_data : inspect_text)(command, classifier, console);
+  explain_units(command, console);
+}
+
+void inspect_language(const Inspect& command) {
+  constexpr std::size_t passage = 2000;
+  if (command.inputs.size() > 1) throw Error("a language model reads one text; give --input once");
+  Console console(command.output);
+  const auto backend = command.open_for({});
+  LanguageModel model = LanguageModel::load(command.model, *backend);
+  CodePoints text = command.inputs.empty()
+                        ? read_code_points(command.data, command.read.table.encoding)
+                        : code_points_of(command.inputs[0]);
+  if (command.inputs.empty() && text.size() > passage) {
+    console.note(fmt::format("showing the first {} of {}; --input takes any other passage",
+                             grouped(passage), counted(std::ssize(text), "character")));
+    text.resize(passage);
+  }
+  const Inspection found = model.inspect(text);
+  if (command.output.json) {
+    print_as_json(found, Json::object());
+  } else {
+    fmt::print("{} read\n", counted(std::ssize(text), "character"));
+    print(report::unit_table(layer_surveys(found)));
+  }
+  if (console.wants_page()) console.write(report::inspection_page(found));
+  explain_units(command, console);
 }
 
 }  // namespace gatework::cli

@@ -1,26 +1,17 @@
-// gatework predict
+// gatework predict, for a text classifier
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
-#include "commands.hpp"
 #include "console.hpp"
 #include "gatework/io/printable.hpp"
 #include "report/highlights.hpp"
 #include "report/sentences.hpp"
 #include "report/text_table.hpp"
+#include "tasks.hpp"
 
 namespace gatework::cli {
 namespace {
-
-// A text from --input has no file.
-void print_json_from(std::string_view file, std::int64_t line, Json json) {
-  if (!file.empty()) {
-    json["file"] = file;
-    json["line"] = line;
-  }
-  print_json(json);
-}
 
 void print_verdict(const Prediction& prediction, const Classifier& classifier) {
   const char* warning = report::warning_of(prediction);
@@ -110,7 +101,7 @@ ReadReport explain_rows(Classifier& classifier, const Predict& command, ReadOpti
 
 }  // namespace
 
-void run(const Predict& command) {
+void predict_labels(const Predict& command) {
   Console console(command.output);
   const auto backend = command.open();
   Classifier classifier = console.load(command.model, command.encoder, *backend);

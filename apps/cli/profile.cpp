@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "commands.hpp"
 #include "console.hpp"
 #include "gatework/core/replacement_file.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/nlp/profiling.hpp"
+#include "tasks.hpp"
 
 namespace gatework::cli {
 namespace {
@@ -121,6 +121,7 @@ Json trace_of(std::span<const TrainingProfile> runs) {
 }  // namespace
 
 void run(const Profile& command) {
+  require_classifier_recipe("profile", command.recipe.name);
   Console console(command.output);
   if (!command.trace.empty()) check_replaceable(command.trace, trace_sign, "a trace");
   const Recipe recipe = command.recipe.load();

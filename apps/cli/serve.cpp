@@ -5,14 +5,15 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "commands.hpp"
 #include "console.hpp"
 #include "gatework/io/printable.hpp"
 #include "server/server.hpp"
+#include "tasks.hpp"
 
 namespace gatework::cli {
 
 void run(const Serve& command) {
+  require_classifier("serve", command.model);
   Console console(command.output);
   const server::Listener listener = server::listen_on(command.host, command.port);
   // Any thread that starts from here on leaves these signals to this one.
