@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS classifier.cpp module.cpp network.cpp stack.cpp stream.cpp)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS classifier.cpp forecaster.cpp module.cpp network.cpp stack.cpp stream.cpp)
 gatework_configure(_native)
 target_link_libraries(_native PRIVATE gatework_report fmt::fmt)
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)

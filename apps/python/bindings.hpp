@@ -11,6 +11,7 @@
 #include "gatework/core/lstm_record.hpp"
 #include "gatework/core/lstm_stack.hpp"
 #include "gatework/core/stream.hpp"
+#include "gatework/io/model_file.hpp"
 
 namespace gatework::python {
 
@@ -61,6 +62,9 @@ void heed_signals();
 std::unique_ptr<Backend> open_device(const std::string& device, int threads,
                                      std::function<double()> operations = {});
 
+// Heeds signals, and gives `say` a line for each epoch.
+TrainingObserver training_observer(const std::function<void(std::string)>& say, TaskKind task);
+
 struct BoundStream {
   Stream stream;
   std::optional<Calibration> to_probabilities;  // none leaves the output as it is
@@ -80,6 +84,7 @@ nb::dict to_dict(StateDict&& state);
 nb::list to_python(std::vector<LstmRecord> records);
 
 void bind_classifier(nb::module_& module);
+void bind_forecaster(nb::module_& module);
 void bind_network(nb::module_& module);
 void bind_stack(nb::module_& module);
 void bind_stream(nb::module_& module);

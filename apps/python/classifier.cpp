@@ -3,7 +3,6 @@
 
 #include <utility>
 
-#include <fmt/core.h>
 #include <nanobind/stl/function.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -19,7 +18,6 @@
 #include "gatework/nlp/workload.hpp"
 #include "report/json.hpp"
 #include "report/pages.hpp"
-#include "report/sentences.hpp"
 
 namespace gatework::python {
 namespace {
@@ -74,13 +72,7 @@ std::unique_ptr<Held> train(const Recipe& recipe, const Strings& columns, const 
   });
   ReadOptions options = options_for(table);
   options.text_labels = text_labels;
-  const TrainingObserver observer = {
-      .on_progress = [](const EpochReport& /*so_far*/) { heed_signals(); },
-      .on_epoch =
-          [&](const EpochReport& epoch) {
-            say(fmt::format("epoch {}  {}", epoch.epoch, report::describe(epoch)));
-          },
-      .on_task = [](std::string_view /*task*/, double /*done*/) { heed_signals(); }};
+  const TrainingObserver observer = training_observer(say, TaskKind::text);
   const TrainingData data =
       read_training_data({.train = {"X"}, .options = options, .vectors = vectors}, recipe,
                          held->backend.get(), observer.on_task);

@@ -8,16 +8,24 @@
 #include "gatework/core/device_check.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/kernels/wording.hpp"
+#include "report/sentences.hpp"
 
 namespace gatework::python {
 namespace {
 
-// The package reads no tables and keeps no checkpoints, so it has no name for their settings.
+// The package reads no files of data and keeps no checkpoints, so it has no name for their
+// settings.
 constexpr std::pair<Setting, std::string_view> argument_names[] = {
     {setting::cpu_device, "device=\"cpu\""},
     {setting::valid_fraction, "valid_fraction"},
     {setting::test_fraction, "test_fraction"},
     {setting::vectors, "vectors="},
+    {setting::target, "target"},
+    {setting::horizon, "horizon"},
+    {setting::window, "window"},
+    {setting::time, "time"},
+    {setting::group, "group"},
+    {setting::features, "features"},
     {setting::any_recipe_change, "a keyword argument"},
     {setting::recipe_change, "the setting"},
     {setting::strip, "text__strip="},
@@ -96,6 +104,15 @@ std::unique_ptr<Backend> open_device(const std::string& device, int threads,
   throw Error(fmt::format("device must be auto, cpu or cuda, not {}", excerpt(device)));
 }
 
+TrainingObserver training_observer(const std::function<void(std::string)>& say, TaskKind task) {
+  return {.on_progress = [](const EpochReport& /*so_far*/) { heed_signals(); },
+          .on_epoch =
+              [&say, task](const EpochReport& epoch) {
+                say(fmt::format("epoch {}  {}", epoch.epoch, report::describe(epoch, task)));
+              },
+          .on_task = [](std::string_view /*task*/, double /*done*/) { heed_signals(); }};
+}
+
 nb::dict to_dict(StateDict&& state) {
   nb::dict arrays;
   for (auto& [name, array] : state)
@@ -132,6 +149,7 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   use_wording(&python::as_arguments);
   python::guard_forks();
   python::bind_classifier(module);
+  python::bind_forecaster(module);
   python::bind_stream(module);
   python::bind_stack(module);
   python::bind_network(module);

@@ -3,6 +3,7 @@
 from gatework import layers
 from gatework._classifier import Classifier
 from gatework._errors import NotFittedError
+from gatework._forecaster import Forecaster
 from gatework._lstm import GRU, LSTM, RNN
 from gatework._native import Error
 from gatework._native import version as __version__
@@ -15,6 +16,7 @@ __all__ = [
     "RNN",
     "Classifier",
     "Error",
+    "Forecaster",
     "Network",
     "NotFittedError",
     "Stream",

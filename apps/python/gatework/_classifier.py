@@ -12,19 +12,12 @@ from numpy.typing import NDArray
 
 from gatework import _native
 from gatework._errors import not_fitted
+from gatework._files import Path, as_bytes, from_bytes, parse_json
 from gatework._labels import as_labels, refuse_measurements, spell
 from gatework._settings import StoredRecipe, native_recipe, settings_of
 from gatework._texts import as_columns, flatten, texts_for
 
-Path = str | os.PathLike[str]
 _OWN_PARAMETERS = ("recipe", "vectors", "device", "threads", "verbose")
-
-
-def _parse(text: str) -> dict[str, Any]:
-    import json  # only here, to keep `import gatework` quick
-
-    result: dict[str, Any] = json.loads(text)
-    return result
 
 
 class Classifier:
@@ -78,7 +71,7 @@ class Classifier:
             lambda line: print(line, file=sys.stderr) if self.verbose else None,
         )
         self._adopt(model)
-        self.training_ = _parse(model.training)
+        self.training_ = parse_json(model.training)
         for warning in self.training_["warnings"]:
             warnings.warn(warning, stacklevel=2)
         return self
@@ -112,7 +105,7 @@ class Classifier:
 
     def explain(self, example: Any) -> dict[str, Any]:
         """For one example, what `gatework predict --explain --json` gives."""
-        return _parse(self._model.explain(self._texts([example])[0]))
+        return parse_json(self._model.explain(self._texts([example])[0]))
 
     def inspect(self, example: Any, page: Path | None = None) -> dict[str, Any]:
         """`tokens`, and `layers` with arrays of [token, unit]. It can also write the page."""
@@ -192,18 +185,9 @@ class Classifier:
         return other
 
     def __getstate__(self) -> dict[str, Any]:
-        import tempfile
-
-        if self._fitted is None:
-            return dict(vars(self))
-        with tempfile.TemporaryDirectory() as folder:
-            self.save(f"{folder}/model")
-            with open(f"{folder}/model", "rb") as file:
-                return vars(self) | {"_fitted": file.read()}
+        return vars(self) | {"_fitted": self._fitted and as_bytes(self.save)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        import tempfile
-
         vars(self).update(state)
         if "settings" in state:  # as release 0.1 pickled it, with classes in an order of its own
             self._settings = vars(self).pop("settings")
@@ -211,13 +195,11 @@ class Classifier:
                 self.classes_ = self.classes_[vars(self).pop("_order").argsort()]
         if state["_fitted"] is None:
             return
-        with tempfile.NamedTemporaryFile() as file:
-            file.write(state["_fitted"])
-            file.flush()
-            encoder = os.fspath(self._settings.get("encoder") or "")
-            self._fitted = _native.Classifier.load(
-                file.name, encoder, self.device, self.threads or 0, state.get("_precision") or ""
-            )
+        encoder = os.fspath(self._settings.get("encoder") or "")
+        compute = (self.device, self.threads or 0, state.get("_precision") or "")
+        self._fitted = from_bytes(
+            state["_fitted"], lambda path: _native.Classifier.load(path, encoder, *compute)
+        )
 
     @property
     def _model(self) -> _native.Classifier:

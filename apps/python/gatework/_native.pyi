@@ -23,6 +23,30 @@ class Recipe:
     @staticmethod
     def parse(toml: str, stop_words: list[str], changes: list[str], /) -> Recipe: ...
 
+class Frame:
+    def __init__(self, names: list[str], columns: list[Any], rows: int, /) -> None: ...
+
+class Forecaster:
+    training: str
+    rules: str
+    @staticmethod
+    def train(
+        data: Frame,
+        recipe: str,
+        changes: list[str],
+        device: str,
+        threads: int,
+        say: Callable[[str], None],
+        /,
+    ) -> Forecaster: ...
+    @staticmethod
+    def load(path: str, device: str, threads: int, /) -> Forecaster: ...
+    def predict(
+        self, data: Frame, /
+    ) -> tuple[list[str], list[str | float], NDArray[np.float64], list[str]]: ...
+    def evaluate(self, data: Frame, /) -> str: ...
+    def save(self, path: str, /) -> None: ...
+
 class Classifier:
     training: str
     name: str

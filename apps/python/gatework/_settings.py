@@ -24,10 +24,10 @@ def native_recipe(
 ) -> _native.Recipe:
     if not isinstance(recipe, StoredRecipe):
         # By default a program holds out its own test rows.
-        changes = ["training.test_fraction=0", *_changes(settings)]
+        changes = ["training.test_fraction=0", *changes_of(settings)]
         return _native.Recipe.load(os.fspath(recipe), changes)
     unpinned = ["encoder.revision=", "encoder.digest="] if settings.get("encoder") else []
-    return _native.Recipe.parse(recipe.toml, [*recipe.stop_words], unpinned + _changes(settings))
+    return _native.Recipe.parse(recipe.toml, [*recipe.stop_words], unpinned + changes_of(settings))
 
 
 def settings_of(model: _native.Classifier) -> tuple[str | StoredRecipe, dict[str, Any]]:
@@ -52,7 +52,7 @@ def settings_of(model: _native.Classifier) -> tuple[str | StoredRecipe, dict[str
     return model.name, settings
 
 
-def _changes(settings: dict[str, Any]) -> list[str]:
+def changes_of(settings: dict[str, Any]) -> list[str]:
     changes = []
     for name, value in settings.items():
         if value is None:
