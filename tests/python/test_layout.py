@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-LIBRARIES = ["kernels", "core", "io", "nlp"]
+LIBRARIES = ["kernels", "core", "io", "nlp", "series"]
 
 
 def includes(file):
@@ -44,7 +44,7 @@ def folder_graph(library):
     return graph
 
 
-@pytest.mark.parametrize("library", ["core", "io", "nlp"])  # kernels/src has only one folder
+@pytest.mark.parametrize("library", LIBRARIES[1:])  # kernels/src has only one folder
 def test_no_folders_of_a_library_include_each_other(library):
     graph = folder_graph(library)
     assert any(graph.values())
@@ -53,7 +53,8 @@ def test_no_folders_of_a_library_include_each_other(library):
 
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_a_library_includes_nothing_from_those_above_it(library):
-    above = tuple(f"gatework/{name}/" for name in LIBRARIES[LIBRARIES.index(library) + 1 :])
+    later = {*LIBRARIES[LIBRARIES.index(library) + 1 :], "nlp"} - {library}  # series is beside nlp
+    above = tuple(f"gatework/{name}/" for name in later)
     names = {name for file in sources(ROOT / library) for name in includes(file)}
     assert names
     assert [name for name in names if name.startswith((*above, "report/", "server/"))] == []

@@ -66,7 +66,7 @@ def test_no_library_names_a_flag():
     of_other_programs = re.compile(r"(iconv|srun) --")
     sources = [
         path
-        for library in ("kernels", "cuda", "core", "io", "nlp", "apps/report")
+        for library in ("kernels", "cuda", "core", "io", "nlp", "series", "apps/report")
         for path in (ROOT / library).rglob("*")
         if path.suffix in (".cpp", ".hpp", ".cu", ".cuh")
     ]
