@@ -16,6 +16,7 @@ SUBJECTS = {
     "networks": ["layer", "predict", "bilstm", "stacked", "default", "average"],
     "shapes": ["shapes"],
     "cells": ["cells", "fit"],
+    "tasks": ["forecast", "sequences", "language", "generate", "growth", "forecasts"],
     "streams": ["stream"],
     "reading": ["read", "explore", "vectors"],
     "classic": ["tfidf", "learners"],
