@@ -52,8 +52,8 @@ def race_training(
     result = with_gatework.run(*arguments).lines[0]
     epochs = len(result["history"])
     peers = {
-        f"PyTorch in {precision}": partial(peer(result).seconds, epochs, precision == "bf16")
-        for precision in with_pytorch.precisions()
+        f"PyTorch in {precision}": partial(peer(result).seconds, epochs, bf16)
+        for precision, bf16 in with_pytorch.precisions().items()
     }
     race(
         f"{title}, {epochs} epochs, s",

@@ -11,6 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from with_pytorch import autocast
+
 State = tuple[Tensor, Tensor]
 Losses = Callable[[], Iterable[Tensor]]
 
@@ -30,7 +32,7 @@ class Loop:
             self.network.train()
             losses = iter(self.training())
             while True:
-                with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
+                with autocast(bf16):
                     loss = next(losses, None)
                 if loss is None:
                     break
@@ -39,7 +41,7 @@ class Loop:
                 nn.utils.clip_grad_norm_(self.network.parameters(), 1, foreach=True)
                 optimiser.step()
             self.network.eval()
-            with torch.no_grad(), torch.autocast("cpu", torch.bfloat16, enabled=bf16):
+            with torch.no_grad(), autocast(bf16):
                 sum(self.validation())
         return time.perf_counter() - start
 

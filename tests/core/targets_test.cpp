@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "gatework/core/inference.hpp"
+#include "gatework/core/random.hpp"
 #include "gatework/core/trainer.hpp"
 #include "support/backends.hpp"
 #include "support/errors.hpp"
@@ -38,6 +39,57 @@ TEST_CASE_FIXTURE(Doubler, "squared error is the mean over every output, in the 
     examples.targets = std::span(targets).first(3);
     check_refusal([&] { evaluate(network, examples); }, {"3 x 2", "3 x 1"});
     examples.targets = targets;
+  });
+}
+
+// Example e has the one feature e + 1 and the targets (0, 0), of which only the second counts, by a
+// half.
+struct HalfWeighted final : ExampleMaker {
+  [[nodiscard]] Index targets() const override { return 2; }
+  void make(std::int32_t example, Room room) const override {
+    room.features[0] = example + 1.0F;
+    std::ranges::fill(room.targets, 0.0F);
+    std::ranges::copy(std::array{0.0F, 0.5F}, room.weights.begin());
+  }
+  void add_to(Digest& /*digest*/) const override {}
+};
+
+TEST_CASE_FIXTURE(Doubler,
+                  "made examples have their errors weighted, and stored ones after them do not") {
+  for_each_backend([&](Backend& backend) {
+    Network network(backend, {.features = 1});
+    build(network);
+    SquaredErrorLoss loss(backend);
+    const HalfWeighted maker;
+    network.load(Examples{.offsets = std::array<std::int64_t, 3>{0, 1, 2}, .maker = &maker},
+                 {{1, 0}});
+    const auto gradient = download(backend, loss.add(network.forward(), network.batch()));
+    CHECK_LT(largest_error(gradient, std::array{0., 1., 0., 0.5}), 1e-6);
+    CHECK_EQ(loss.score().loss, doctest::Approx(0.5 * (16 + 4) / 4));
+    CHECK_EQ(evaluate(network, examples).loss, doctest::Approx(14 / 6.0));
+  });
+}
+
+TEST_CASE("cross-entropy matches its formula at any number of classes") {
+  for_each_backend([&](Backend& backend) {
+    for (const Index columns : {1, 2, 15, 16, 17, 70}) {
+      const std::vector<float> logits = Random(columns).uniforms(columns, 30);
+      const Tensor output = tensor_of(backend, logits, 1, columns);
+      double sum = columns == 1 ? 1 : 0;
+      for (const double logit : logits) sum += std::exp(logit);
+      for (std::int32_t label = 0; label < classes_of(columns); ++label) {
+        Batch batch(backend, {.features = 1});
+        batch.load({.offsets = std::array<std::int64_t, 2>{}, .labels = {&label, 1}},
+                   numbers_below(1));
+        CrossEntropyLoss loss(backend);
+        const Index own = label - (classes_of(columns) - columns);
+        std::vector<double> slopes(columns);
+        for (Index k = 0; k < columns; ++k)
+          slopes[k] = std::exp(double{logits[k]}) / sum - (k == own ? 1 : 0);
+        CHECK_LT(largest_error(download(backend, loss.add(output.view(), batch)), slopes), 1e-6);
+        CHECK_EQ(loss.score().loss, doctest::Approx(std::log(sum) - (own < 0 ? 0 : logits[own])));
+      }
+    }
   });
 }
 

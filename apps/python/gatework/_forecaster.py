@@ -24,7 +24,7 @@ class Forecaster:
     """Learns to forecast columns of numbers, as `gatework train --recipe forecast` does.
 
     Data is a pandas or Polars data frame, or a dict of columns. A setting is a key of the recipe,
-    with two underscores for its dot, as in `lstm1__hidden=32`. Those of `[training]` need no prefix.
+    with two underscores for its dot, as in `lstm1__hidden=32`. One of `[training]` needs no prefix.
     """
 
     training_: dict[str, Any]  # as `gatework train --json` gives it
@@ -81,7 +81,7 @@ class Forecaster:
         table, rules = Table(data), parse_json(self._model.rules)
         groups, times, numbers, remarks = self._model.predict(table.native(rules["group"]))
         _warn(remarks)
-        columns = {}
+        columns: dict[str, Any] = {}
         if rules["group"]:
             columns[rules["group"]] = table.groups_like(rules["group"], groups)
         if times:

@@ -1,0 +1,2 @@
+gatework_tests(series tasks_test.cpp)
+target_link_libraries(series_tests PRIVATE gatework::nlp gatework::series)
