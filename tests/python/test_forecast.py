@@ -237,3 +237,19 @@ def test_it_beats_both_baselines_on_the_airline_passengers(tmp_path):
     (result,) = run_json("train", path, "-o", tmp_path / "m", "--target=Passengers", "--horizon=12")
     assert result["season"] == 12
     assert 2 * result["test"]["mse"] < result["test"]["baselines"]["seasonal"]["mse"]
+
+
+def test_an_outage_widens_the_intervals_only_while_it_lasts(tmp_path):
+    frame = waves(600, noise=0.5)
+    frame.loc[400:499, "y"] = np.nan
+    path = saved(frame, tmp_path / "a.csv")
+    _, model = train(path, "--window=48", "--valid-fraction=0.3", quick=())
+
+    def width(rows):
+        first = run_json("predict", model, saved(frame[:rows], tmp_path / "b.csv"))[0]
+        return first["high"]["y"] - first["low"]["y"]
+
+    assert width(600) < 3 < 7 < width(500)
+    assert (
+        "no value in the last 100 of the steps" in run("predict", model, tmp_path / "b.csv").stderr
+    )

@@ -109,7 +109,7 @@ Spread spread_of(std::span<const double> values) {
     squares += offset * offset;
   }
   const double mean = sum / count;
-  return {*known + mean, std::sqrt(std::max(squares / count - mean * mean, 0.0))};
+  return {*known + mean, std::sqrt(std::max(squares / count - mean * mean, 0.0)), count};
 }
 
 }  // namespace gatework

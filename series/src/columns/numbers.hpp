@@ -19,6 +19,7 @@ std::vector<double> read_numbers(const Frame& frame, Index column);
 struct Spread {
   double mean = 0;
   double deviation = 0;
+  double count = 0;
 };
 
 // Of the values that are not NaN.

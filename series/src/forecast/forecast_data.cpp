@@ -24,11 +24,7 @@ void set_scales(const ForecastSchema& schema, Index window, SeriesSet& set) {
       Track& track = series.tracks[column];
       const Index end =
           std::min(std::max(series.valid_begin, track.first_known + window), series.length());
-      std::vector<double> values;
-      for (Index step = 0; step < end; ++step) {
-        if (track.is_known[step]) values.push_back(track.values[step]);
-      }
-      const double own = spread_of(values).deviation;
+      const double own = spread_of(std::span(track.known).first(end)).deviation;
       if (own > 0) track.scale = own;
       if (known != schema.scales.end()) track.scale = known->second[column];
     }
@@ -92,6 +88,12 @@ std::vector<Key> ForecastRules::keys() {
           {"epoch_windows", &epoch_windows, 1, 1'000'000}};
 }
 
+Index Track::staleness(Index origin) const {
+  Index step = origin - 1;
+  while (!is_known(step)) --step;
+  return origin - 1 - step;
+}
+
 Range TimeSeries::steps_of(Part part) const {
   if (part == Part::train) return {0, valid_begin};
   return part == Part::valid ? Range{valid_begin, test_begin} : Range{test_begin, length()};
@@ -108,9 +110,7 @@ void SeriesSet::add_to(Digest& digest) const {
     digest.add<char>(fmt::format("{} {} {}", one.name, one.valid_begin, one.test_begin));
     digest.add(std::span(one.features).first(one.features.size() / one.length() * one.test_begin));
     for (const Track& track : one.tracks) {
-      digest.add(std::span(track.values).first(one.test_begin));
-      digest.add<char>(
-          std::vector<char>(track.is_known.begin(), track.is_known.begin() + one.test_begin));
+      digest.add(std::span(track.known).first(one.test_begin));
     }
   }
 }

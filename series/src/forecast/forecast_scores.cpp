@@ -66,7 +66,7 @@ ForecastTrace Forecaster::trace(const SeriesSet& set, std::span<const Window> of
   for_each_forecast(set, windows, [&](const Window& own, std::span<const Estimate> estimates) {
     for (Index step = own.origin; step < std::min<Index>(own.origin + horizon, own.end); ++step) {
       const Estimate& estimate = estimates[step - own.origin];
-      found.actual.push_back(track.is_known[step] ? track.values[step] : NAN);
+      found.actual.push_back(track.is_known(step) ? track.values[step] : NAN);
       found.forecast.push_back(estimate.value);
       found.low.push_back(estimate.low);
       found.high.push_back(estimate.high);

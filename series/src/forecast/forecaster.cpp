@@ -124,18 +124,23 @@ void Forecaster::for_each_forecast(
   std::vector<Estimate> estimates(rules.horizon);
   for_each_opinion(set, windows, [&](const Window& window, const Opinions& opinions) {
     // A count or a price stays at 0 or above, unless this very window shows that it need not.
-    const std::span<const double> values = set.series[window.series].tracks[window.column].values;
+    const Track& track = set.series[window.series].tracks[window.column];
+    const std::span<const double> values = track.values;
     const bool has_floor =
         schema_.is_never_negative[window.column] &&
         std::ranges::min(values.subspan(window.origin - rules.window, rules.window)) >= 0;
     const double floor = has_floor ? 0 : -INFINITY;
+    // After missing values, the interval grows toward the window's own 80%.
+    const double least =
+        1.28 * std::min(1.0, 1.0 * track.staleness(window.origin) / std::max(rules.horizon, 12));
     for (Index ahead = 0; ahead < rules.horizon; ++ahead) {
       const Index at = window.column * rules.horizon + ahead;
       const double value =
           std::max(floor, opinions.layers[ahead] +
                               ridge_share_ * (opinions.ridge[ahead] - opinions.layers[ahead]));
-      estimates[ahead] = {value, std::max(floor, value + opinions.deviation * low_[at]),
-                          value + opinions.deviation * high_[at]};
+      estimates[ahead] = {
+          value, std::max(floor, value + opinions.deviation * std::min<double>(low_[at], -least)),
+          value + opinions.deviation * std::max<double>(high_[at], least)};
     }
     use(window, estimates);
   });
@@ -173,10 +178,11 @@ Outlook Forecaster::predict(const SeriesSet& set) {
     }
     for (const auto [column, track] : std::views::enumerate(series.tracks)) {
       windows.emplace_back(number, column, series.length(), series.length());
-      if (track.is_known.back()) continue;
-      outlook.warnings.push_back(
-          fmt::format("{}: the last row has no value for {}, so its last known one stands in",
-                      series.place, excerpt(rules.target[column])));
+      if (track.is_known(series.length() - 1)) continue;
+      outlook.warnings.push_back(fmt::format(
+          "{}: {} has no value in the last {} of the steps, so the forecast goes on from an older "
+          "one",
+          series.place, excerpt(rules.target[column]), track.staleness(series.length())));
     }
   }
   for_each_forecast(set, windows, [&](const Window& window, std::span<const Estimate> estimates) {

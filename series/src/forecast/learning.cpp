@@ -36,8 +36,8 @@ std::pair<float, float> error_quantiles(std::span<const std::vector<float>> by_s
 std::vector<EpochReport> Forecaster::learn(const ForecastData& data,
                                            const TrainingOptions& options) {
   const ForecastRules& rules = recipe_.rules;
-  const std::vector<Window> training = windows_in(data.set, rules, Part::train, false);
-  const std::vector<Window> validation = windows_in(data.set, rules, Part::valid, false);
+  const std::vector<Window> training = windows_to_learn_from(data.set, rules, Part::train, false);
+  const std::vector<Window> validation = windows_to_learn_from(data.set, rules, Part::valid, false);
   std::vector<Window> repeated = training;
   while (!training.empty() && std::ssize(repeated) < rules.epoch_windows)
     repeated.append_range(training);

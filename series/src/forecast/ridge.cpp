@@ -63,20 +63,6 @@ RowMajor solve(const NormalEquations& sums, const LagExamples::Layout& layout, P
   return factors.solve(right).cast<float>();
 }
 
-// One solution serves every step, so it cannot leave a missing value out, and learns the filled
-// one. It leaves out a window that has mostly those.
-std::vector<Window> ridge_windows(const ForecastData& data) {
-  const ForecastRules& rules = data.recipe.rules;
-  std::vector<Window> all = windows_in(data.set, rules, Part::train, true);
-  std::vector<Window> sound = all;
-  std::erase_if(sound, [&](Window window) {
-    const auto first =
-        data.set.series[window.series].tracks[window.column].is_known.begin() + window.origin;
-    return 2 * std::count(first, first + rules.horizon, true) <= rules.horizon;
-  });
-  return 4 * sound.size() < all.size() ? all : sound;
-}
-
 }  // namespace
 
 std::unique_ptr<Network> build_ridge(const ForecastRules& rules, Index features, Backend& backend) {
@@ -90,7 +76,10 @@ std::unique_ptr<Network> build_ridge(const ForecastRules& rules, Index features,
 void fit_ridge(Network& ridge, const ForecastData& data, std::span<const Window> validation) {
   const ForecastRules& rules = data.recipe.rules;
   const LagExamples::Layout layout(rules, data.schema.features.width());
-  const std::vector<Window> windows = ridge_windows(data);
+  // One solution serves every step, so it cannot leave a missing value out, and learns the filled
+  // one.
+  const std::vector<Window> windows = mostly_known(
+      data.set, windows_to_learn_from(data.set, rules, Part::train, true), {0, rules.horizon});
   const NormalEquations sums =
       normal_equations(ridge, LagExamples(data.set, rules, windows).view());
 

@@ -30,7 +30,7 @@ Track track_of(std::span<const double> numbers, std::span<const Index> grid) {
     const bool is_known = row >= 0 && !std::isnan(numbers[row]);
     if (is_known) last = numbers[row];
     track.values.push_back(last);
-    track.is_known.push_back(is_known);
+    track.known.push_back(is_known ? last : NAN);
     track.first_known += std::isnan(last) ? 1 : 0;
   }
   return track;
@@ -226,7 +226,8 @@ SeriesSet Timelines::lay_out(TimeStep step, const Features& features) {
     TimeSeries& series = set.series.emplace_back(series_of(group, grid, step));
     for (const std::vector<double>& column : numbers) {
       const Track& track = series.tracks.emplace_back(track_of(column, grid));
-      set.missing_values += std::ranges::count(track.is_known, false) - gaps;
+      set.missing_values +=
+          std::ranges::count_if(track.known, [](double any) { return std::isnan(any); }) - gaps;
     }
     encoded.append_series(grid, series.features);
     set.missing_steps += gaps;

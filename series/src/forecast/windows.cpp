@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace gatework {
 namespace {
@@ -28,13 +29,33 @@ std::vector<Window> windows_in(const SeriesSet& set, const ForecastRules& rules,
       for (Index origin = std::max(steps.begin, track.first_known + rules.window); origin <= last;
            ++origin) {
         next_known = std::max(next_known, origin);
-        while (next_known < steps.end && !track.is_known[next_known]) ++next_known;
+        while (next_known < steps.end && !track.is_known(next_known)) ++next_known;
         if (next_known >= std::min(origin + rules.horizon, steps.end)) continue;
         windows.emplace_back(number, column, origin, steps.end);
       }
     }
   }
   return windows;
+}
+
+std::vector<Window> mostly_known(const SeriesSet& set, std::span<const Window> windows,
+                                 Range around) {
+  std::vector<Window> kept;
+  const Track* counted = nullptr;
+  std::vector<std::int32_t> known_before;  // each step of that track
+  for (const Window window : windows) {
+    const Track& track = set.series[window.series].tracks[window.column];
+    if (std::exchange(counted, &track) != &track) {
+      known_before = {0};
+      for (const double value : track.known)
+        known_before.push_back(known_before.back() + (std::isnan(value) ? 0 : 1));
+    }
+    const Index known =
+        known_before[window.origin + around.end] - known_before[window.origin + around.begin];
+    if (10 * known >= 7 * around.size()) kept.push_back(window);
+  }
+  if (4 * kept.size() < windows.size()) kept.assign_range(windows);
+  return kept;
 }
 
 std::vector<Window> thinned(std::span<const Window> windows, Index most) {
@@ -46,9 +67,11 @@ std::vector<Window> thinned(std::span<const Window> windows, Index most) {
 
 Spread spread_of(const SeriesSet& set, const ForecastRules& rules, Window window) {
   const Track& track = set.series[window.series].tracks[window.column];
-  const Spread own =
-      spread_of(std::span(track.values).subspan(window.origin - rules.window, rules.window));
-  return {own.mean, std::hypot(own.deviation, 0.01 * track.scale)};
+  Spread own =
+      spread_of(std::span(track.known).subspan(window.origin - rules.window, rules.window));
+  if (own.count == 0) own.mean = track.values[window.origin - 1];
+  const double least = track.scale * std::max(1 - 2 * own.count / rules.window, 0.01);
+  return {own.mean, std::sqrt(own.deviation * own.deviation + least * least), own.count};
 }
 
 WindowExamples::WindowExamples(const SeriesSet& set, const ForecastRules& rules,
@@ -70,7 +93,7 @@ void WindowExamples::make_targets(Window window, double mean, double unit, Room 
     const Index step = window.origin + ahead;
     const bool is_there = step < window.end;
     room.targets[ahead] = is_there ? bounded((track.values[step] - mean) * per_unit) : 0;
-    room.weights[ahead] = is_there && track.is_known[step] ? weight : 0;
+    room.weights[ahead] = is_there && track.is_known(step) ? weight : 0;
   }
 }
 

@@ -18,6 +18,14 @@ struct Window {
 // may run past the part's end.
 std::vector<Window> windows_in(const SeriesSet& set, const ForecastRules& rules, Part part,
                                bool whole);
+// Those in which most of the steps `around` the origin are known; or all, if that would leave few.
+std::vector<Window> mostly_known(const SeriesSet& set, std::span<const Window> windows,
+                                 Range around);
+// A window that is mostly filled teaches nothing, and its errors are not the usual ones.
+inline std::vector<Window> windows_to_learn_from(const SeriesSet& set, const ForecastRules& rules,
+                                                 Part part, bool whole) {
+  return mostly_known(set, windows_in(set, rules, part, whole), {-rules.window, 0});
+}
 // At most that many, spread evenly.
 std::vector<Window> thinned(std::span<const Window> windows, Index most);
 
@@ -27,7 +35,7 @@ void for_each_outcome(const SeriesSet& set, Index horizon, const Window& window,
   const Track& track = set.series[window.series].tracks[window.column];
   for (Index step = window.origin; step < std::min<Index>(window.origin + horizon, window.end);
        ++step) {
-    if (track.is_known[step]) use(step - window.origin, track.values[step]);
+    if (track.is_known(step)) use(step - window.origin, track.values[step]);
   }
 }
 
@@ -58,7 +66,8 @@ class WindowExamples : public ExampleMaker {
   std::vector<std::int64_t> offsets_;
 };
 
-// Of the window's own values. The deviation is never quite 0.
+// Of the window's known values. The deviation is never quite 0, and if most values are missing it
+// tends to the track's scale.
 Spread spread_of(const SeriesSet& set, const ForecastRules& rules, Window window);
 
 // A window is normalised by its own spread, and read a patch of steps at a time.

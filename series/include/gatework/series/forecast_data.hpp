@@ -1,6 +1,7 @@
 // From a table to series on an even grid of time, split into the past and the held-out future.
 #pragma once
 
+#include <cmath>
 #include <map>
 #include <string>
 #include <vector>
@@ -37,9 +38,13 @@ using ForecastRecipe = TaskRecipe<ForecastRules>;
 // One target column of one series. A missing value is the last known one, or NaN before the first.
 struct Track {
   std::vector<double> values;
-  std::vector<bool> is_known;
+  std::vector<double> known;  // the same, with NaN where one is missing
   Index first_known = 0;
   double scale = 1;  // its deviation in the training rows, which is the unit of its errors
+
+  [[nodiscard]] bool is_known(Index step) const { return !std::isnan(known[step]); }
+  // The steps from its last known value to the one before `origin`. There must be such a value.
+  [[nodiscard]] Index staleness(Index origin) const;
 };
 
 struct TimeSeries {
