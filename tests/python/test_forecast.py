@@ -114,7 +114,8 @@ def test_each_group_is_forecast_in_its_own_units_and_times(tmp_path):
     new = waves(5, start="2020-10-01").assign(shop="new")
     path = saved(pd.concat([small, large, new]).sort_values("date"), tmp_path / "a.csv")
     _, model = train(path, "--group=shop", quick=())
-    assert "'new' has 5 steps" in run("predict", model, path).stderr
+    for command in ("predict", "eval"):
+        assert "'new' has 5 steps" in run(command, model, path).stderr
     firsts = {step["group"]: step for step in run_json("predict", model, path) if step["step"] == 1}
     assert {name: step["time"] for name, step in firsts.items()} == {
         "small": "2020-10-27",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -29,6 +30,18 @@ void set_scales(const ForecastSchema& schema, Index window, SeriesSet& set) {
       if (known != schema.scales.end()) track.scale = known->second[column];
     }
   }
+}
+
+// If all are too short, that is an error, and for the caller to report.
+void warn_of_short_series(Index window, SeriesSet& set) {
+  const auto is_short = [window](const TimeSeries& any) { return any.usable_steps() < window; };
+  const Index count = std::ranges::count_if(set.series, is_short);
+  if (count == 0 || count == std::ssize(set.series)) return;
+  const TimeSeries& first = *std::ranges::find_if(set.series, is_short);
+  set.report.warnings.push_back(
+      fmt::format("{}: the series {} has {} steps, fewer than the window of {}, so it is left out "
+                  "(series like it: {})",
+                  first.place, excerpt(first.name), first.usable_steps(), window, count));
 }
 
 void remember_training_rows(ForecastData& data) {
@@ -94,6 +107,10 @@ Index Track::staleness(Index origin) const {
   return origin - 1 - step;
 }
 
+Index TimeSeries::usable_steps() const {
+  return length() - std::ranges::max(std::views::transform(tracks, &Track::first_known));
+}
+
 Range TimeSeries::steps_of(Part part) const {
   if (part == Part::train) return {0, valid_begin};
   return part == Part::valid ? Range{valid_begin, test_begin} : Range{test_begin, length()};
@@ -137,6 +154,7 @@ ForecastData read_forecast_data(const DataSources& sources, ForecastRecipe recip
   if (rules.window == 0) rules.window = choose_window(set, rules.horizon, rules.season);
   if (rules.patch == 0) rules.patch = divide_up(rules.window, most_patches);
   set_scales(schema, rules.window, set);
+  warn_of_short_series(rules.window, set);
   ForecastData data = {std::move(recipe), std::move(schema), std::move(set)};
   require_training_windows(data);
   remember_training_rows(data);
@@ -148,6 +166,7 @@ SeriesSet read_series(const std::vector<std::string>& sources, const ReadOptions
   SeriesSet set = Timelines({.train = sources, .options = options}, rules)
                       .lay_out(schema.step, schema.features);
   set_scales(schema, rules.window, set);
+  warn_of_short_series(rules.window, set);
   return set;
 }
 

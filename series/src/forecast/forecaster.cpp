@@ -15,12 +15,6 @@
 namespace gatework {
 namespace {
 
-// From its first known value of every target.
-Index usable_steps(const TimeSeries& series) {
-  return series.length() -
-         std::ranges::max(std::views::transform(series.tracks, &Track::first_known));
-}
-
 void read_schema(const SafetensorsFile& file, std::size_t targets, ForecastSchema& schema) try {
   const nlohmann::json data = nlohmann::json::parse(file.metadata("data"));
   const auto* unit =
@@ -147,13 +141,13 @@ void Forecaster::for_each_forecast(
 }
 
 void Forecaster::require_window(const SeriesSet& set, Index more) const {
-  const TimeSeries& longest = *std::ranges::max_element(set.series, {}, usable_steps);
-  if (usable_steps(longest) >= recipe_.rules.window + more) return;
+  const TimeSeries& longest = *std::ranges::max_element(set.series, {}, &TimeSeries::usable_steps);
+  if (longest.usable_steps() >= recipe_.rules.window + more) return;
   throw Error(
       fmt::format("{}: the {}series that ends here is too short: it has {} steps, and the model "
                   "needs a window of "
                   "{} before {}; add the rows that came before",
-                  longest.place, set.series.size() > 1 ? "longest " : "", usable_steps(longest),
+                  longest.place, set.series.size() > 1 ? "longest " : "", longest.usable_steps(),
                   recipe_.rules.window, more > 0 ? "the first that it scores" : "it can forecast"));
 }
 
@@ -170,12 +164,7 @@ Outlook Forecaster::predict(const SeriesSet& set) {
   Outlook outlook;
   std::vector<Window> windows;
   for (const auto [number, series] : std::views::enumerate(set.series)) {
-    if (usable_steps(series) < rules.window) {
-      outlook.warnings.push_back(fmt::format(
-          "{}: the series {} has {} steps, fewer than the window of {}, so it gets no forecast",
-          series.place, excerpt(series.name), usable_steps(series), rules.window));
-      continue;
-    }
+    if (series.usable_steps() < rules.window) continue;
     for (const auto [column, track] : std::views::enumerate(series.tracks)) {
       windows.emplace_back(number, column, series.length(), series.length());
       if (track.is_known(series.length() - 1)) continue;

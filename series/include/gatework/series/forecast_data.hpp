@@ -57,6 +57,8 @@ struct TimeSeries {
   Index test_begin = 0;
 
   [[nodiscard]] Index length() const { return std::ssize(tracks.front().values); }
+  // From the first at which every target has had a value.
+  [[nodiscard]] Index usable_steps() const;
   [[nodiscard]] Range steps_of(Part part) const;
 };
 

@@ -44,7 +44,7 @@ class Forecaster : public NetworkModel<Forecaster, ForecastRules> {
     return read_series(sources, options, recipe().rules, schema_);
   }
   // The steps after the last row of each series. One that is shorter than the window is left out,
-  // with a warning; it throws if all are.
+  // as its report says; it throws if all are.
   Outlook predict(const SeriesSet& set);
   // Of a forecast from each test step that has a window before it and a whole horizon after it, or
   // else a part of one. There may be none.
