@@ -97,8 +97,7 @@ void print_outlook(const Outlook& outlook, const ForecastRules& rules) {
   for (const ForecastStep& step : outlook.steps) {
     std::vector<std::string>& row = table.rows.emplace_back();
     if (!rules.group.empty()) row.push_back(step.group);
-    if (step.time)
-      row.push_back(std::visit([](const auto& any) { return fmt::to_string(any); }, *step.time));
+    if (step.time) row.push_back(text_of(*step.time));
     row.push_back(std::to_string(step.step));
     const ForecastStep& first = *(&step - (step.step - 1));
     for (const auto& [estimate, of_first] : std::views::zip(step.estimates, first.estimates)) {

@@ -41,6 +41,8 @@ def in_parts(frame):
         (CLEAN, {"encoding": "utf-8-sig", "lineterminator": "\r\n", "quoting": 1}, "2021-02-04"),
         (CLEAN.assign(y=CLEAN["y"].map("{:,.2f}".format)), {}, "2021-02-04"),
         (in_parts(CLEAN), {}, "2021-02-04"),
+        (CLEAN[::-1].rename(columns={"date": "Datum"}), {"date_format": "%d.%m.%y"}, "04.02.21"),
+        (CLEAN.rename(columns={"date": "time"}), {"date_format": "%Y%m%d"}, "20210204"),
         (pd.DataFrame({"time": np.arange(400) / 10, "y": CLEAN["y"]}), {}, 40),
         (CLEAN[["y"]], {}, None),
     ],
@@ -144,3 +146,49 @@ def test_noise_has_no_season(tmp_path, walks):
     noise = np.random.default_rng(0).normal(size=2000)
     frame = pd.DataFrame({"y": noise.cumsum() if walks else noise})
     assert train(saved(frame, tmp_path / "a.csv"), "--window=4")[0]["season"] == 1
+
+
+HOURS = pd.date_range("2024-01-01", periods=100, freq="h")
+
+
+@pytest.mark.parametrize(
+    ("times", "following"),
+    [
+        ({"date": pd.period_range("1990-01", periods=100, freq="M").strftime("%Y%m")}, "199805"),
+        ({"when": pd.period_range("1990Q1", periods=100, freq="Q")[::-1]}, "2015Q1"),
+        (
+            {"date": pd.period_range(end="2019-02", periods=100, freq="M").strftime("%Y-%m-28")},
+            "2019-03-28",
+        ),
+        (
+            {"date": pd.bdate_range(end="2024-05-31", periods=100) + pd.Timedelta("23:59:00")},
+            "2024-06-03 23:59:00",
+        ),
+        ({"date": HOURS.date, "hour": HOURS.hour}, "2024-01-05 04:00"),
+        ({"step": np.arange(200_001, 200_101)}, 200_101),
+    ],
+)
+def test_the_next_time_is_written_as_the_others_are(tmp_path, times, following):
+    frame = pd.DataFrame(times | {"y": CLEAN["y"][:100]})
+    assert forecast(saved(frame, tmp_path / "a.csv"))[0]["time"] == following
+
+
+@pytest.mark.parametrize(
+    ("pattern", "words"),
+    [
+        ("week %W of %Y", "a.csv:2: 'week 00 of 1950' is not a time"),
+        ("%b-%y", "a.csv:230: the century"),
+    ],
+)
+def test_a_time_that_cannot_be_read_is_never_passed_over(tmp_path, pattern, words):
+    path = saved(waves(freq="MS", start="1950-01-01"), tmp_path / "a.csv", date_format=pattern)
+    assert words in refusal(path)
+    assert train(path, "--time=none")[0]["time"] == []
+
+
+def test_a_later_file_may_rename_the_time_but_not_the_target(tmp_path):
+    _, model = train(saved(CLEAN, tmp_path / "a.csv"))
+    renamed = saved(CLEAN.rename(columns={"date": "when"}), tmp_path / "b.csv")
+    assert run_json("predict", model, renamed) == run_json("predict", model, tmp_path / "a.csv")
+    said = run("predict", model, saved(CLEAN.rename(columns={"y": "z"}), renamed), status=1).stderr
+    assert said.endswith("the model reads 'y', and there is no such column among 'date', 'z'\n")

@@ -49,6 +49,8 @@ class DelimitedTable final : public TableReader {
     return &row_;
   }
 
+  [[nodiscard]] char delimiter() const override { return dialect_.delimiter; }
+
  private:
   bool find_row() {
     while (record_.read_any(*text_, dialect_)) {

@@ -42,10 +42,11 @@ bool read_clock(const char* rest, WrittenDate& date) {
 
 std::span<const char* const> date_patterns() {
   static constexpr const char* patterns[] = {
-      "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d",   "%Y-%m",    "%Y/%m",
-      "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%m/%d/%y",
-      "%d/%m/%y", "%m/%Y",    "%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y",
-      "%b %Y",    "%b-%Y",    "%b-%y",    "%Y-%b-%d", "%Y-%b"};
+      "%Y-%m-%d", "%Y/%m/%d",  "%Y.%m.%d", "%Y%m%d",       "%Y-%m",    "%Y/%m",
+      "%Y%m",     "%m/%d/%Y",  "%d/%m/%Y", "%d.%m.%Y",     "%d-%m-%Y", "%m-%d-%Y",
+      "%m/%d/%y", "%d/%m/%y",  "%d.%m.%y", "%m/%Y",        "%d %b %Y", "%d-%b-%Y",
+      "%d-%b-%y", "%b %d, %Y", "%b %d %Y", "%a, %d %b %Y", "%b %Y",    "%b-%Y",
+      "%b-%y",    "%Y-%b-%d",  "%Y-%b",    "%YQ",          "%Y-Q",     "%Y Q"};
   return patterns;
 }
 
@@ -54,10 +55,18 @@ std::optional<WrittenDate> read_date(const std::string& text, const char* patter
   std::tm fields = {.tm_mday = 1};
   const char* rest = strptime(text.c_str(), pattern, &fields);
   if (rest == nullptr) return std::nullopt;
+  if (is_quarterly(pattern)) {
+    if (*rest < '1' || *rest > '4') return std::nullopt;
+    fields.tm_mon = 3 * (*rest++ - '1');
+  }
   const year_month_day day = year(fields.tm_year + 1900) / (fields.tm_mon + 1) / fields.tm_mday;
   // strptime takes fewer digits than a pattern has, by which 1/2/20 would be in the year 20.
-  const bool is_short = std::string_view(pattern) == "%Y%m%d" && rest - text.c_str() != 8;
-  if (!day.ok() || day.year() < year(1000) || is_short) return std::nullopt;
+  // Without separators, that would make dates of all sorts of numbers.
+  const std::string_view form = pattern;
+  const bool is_mere_number =
+      form.starts_with("%Y%m") && (rest - text.c_str() != std::ssize(form) + 2 ||
+                                   day.year() < year(1800) || day.year() > year(2200));
+  if (!day.ok() || day.year() < year(1000) || is_mere_number) return std::nullopt;
   WrittenDate date = {static_cast<double>(sys_seconds(sys_days(day)).time_since_epoch().count())};
   if (*rest != 0 && !read_clock(rest, date)) return std::nullopt;
   return date;

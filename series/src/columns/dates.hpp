@@ -10,6 +10,9 @@ namespace gatework {
 // As strptime takes them. Each starts a date.
 std::span<const char* const> date_patterns();
 
+// The number of a quarter follows such a pattern, since strptime has no field for it.
+inline bool is_quarterly(std::string_view pattern) { return pattern.ends_with('Q'); }
+
 struct WrittenDate {
   double seconds = 0;      // since 1970, in UTC
   int offset = 0;          // of its zone, in seconds

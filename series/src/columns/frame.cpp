@@ -12,8 +12,7 @@
 
 namespace gatework {
 
-Frame::Frame(const DataSources& sources, std::vector<std::string> wanted, bool keeps_all)
-    : wanted_(std::move(wanted)), keeps_all_(keeps_all) {
+Frame::Frame(const DataSources& sources, Request request) : request_(std::move(request)) {
   if (sources.train.empty()) throw Error("there is no file to read");
   for (const std::string& path : sources.train) read(path, Part::train, sources.options);
   for (const std::string& path : sources.valid) read(path, Part::valid, sources.options);
@@ -24,12 +23,12 @@ void Frame::read(const std::string& path, Part part, const ReadOptions& options)
   TableOptions how = options.table;
   how.keep_blank_rows = true;  // with no time column, an empty line is a missing value
   how.skip_bad_bytes = options.skip_bad_rows;
-  ExpectedColumns expected = {.names = wanted_, .enough = SIZE_MAX, .are_requested = true};
+  ExpectedColumns expected = {.names = request_.columns, .enough = SIZE_MAX, .are_requested = true};
   std::erase_if(expected.names, [](const std::string& name) {
     return name.empty() || parse_number<std::size_t>(name).has_value();
   });
   const std::unique_ptr<TableReader> table = open_table(path, how, expected);
-  files_.push_back({table->name(), part, rows()});
+  files_.push_back({table->name(), part, rows(), table->delimiter()});
   std::vector<Index> places;
   std::string first_fault;
   while (const TableRow* row = table->next()) {
@@ -56,10 +55,11 @@ void Frame::read(const std::string& path, Part part, const ReadOptions& options)
 void Frame::choose_columns(const TableReader& table, const TableRow& first) {
   names_ = table.columns();
   cells_.resize(names_.size());
-  std::ranges::transform(wanted_, wanted_.begin(), unicode::fold);
+  std::ranges::transform(request_.columns, request_.columns.begin(), unicode::fold);
   for (std::size_t at = 0; at < names_.size(); ++at) {
-    cells_[at].is_kept = keeps_all_ || std::ranges::contains(wanted_, unicode::fold(names_[at])) ||
-                         std::ranges::contains(wanted_, std::to_string(at + 1)) ||
+    cells_[at].is_kept = request_.keeps_all ||
+                         std::ranges::contains(request_.columns, unicode::fold(names_[at])) ||
+                         std::ranges::contains(request_.columns, std::to_string(at + 1)) ||
                          may_hold_time(names_[at], unicode::trim(first.fields[at]));
   }
 }
@@ -93,6 +93,10 @@ void Frame::add(const TableRow& row, std::span<const Index> places) {
 }
 
 Index Frame::column(const std::string& name, Setting named_by) const {
+  if (is_for_model() && named_by.field != setting::label.field && !header().find(name, named_by)) {
+    header().refuse(fmt::format("the model reads {}, and there is no such column", excerpt(name)),
+                    "");
+  }
   const Index found = header().require(name, named_by);
   const std::string& lacking = cells_[found].lacking_in;
   if (lacking.empty()) return found;

@@ -20,11 +20,16 @@ constexpr double year_seconds = 365.25 * day_seconds;
 
 // A change to summer time may have moved midnight into the evening before.
 Index day_number(double time) {
-  return static_cast<Index>(std::floor((time + 3600) / day_seconds));
+  const bool is_moved = std::remainder(time + 3600, day_seconds) == 0;
+  return static_cast<Index>(std::floor(time / day_seconds)) + (is_moved ? 1 : 0);
 }
 
 std::chrono::year_month_day calendar_day(double time) {
   return std::chrono::sys_days(std::chrono::days(day_number(time)));
+}
+
+bool ends_month(double time) {
+  return calendar_day(time + day_seconds).day() == std::chrono::day(1);
 }
 
 bool is_weekend(Index day) {
@@ -38,7 +43,7 @@ double coordinate(Unit unit, double time) {
     const double weeks = std::floor(since_monday / 7);
     return 5 * weeks + std::min(since_monday - 7 * weeks, 4.0);
   }
-  if (unit != Unit::months) return time;
+  if (unit < Unit::months) return time;
   const std::chrono::year_month_day day = calendar_day(time);
   return 12.0 * static_cast<int>(day.year()) + static_cast<unsigned>(day.month());
 }
@@ -68,7 +73,8 @@ Unit calendar_unit(std::span<const std::vector<double>> series, std::span<const 
     return std::abs(std::remainder(any, usual)) <= 3600;
   };
   if (intervals.front() > 25 * day_seconds && !std::ranges::all_of(intervals, is_multiple)) {
-    return Unit::months;
+    return std::ranges::all_of(std::views::join(series), ends_month) ? Unit::month_ends
+                                                                     : Unit::months;
   }
   const auto days = series | std::views::join | std::views::transform(day_number);
   const bool skips_weekends = usual == day_seconds && intervals.back() > 2 * day_seconds &&
@@ -91,6 +97,10 @@ TimeStep TimeStep::find(std::span<const std::vector<double>> series, bool are_da
   return {unit, std::max(usual_interval(intervals_in(series, unit)), 1.0)};
 }
 
+bool TimeStep::passes_over(double time) const {
+  return unit == Unit::weekdays && is_weekend(day_number(time));
+}
+
 double TimeStep::steps_between(double earlier, double later) const {
   return (coordinate(unit, later) - coordinate(unit, earlier)) / size;
 }
@@ -106,9 +116,9 @@ double TimeStep::after(double time, Index steps) const {
   }
   const year_month_day from = calendar_day(time);
   const year_month month = from.year() / from.month() + months(std::llround(steps * size));
-  const bool ends_month = from == from.year() / from.month() / last;
+
   const year_month_day to =
-      ends_month || !(month / from.day()).ok() ? month / last : month / from.day();
+      unit == Unit::month_ends || !(month / from.day()).ok() ? month / last : month / from.day();
   return time + (sys_days(to).time_since_epoch().count() - today) * day_seconds;
 }
 
@@ -117,7 +127,7 @@ std::vector<Index> TimeStep::calendar_seasons() const {
   if (unit == Unit::seconds) periods = {3600, day_seconds, week_seconds, year_seconds};
   if (unit == Unit::seconds && size > 60) periods.erase(periods.begin());
   if (unit == Unit::weekdays) periods = {5, 261};
-  if (unit == Unit::months) periods = {12};
+  if (unit >= Unit::months) periods = {12};
   std::vector<Index> seasons;
   for (const double period : periods) {
     if (period >= 2 * size) seasons.push_back(std::llround(period / size));
@@ -132,7 +142,7 @@ std::string TimeStep::describe() const {
   if (unit == Unit::rows) return in(1, "row");
   if (unit == Unit::numbers) return fmt::format("{:.15g}", size);
   if (unit == Unit::weekdays) return in(1, "weekday");
-  if (unit == Unit::months) return std::fmod(size, 12) == 0 ? in(12, "year") : in(1, "month");
+  if (unit >= Unit::months) return std::fmod(size, 12) == 0 ? in(12, "year") : in(1, "month");
   for (const auto& [length, name] :
        {std::pair{week_seconds, "week"}, {day_seconds, "day"}, {3600, "hour"}, {60, "minute"}}) {
     if (std::fmod(size, length) == 0) return in(length, name);

@@ -163,7 +163,7 @@ ForecastData read_forecast_data(const DataSources& sources, ForecastRecipe recip
 
 SeriesSet read_series(const std::vector<std::string>& sources, const ReadOptions& options,
                       const ForecastRules& rules, const ForecastSchema& schema) {
-  SeriesSet set = Timelines({.train = sources, .options = options}, rules)
+  SeriesSet set = Timelines({.train = sources, .options = options}, rules, true)
                       .lay_out(schema.step, schema.features);
   set_scales(schema, rules.window, set);
   warn_of_short_series(rules.window, set);

@@ -36,14 +36,10 @@ Track track_of(std::span<const double> numbers, std::span<const Index> grid) {
   return track;
 }
 
-std::string advise_no_time() {
-  return advice(", or pass {} to take the rows as they come", {setting::time.with("none")});
-}
-
 }  // namespace
 
-Timelines::Timelines(const DataSources& sources, const ForecastRules& rules)
-    : frame_(sources, columns_named_by(rules)),
+Timelines::Timelines(const DataSources& sources, const ForecastRules& rules, bool is_for_model)
+    : frame_(sources, {.columns = columns_named_by(rules), .is_for_model = is_for_model}),
       targets_(frame_.columns(rules.target, setting::target)),
       features_(frame_.columns(rules.features, setting::features)),
       spare_steps_(most_gaps_a_row * frame_.rows()) {
@@ -73,15 +69,20 @@ void Timelines::drop_repeats(RowGroup& group) {
       repeated_rows_.push_back(row);
       continue;
     }
-    const std::string time = std::visit([](const auto& any) { return fmt::to_string(any); },
-                                        times_.format.write(time_of(row)));
+    const bool may_be_summer_time = times_.format.zone.empty() &&
+                                    text_of(times_.format.write(time_of(row))).contains(':') &&
+                                    kept.size() > 24;
     frame_.fail(
         row,
-        fmt::format(
-            "the time {} is repeated from {}, with other values; keep one row for each time{}{}",
-            time, frame_.place(kept.back()),
-            group_ ? "" : advice(", name a column of series with {}", {setting::group.name()}),
-            advise_no_time()));
+        fmt::format("the time {} is repeated from {}, with other values; keep one row for each "
+                    "time in {}{}{}{}",
+                    text_of(times_.format.write(time_of(row))), frame_.place(kept.back()),
+                    excerpts(name_time_columns(frame_, time_columns_)),
+                    may_be_summer_time ? ", with its zone if the clocks went back" : "",
+                    group_ || frame_.is_for_model()
+                        ? ""
+                        : advice(", or name a column of series with {}", {setting::group.name()}),
+                    advise_on_time(frame_)));
   }
   group.rows = std::move(kept);
 }
@@ -176,16 +177,20 @@ std::vector<Index> Timelines::grid_of(const RowGroup& group, TimeStep step) {
   for (const auto [one, next] : std::views::pairwise(group.rows)) {
     const double exact = step.steps_between(time_of(one), time_of(next));
     const double steps = std::round(exact);
+    if (step.passes_over(time_of(next))) {
+      frame_.fail(next,
+                  "this row is on a weekend, and the training rows are all on weekdays; delete it");
+    }
     if (steps < 1 || steps - 1 > spare_steps_) {
       frame_.fail(
           next, fmt::format(
-                    "this row is {:.3g} steps of {} after {}, {}; check its time, resample the "
+                    "this row is {:.3g} steps of {} after {}, {}; check its time, or resample the "
                     "rows to even steps{}",
                     exact, step.describe(), frame_.place(one),
                     steps < 1 ? "which is too close"
                               : fmt::format("and gaps are past the limit of {} steps for each row",
                                             most_gaps_a_row),
-                    advise_no_time()));
+                    advise_on_time(frame_)));
     }
     if (std::abs(exact - steps) > 0.1) uneven_rows_.push_back(next);
     spare_steps_ -= static_cast<Index>(steps) - 1;

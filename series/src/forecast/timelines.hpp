@@ -10,7 +10,7 @@ namespace gatework {
 class Timelines {
  public:
   // Sorts the rows, and drops any that repeats another exactly. Throws at any other repeated time.
-  Timelines(const DataSources& sources, const ForecastRules& rules);
+  Timelines(const DataSources& sources, const ForecastRules& rules, bool is_for_model = false);
 
   // Gives each row its Part. One time divides all series, so that none shows another's future.
   void split(const SplitOptions& fractions);

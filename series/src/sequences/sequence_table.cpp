@@ -44,7 +44,8 @@ bool could_be_time(std::vector<RowGroup> sequences, const Times& times) {
 }  // namespace
 
 SequenceTable::SequenceTable(const DataSources& sources, const SequenceRules& rules)
-    : frame(sources, columns_named_by(rules, sources.options), rules.features.empty()) {
+    : frame(sources, {columns_named_by(rules, sources.options), rules.features.empty(),
+                      !sources.options.model.classes.empty()}) {
   Grouping how = {.by_file = true};
   if (!rules.group.empty())
     taken.push_back(how.column.emplace(frame.column(rules.group, setting::group)));

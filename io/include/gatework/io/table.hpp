@@ -59,6 +59,9 @@ class TableReader {
 
   [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
 
+  // Between the fields of a delimited file, and otherwise 0.
+  [[nodiscard]] virtual char delimiter() const { return 0; }
+
   // What was read in a way that the user should check.
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 

@@ -16,12 +16,19 @@ enum class Part : std::uint8_t { train, valid, test };
 
 class Frame {
  public:
-  // Reads the files of every part. It keeps the `wanted` columns, by name or by number from 1, and
-  // any that may hold the time. Later files are matched to the first by their columns' names.
-  Frame(const DataSources& sources, std::vector<std::string> wanted, bool keeps_all = false);
+  struct Request {
+    std::vector<std::string> columns;  // by name, or by number from 1
+    bool keeps_all = false;
+    bool is_for_model = false;  // the names are a model's, so no setting can change them
+  };
+
+  // Reads the files of every part. It keeps those columns, and any that may hold the time. Later
+  // files are matched to the first by their columns' names.
+  Frame(const DataSources& sources, Request request);
 
   [[nodiscard]] Index rows() const { return std::ssize(lines_); }
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  [[nodiscard]] bool is_for_model() const { return request_.is_for_model; }
   [[nodiscard]] Header header() const { return {files_.front().name, names_}; }
   // Throws unless every file has it.
   [[nodiscard]] Index column(const std::string& name, Setting named_by) const;
@@ -36,6 +43,7 @@ class Frame {
   [[nodiscard]] const std::string& file_of(Index row) const {
     return files_[file_number(row)].name;
   }
+  [[nodiscard]] char delimiter_of(Index row) const { return files_[file_number(row)].delimiter; }
   [[nodiscard]] Part part_of(Index row) const { return files_[file_number(row)].part; }
   [[nodiscard]] std::int64_t line_of(Index row) const { return lines_[row]; }
   // file:line
@@ -55,6 +63,7 @@ class Frame {
     std::string name;
     Part part;
     Index first_row;
+    char delimiter;
   };
 
   void read(const std::string& path, Part part, const ReadOptions& options);
@@ -63,8 +72,7 @@ class Frame {
   std::vector<Index> match_columns(const TableReader& table);
   void add(const TableRow& row, std::span<const Index> places);
 
-  std::vector<std::string> wanted_;
-  bool keeps_all_;
+  Request request_;
   std::vector<std::string> names_;
   std::vector<Cells> cells_;
   std::vector<File> files_;

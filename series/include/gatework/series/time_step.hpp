@@ -13,9 +13,9 @@ namespace gatework {
 // Its times are those of `Times`.
 struct TimeStep {
   // `weekdays` pass over Saturday and Sunday.
-  enum class Unit : std::uint8_t { rows, numbers, seconds, weekdays, months };
-  static constexpr std::array<std::string_view, 5> unit_names = {"rows", "numbers", "seconds",
-                                                                 "weekdays", "months"};
+  enum class Unit : std::uint8_t { rows, numbers, seconds, weekdays, months, month_ends };
+  static constexpr std::array<std::string_view, 6> unit_names = {
+      "rows", "numbers", "seconds", "weekdays", "months", "month_ends"};
   Unit unit = Unit::rows;
   double size = 1;
 
@@ -23,6 +23,7 @@ struct TimeStep {
   static TimeStep find(std::span<const std::vector<double>> series, bool are_dates);
 
   [[nodiscard]] bool is_of_dates() const { return unit >= Unit::seconds; }
+  [[nodiscard]] bool passes_over(double time) const;
   // It need not be a whole number.
   [[nodiscard]] double steps_between(double earlier, double later) const;
   [[nodiscard]] double after(double time, Index steps) const;

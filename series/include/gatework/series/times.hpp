@@ -20,8 +20,12 @@ std::vector<Index> choose_time_columns(const Frame& frame, std::span<const std::
 // As a recipe's `time` must be to choose those again.
 std::vector<std::string> name_time_columns(const Frame& frame, std::span<const Index> columns);
 
+// The end of a message about a time that cannot be used.
+std::string advise_on_time(const Frame& frame);
+
 // A date as text, or a number.
 using TimeValue = std::variant<std::string, double>;
+std::string text_of(const TimeValue& time);
 
 struct TimeFormat {
   std::string pattern;  // as strftime takes it; empty if the times are plain numbers
