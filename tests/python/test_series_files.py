@@ -119,9 +119,24 @@ def test_a_bad_row_is_refused_with_its_line(tmp_path, line, words):
     assert not (tmp_path / "a.model").exists()
 
 
-def test_a_comma_that_may_mean_either_is_refused(tmp_path):
-    frame = CLEAN.assign(y=CLEAN["y"].map("{:,.0f}".format))
-    assert "may mark thousands or decimals" in refusal(saved(frame, tmp_path / "a.csv"))
+@pytest.mark.parametrize(
+    ("separator", "cells", "mean"),
+    [
+        (",", ["1,003", "1,005"], 1004),
+        (",", ["1.003", "1.005"], 1.004),
+        (";", ["1,003", "1,005"], 1.004),
+        (";", ["1.003", "999"], 1001),
+        ("\t", ["1,003", "999"], 1001),
+        (";", ["1.003", "1.005"], None),
+        ("\t", ["1,003", "1,005"], None),
+    ],
+)
+def test_a_mark_that_may_mean_either_is_settled_or_refused(tmp_path, separator, cells, mean):
+    path = saved(CLEAN.assign(y=cells * 200), tmp_path / "a.csv", sep=separator)
+    if mean is None:
+        assert "may have a mark for thousands or for decimals" in refusal(path)
+    else:
+        assert np.mean(values_of(forecast(path))) == pytest.approx(mean, rel=0.002)
 
 
 def test_a_series_too_short_for_its_window_is_refused(tmp_path):

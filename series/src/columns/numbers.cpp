@@ -30,21 +30,31 @@ bool suits_decimal_comma(std::string_view cell) {
   return RE2::FullMatch({cell.data(), cell.size()}, form);
 }
 
-// By the first number that can be read in only one way. Throws if all can be read in both.
+// By the first number that can be read in only one way. If all are like 1,234 or 1.234, then whole
+// numbers among them suggest thousands, and semicolons between fields suggest decimal commas.
 bool has_decimal_commas(const Frame& frame, Index column) {
   Index doubtful = -1;
+  bool has_whole_numbers = false;
   for (Index row = 0; row < frame.rows(); ++row) {
     const std::string_view cell = frame.cell(column, row);
-    if (cell.find_first_of(".,") == std::string_view::npos) continue;
+    if (cell.find_first_of(".,") == std::string_view::npos) {
+      has_whole_numbers = has_whole_numbers || parse_number<int>(cell).value_or(0) != 0;
+      continue;
+    }
     const bool suits_point = plain_number(cell) || has_comma_thousands(cell);
     if (suits_point != suits_decimal_comma(cell)) return !suits_point;
-    if (suits_point && doubtful < 0 && cell.contains(',')) doubtful = row;
+    if (suits_point && doubtful < 0) doubtful = row;
   }
   if (doubtful < 0) return false;
-  frame.fail(doubtful,
-             fmt::format("the comma of {} in {} may mark thousands or decimals, and no "
-                         "other row shows which; save the numbers without commas",
-                         excerpt(frame.cell(column, doubtful)), excerpt(frame.names()[column])));
+  const bool has_commas = frame.cell(column, doubtful).contains(',');
+  const char delimiter = frame.delimiter_of(doubtful);
+  if (delimiter == ';' && has_commas != has_whole_numbers) return true;
+  if (delimiter != ';' && (!has_commas || has_whole_numbers || delimiter == ',')) return false;
+  frame.fail(
+      doubtful,
+      fmt::format("{} in {} may have a mark for thousands or for decimals, and no other row "
+                  "shows which; save the file with commas between fields and points for decimals",
+                  excerpt(frame.cell(column, doubtful)), excerpt(frame.names()[column])));
 }
 
 std::optional<double> number_in(std::string_view cell, bool decimal_commas) {
