@@ -62,8 +62,7 @@ void train_on_sequences(const Train& command) {
   Console& console = session.console;
   const SequenceData data = read_sequence_data(command.data, std::move(recipe));
   const char* noun = answer_noun(data.schema);
-  const std::array sizes = {std::ssize(data.train.labels), std::ssize(data.valid.labels),
-                            std::ssize(data.test.labels)};
+  const std::array sizes = {data.train.labelled(), data.valid.labelled(), data.test.labelled()};
   note_rows(data.report, console);
   console.note(describe_reading(data.recipe.rules, data.schema));
   console.note(fmt::format("{}; classes {}",
@@ -131,9 +130,11 @@ void predict_sequences(const Predict& command) {
       if (!set.names[sequence].empty()) json["group"] = set.names[sequence];
       print_json_from(set.files[file], line, std::move(json));
     } else {
-      fmt::print("{}\t{}\t{}\n", printable(model.classes()[prediction.label]),
-                 percent(prediction.probabilities[prediction.label]),
-                 set.names[sequence].empty() ? set.files[file] : printable(set.names[sequence]));
+      const bool has_name = !set.per_step && !set.names[sequence].empty();
+      fmt::print(
+          "{}\t{}\t{}\n", printable(model.classes()[prediction.label]),
+          percent(prediction.probabilities[prediction.label]),
+          has_name ? printable(set.names[sequence]) : fmt::format("{}:{}", set.files[file], line));
     }
   }
   flush_results();

@@ -136,3 +136,20 @@ def test_it_tells_the_speakers_of_the_vowels(tmp_path):
         for seed in (1, 2, 3)
     ]
     assert np.mean([result["test"]["accuracy"] for (result,) in results]) >= 0.96
+
+
+def test_a_step_with_no_label_is_still_read(tmp_path):
+    x = np.random.default_rng(0).normal(size=4000)
+    frame = pd.DataFrame({"x": x, "kind": np.where(np.roll(x, 1) > 0, "up", "down")})
+    frame.loc[::2, "kind"] = ""
+    (result,) = run_json(*arguments(saved(frame, tmp_path / "a.csv"), "--set=sequences.piece=32"))
+    assert result["split"] == {"train": 1600, "valid": 200, "test": 200}
+    assert min(result["test"]["accuracy"], result["history"][-1]["valid_accuracy"]) > 0.9
+
+
+def test_one_wrong_label_does_not_change_the_task(tmp_path):
+    frame = slopes()
+    frame.loc[3, "kind"] = "up"
+    command = arguments(saved(frame, tmp_path / "a.csv"), "--group=id", "--epochs=1")
+    assert "a.csv:5: the label changes here" in run(*command, status=1).stderr
+    assert "a class for each step" in run(*command, "--set=sequences.answers=steps").stderr

@@ -6,6 +6,7 @@
 #include <Eigen/Cholesky>
 #include <fmt/core.h>
 
+#include "gatework/core/examples.hpp"
 #include "gatework/kernels/error.hpp"
 #include "gatework/kernels/maths/cross_entropy.hpp"
 
@@ -90,7 +91,7 @@ Objective objective_at(const VectorXd& w, const VectorXd& usual, const Votes& vo
 }  // namespace
 
 void check_labels(std::span<const std::int32_t> labels, Index examples, Index classes,
-                  Index class_weights) {
+                  Index class_weights, bool allows_no_label) {
   if (std::ssize(labels) != examples) {
     throw Error(fmt::format("cross-entropy needs a label for each of {} rows of logits, and has {}",
                             examples, labels.size()));
@@ -99,7 +100,7 @@ void check_labels(std::span<const std::int32_t> labels, Index examples, Index cl
     throw Error(fmt::format("there are {} class weights for {} classes", class_weights, classes));
   }
   for (const std::int32_t label : labels) {
-    if (label >= 0 && label < classes) continue;
+    if ((label >= 0 && label < classes) || (allows_no_label && label == no_label)) continue;
     throw Error(
         fmt::format("the label {} is outside the network's classes, 0 to {}", label, classes - 1));
   }

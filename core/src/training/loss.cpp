@@ -91,7 +91,9 @@ CrossEntropyLoss::CrossEntropyLoss(Backend& backend, std::span<const float> clas
 
 ConstMatrix CrossEntropyLoss::add_part(ConstMatrix logits, const Batch& batch, Index whole) {
   const Index columns = logits.columns / voters();
-  check_labels(batch.labels().host, logits.rows, classes_of(columns), class_weights_.columns());
+  check_labels(batch.labels().host, logits.rows, classes_of(columns), class_weights_.columns(),
+               true);
+  leave_out(std::ranges::count(batch.labels().host, no_label));
   const Matrix d_logits = room_for_gradient(logits);
   backend().cross_entropy({.logits = logits,
                            .voters = voters(),

@@ -48,7 +48,7 @@ SequenceClassifier::SequenceClassifier(const SafetensorsFile& file, Backend& bac
     : NetworkModel(file), scorecard_(Scorecard::read(file)) {
   read_data_entry(file, schema_.labels, schema_.class_rows);
   schema_.features = Features::read(file);
-  schema_.per_step = file.metadata("answers") == "steps";
+  schema_.per_step = recipe_.rules.answers == SequenceRules::Answers::steps;
   build(backend);
   network_->read(file);
 }
@@ -64,7 +64,7 @@ void SequenceClassifier::build(Backend& backend) {
 void SequenceClassifier::write(SafetensorsWriter& writer) const {
   write_data_entry(schema_.labels, schema_.class_rows, writer);
   schema_.features.write(writer);
-  writer.set_metadata("answers", schema_.per_step ? "steps" : "sequences");
+
   if (scorecard_) scorecard_->write(writer);
 }
 
@@ -73,11 +73,11 @@ std::vector<EpochReport> SequenceClassifier::learn(const SequenceData& data,
   Examples training = data.train.view();
   const std::vector<std::int64_t> pieces = cut_into_pieces(training.offsets, recipe_.rules.piece);
   if (schema_.per_step) training.offsets = pieces;
-  std::vector<EpochReport> history =
-      gatework::train(*network_, training, data.valid.view(), recipe_.training, options.observer,
-                      options.checkpointing, options.ranks);
-  const bool has_test = data.test.size() > 0;
-  if (has_test || data.valid.size() > 0)
+  std::vector<EpochReport> history = gatework::train(
+      *network_, training, data.valid.labelled() > 0 ? data.valid.view() : Examples(),
+      recipe_.training, options.observer, options.checkpointing, options.ranks);
+  const bool has_test = data.test.labelled() > 0;
+  if (has_test || data.valid.labelled() > 0)
     scorecard_ = Scorecard::of(evaluate(has_test ? data.test : data.valid), has_test);
   return history;
 }
@@ -97,6 +97,7 @@ Evaluation SequenceClassifier::evaluate(const SequenceSet& set) {
   Evaluation evaluation(classes());
   for (const auto& [prediction, label, origin] :
        std::views::zip(predict(set), set.labels, set.origins)) {
+    if (label == no_label) continue;
     if (prediction.label == label) {
       evaluation.add(prediction, label, nullptr);
       continue;

@@ -128,7 +128,9 @@ void count_classes(SequenceData& data) {
   const std::vector<std::string>& classes = data.schema.labels.classes;
   std::vector<std::int64_t>& rows = data.schema.class_rows;
   rows.resize(classes.size());
-  for (const std::int32_t label : data.train.labels) ++rows[label];
+  for (const std::int32_t label : data.train.labels) {
+    if (label != no_label) ++rows[label];
+  }
   if (const auto absent = std::ranges::find(rows, 0); absent != rows.end()) {
     throw Error(fmt::format(
         "only held-out rows have the label {}, so it cannot be learnt; hold out other rows{}",
@@ -141,8 +143,11 @@ void count_classes(SequenceData& data) {
 }  // namespace
 
 std::vector<Key> SequenceRules::keys() {
-  return {
-      {"group", &group}, {"features", &features}, {"time", &time}, {"piece", &piece, 1, 1'000'000}};
+  return {{"group", &group},
+          {"features", &features},
+          {"time", &time},
+          {"answers", Key::Choice(answers, answer_names)},
+          {"piece", &piece, 1, 1'000'000}};
 }
 
 void SequenceData::add_to(Digest& digest) const {
@@ -155,7 +160,10 @@ SequenceData read_sequence_data(const DataSources& sources, SequenceRecipe recip
   SequenceRules& rules = recipe.rules;
   SequenceTable table(sources, rules);
   table.read_labels(sources.options, ReadPurpose::train);
-  const bool per_step = table.has_step_labels();
+  const bool per_step = rules.answers == SequenceRules::Answers::found
+                            ? table.has_step_labels()
+                            : rules.answers == SequenceRules::Answers::steps;
+  rules.answers = per_step ? SequenceRules::Answers::steps : SequenceRules::Answers::sequences;
   table.drop_unlabelled(per_step);
   const std::string& split_by = sources.options.split_by;
   if (!split_by.empty()) table.taken.push_back(table.frame.column(split_by, setting::split_by));

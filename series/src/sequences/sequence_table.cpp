@@ -95,32 +95,44 @@ std::int32_t SequenceTable::label_of(const RowGroup& sequence) const {
   return row == sequence.rows.end() ? labels[sequence.rows.front()] : labels[*row];
 }
 
+std::optional<Index> SequenceTable::find_change(const RowGroup& sequence) const {
+  const std::int32_t first = label_of(sequence);
+  const auto row = std::ranges::find_if(
+      sequence.rows, [&](Index any) { return labels[any] >= 0 && labels[any] != first; });
+  return row == sequence.rows.end() ? std::nullopt : std::optional(*row);
+}
+
+// A class that changes in one sequence of many is more likely a slip than another task.
 bool SequenceTable::has_step_labels() const {
-  return std::ranges::any_of(sequences, [this](const RowGroup& sequence) {
-    const std::int32_t first = label_of(sequence);
-    return std::ranges::any_of(sequence.rows,
-                               [&](Index row) { return labels[row] >= 0 && labels[row] != first; });
-  });
+  std::vector<Index> changes;
+  for (const RowGroup& sequence : sequences) {
+    if (const std::optional<Index> change = find_change(sequence)) changes.push_back(*change);
+  }
+  if (changes.empty() || changes.size() > 3 || 10 * changes.size() > sequences.size())
+    return !changes.empty();
+  frame.fail(changes[0], fmt::format("the label changes here within a sequence, as it does in only "
+                                     "{} of {}; correct it, or for a class "
+                                     "at each step, set sequences.answers to steps",
+                                     changes.size(), sequences.size()));
 }
 
 void SequenceTable::drop_unlabelled(bool per_step) {
   RowCounts& counts = frame.report.rows;
-  for (RowGroup& sequence : sequences) {
+  for (const RowGroup& sequence : sequences) {
     const std::int32_t whole = label_of(sequence);
-    std::erase_if(sequence.rows, [&](Index row) {
+    if (const std::optional<Index> change = find_change(sequence); change && !per_step) {
+      frame.fail(
+          *change,
+          fmt::format(
+              "the model gives one class to a sequence, but the label changes here, within {}",
+              excerpt(sequence.name)));
+    }
+    for (const Index row : sequence.rows) {
       const std::int32_t label = per_step ? labels[row] : whole;
-      if (!per_step && labels[row] >= 0 && labels[row] != whole) {
-        frame.fail(
-            row,
-            fmt::format(
-                "the model gives one class to a sequence, but the label changes here, within {}",
-                excerpt(sequence.name)));
-      }
       if (label < 0) ++(label == LabelSet::blank ? counts.blank_label : counts.dropped_label);
-      return label < 0;
-    });
+    }
   }
-  std::erase_if(sequences, [](const RowGroup& sequence) { return sequence.rows.empty(); });
+  std::erase_if(sequences, [this](const RowGroup& sequence) { return label_of(sequence) < 0; });
   if (sequences.empty()) throw Error(frame.file_of(0) + ": no row has a label that is to be used");
 }
 
@@ -135,7 +147,9 @@ SequenceSet SequenceTable::encode(std::span<const RowGroup> chosen, const Encode
     set.files[file] = frame.file_of(sequence.rows.front());
     for (const Index row : std::span(sequence.rows).first(per_step ? sequence.rows.size() : 1)) {
       set.origins.emplace_back(set.size(), file, frame.line_of(row));
-      if (!labels.empty()) set.labels.push_back(per_step ? labels[row] : label_of(sequence));
+      if (labels.empty()) continue;
+      const std::int32_t label = per_step ? labels[row] : label_of(sequence);
+      set.labels.push_back(label >= 0 ? label : no_label);
     }
     set.names.push_back(sequence.name);
   }

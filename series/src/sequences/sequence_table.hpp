@@ -14,8 +14,10 @@ struct SequenceTable {
   void read_labels(const ReadOptions& options, ReadPurpose purpose);
   // Whether any sequence has rows of two classes.
   [[nodiscard]] bool has_step_labels() const;
-  // Leaves out the sequences that have no label; or with a class at each step, the rows.
+  // Leaves out the sequences that have no label, and counts the rows that give no answer.
   void drop_unlabelled(bool per_step);
+  // The row at which a sequence's class first changes.
+  [[nodiscard]] std::optional<Index> find_change(const RowGroup& sequence) const;
   // The class of a sequence that has only one.
   [[nodiscard]] std::int32_t label_of(const RowGroup& sequence) const;
   [[nodiscard]] SequenceSet encode(std::span<const RowGroup> chosen,

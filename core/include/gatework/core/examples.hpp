@@ -20,6 +20,9 @@ struct Input {
   bool bag = false;
 };
 
+// The label of a step that is read, but neither learnt from nor scored.
+constexpr std::int32_t no_label = -100;
+
 class Digest;
 
 // Makes an example's numbers when a batch asks for them, so that windows which overlap are never

@@ -53,6 +53,8 @@ class RowLoss : public Loss {
   // [voters*rows x 2] for a kernel to fill with each row's loss and accuracy.
   Matrix room_for_scores(Index rows);
   Matrix room_for_gradient(ConstMatrix output);
+  // For rows whose scores are 0 and are not to count.
+  void leave_out(Index rows) { totals_.examples -= voters_ * rows; }
 
  private:
   void collect();

@@ -21,7 +21,7 @@ constexpr Index logits_for(Index classes) { return classes == 2 ? 1 : classes; }
 
 // Throws unless each example has a label among the classes, and all or none of those have a weight.
 void check_labels(std::span<const std::int32_t> labels, Index examples, Index classes,
-                  Index class_weights);
+                  Index class_weights, bool allows_no_label = false);
 
 // The answers that some examples should get.
 struct Truth {

@@ -9,7 +9,7 @@ namespace gatework {
 struct CrossEntropy {
   ConstMatrix logits;  // [rows x voters*logits] each voter has its own loss
   Index voters = 1;
-  const std::int32_t* labels = nullptr;  // [rows]
+  const std::int32_t* labels = nullptr;  // [rows] a negative one gives its row no loss
   const float* class_weights = nullptr;  // a row's loss is multiplied by its label's; none means 1
   float gradient_scale = 1;
   Matrix d_logits;  // out: gradient_scale * d(the row's loss) / d(logits)

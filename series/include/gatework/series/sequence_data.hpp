@@ -2,6 +2,7 @@
 // step.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -13,10 +14,14 @@ namespace gatework {
 
 struct SequenceRules {
   static constexpr TaskKind task = TaskKind::sequences;
+  // What gets a class. With `found`, each step does if the labels change within sequences.
+  enum class Answers : std::uint8_t { found, sequences, steps };
+  static constexpr std::array<std::string_view, 3> answer_names = {"auto", "sequences", "steps"};
 
   std::string group;                  // a column that names each row's sequence; else a file is one
   std::vector<std::string> features;  // none means all the other columns
   std::vector<std::string> time;      // as `choose_time_columns` takes it
+  Answers answers = Answers::found;
   int piece = 128;  // with a class at each step, training cuts sequences into pieces this long
 
   std::vector<Key> keys();
@@ -49,6 +54,9 @@ struct SequenceSet {
   std::vector<std::string> files;
 
   [[nodiscard]] Index size() const { return std::ssize(names); }
+  [[nodiscard]] Index labelled() const {
+    return std::ssize(labels) - std::ranges::count(labels, no_label);
+  }
   [[nodiscard]] Examples view() const {
     return {.offsets = offsets, .features = features, .labels = labels, .per_step = per_step};
   }

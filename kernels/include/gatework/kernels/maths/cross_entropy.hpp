@@ -82,15 +82,17 @@ class Softmax {
 template <class Row, class V = Row::Value>
 GATEWORK_INLINE void cross_entropy_row(const CrossEntropy& job, Index row) {
   const Index columns = job.logits.columns / job.voters;
-  const Index label = job.labels[row];
-  const float weight = job.class_weights == nullptr ? 1.0F : job.class_weights[label];
+  const bool has_label = job.labels[row] >= 0;
+  const Index label = has_label ? job.labels[row] : 0;
+  const float class_weight = job.class_weights == nullptr ? 1.0F : job.class_weights[label];
+  const float weight = has_label ? class_weight : 0.0F;
   for (Index voter = 0; voter < job.voters; ++voter) {
     float* d_logits = job.d_logits.row(row) + voter * columns;
     const Softmax softmax =
         Softmax::along<Row>(job.logits.row(row) + voter * columns, columns, d_logits);
     float* scores = job.scores.row(voter * job.logits.rows + row);
     scores[0] = weight * softmax.loss(label);
-    scores[1] = softmax.likeliest() == label ? 1.0F : 0.0F;
+    scores[1] = has_label && softmax.likeliest() == label ? 1.0F : 0.0F;
 
     // A column's slope is its probability, but two of them need more than their terms.
     const float scale = job.gradient_scale * weight;
