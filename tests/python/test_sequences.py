@@ -69,11 +69,14 @@ def test_rows_in_any_order_give_the_same_answers(trained, tmp_path):
 
 def test_an_index_is_no_feature_and_a_second_label_is_pointed_out(tmp_path):
     frame = slopes().sort_values("kind", kind="stable", ignore_index=True)
-    frame = frame.assign(row=frame.index + 1, code=frame["kind"].str[0])
+    frame = frame.assign(
+        row=frame.index + 1, code=frame["kind"].str[0], subject=frame["id"].factorize()[0]
+    )
     path = saved(frame, tmp_path / "a.csv", index=True)
     said = run(*arguments(path, "--group=id", "--epochs=1")).stderr
-    assert "the column 'code' alone gives each sequence's class away" in said
-    assert run_json("info", path.with_suffix(".model"))[0]["features"] == ["x", "code"]
+    for name in ("code", "subject"):
+        assert f"the column '{name}' alone gives each sequence's class away" in said
+    assert run_json("info", path.with_suffix(".model"))[0]["features"] == ["x", "code", "subject"]
 
 
 def test_no_test_sequence_reaches_the_weights(tmp_path):
@@ -153,3 +156,14 @@ def test_one_wrong_label_does_not_change_the_task(tmp_path):
     command = arguments(saved(frame, tmp_path / "a.csv"), "--group=id", "--epochs=1")
     assert "a.csv:5: the label changes here" in run(*command, status=1).stderr
     assert "a class for each step" in run(*command, "--set=sequences.answers=steps").stderr
+
+
+def test_a_repeated_time_is_pointed_out_and_many_are_refused(tmp_path):
+    frame = slopes()
+    frame.loc[3, "step"] = 2
+    path = saved(frame, tmp_path / "a.csv")
+    assert (
+        "a.csv:5: the time in 'step' is repeated"
+        in run(*arguments(path, "--group=id", "--epochs=1")).stderr
+    )
+    assert "give each sequence a name of its own" in run(*arguments(path), status=1).stderr

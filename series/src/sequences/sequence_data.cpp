@@ -11,6 +11,7 @@
 #include "gatework/io/number.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/io/split.hpp"
+#include "gatework/io/unicode.hpp"
 #include "sequences/sequence_table.hpp"
 
 namespace gatework {
@@ -21,13 +22,14 @@ using SequenceParts = std::array<std::vector<RowGroup>, 3>;  // by Part
 // Such a column is a table's index. In a file that is sorted by class, it would give the class
 // away.
 bool counts_rows(const Frame& frame, Index column) {
-  const std::string& name = frame.names()[column];
-  if (name.empty() || name.starts_with("Unnamed: ")) return true;
-  for (Index row = 1; row < frame.rows() && frame.file_number(row) == 0; ++row) {
-    if (frame.is_blank(row) || frame.is_blank(row - 1)) continue;
-    const auto before = parse_number<Index>(frame.cell(column, row - 1));
-    const auto own = parse_number<Index>(frame.cell(column, row));
-    if (!before || !own || *own <= *before) return false;
+  const std::string name = unicode::fold(frame.names()[column]);
+  if (name.empty() || name.starts_with("unnamed: ") || name == "index" || name == "level_0")
+    return true;
+  std::optional<double> before;
+  for (Index row = 0; row < frame.rows() && frame.file_number(row) == 0; ++row) {
+    const std::optional<double> own = parse_number<double>(frame.cell(column, row));
+    if (!frame.is_blank(row) && (!own || (before && *own != *before + 1))) return false;
+    before = own;
   }
   return true;
 }
@@ -104,19 +106,29 @@ void hold_out_sequences(SequenceTable& table, const DataSources& sources,
   }
 }
 
-// A category that is the same all through each sequence, and tells its class, is a second label.
+// Whether a column is the same all through each sequence, and either its values or its ranges of
+// values are the classes. It is then a second label, or a number that was given out class by class.
+bool gives_class_away(const SequenceTable& table, Index column, std::span<const RowGroup> train) {
+  std::map<std::pair<double, std::string_view>, std::int32_t> class_of;
+  for (const RowGroup& sequence : train) {
+    const std::string_view value = table.frame.cell(column, sequence.rows.front());
+    const auto is_same = [&](Index row) { return table.frame.cell(column, row) == value; };
+    const double number = is_missing(value) ? 0 : parse_number<double>(value).value_or(0);
+    const std::int32_t label = table.label_of(sequence);
+    if (!std::ranges::all_of(sequence.rows, is_same) ||
+        class_of.try_emplace({number, value}, label).first->second != label)
+      return false;
+  }
+  const Index ranges =
+      std::ranges::distance(class_of | std::views::values | std::views::chunk_by(std::equal_to()));
+  return 2 * class_of.size() <= train.size() || ranges == std::ssize(table.schema.classes);
+}
+
 void warn_of_giveaways(SequenceTable& table, const Features& features,
                        std::span<const RowGroup> train) {
   for (const Feature& feature : features.columns) {
-    const Index column = table.frame.column(feature.name, setting::features);
-    std::map<std::string_view, std::int32_t> class_of;
-    const auto tells = [&](const RowGroup& sequence) {
-      const std::string_view value = table.frame.cell(column, sequence.rows.front());
-      const std::int32_t label = table.label_of(sequence);
-      return value == table.frame.cell(column, sequence.rows.back()) &&
-             class_of.try_emplace(value, label).first->second == label;
-    };
-    if (!std::ranges::all_of(train, tells) || 2 * class_of.size() > train.size()) continue;
+    if (!gives_class_away(table, table.frame.column(feature.name, setting::features), train))
+      continue;
     table.frame.report.warnings.push_back(
         fmt::format("the column {} alone gives each sequence's class away{}", excerpt(feature.name),
                     advice("; if it will not be known in use, name the others with {}",

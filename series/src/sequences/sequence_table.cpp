@@ -32,13 +32,15 @@ Index find_label_column(const Frame& frame, const ReadOptions& options) {
                         advice("; name one with {}", {setting::label.name()}));
 }
 
-// A column that only looks like the time by its name would both repeat and jump about.
-bool could_be_time(std::vector<RowGroup> sequences, const Times& times) {
-  if (times.format.is_date() || !sort_by_time(sequences, times)) return true;
-  return std::ranges::all_of(sequences, [&](const RowGroup& one) {
-    return std::ranges::adjacent_find(one.rows, {}, [&](Index row) { return times.values[row]; }) ==
-           one.rows.end();
-  });
+// Of sequences that are in order, the rows whose time is that of the row before.
+std::vector<Index> find_repeats(std::span<const RowGroup> sequences, const Times& times) {
+  std::vector<Index> repeats;
+  for (const RowGroup& sequence : sequences) {
+    for (const auto [one, next] : std::views::pairwise(sequence.rows)) {
+      if (times.values[one] == times.values[next]) repeats.push_back(next);
+    }
+  }
+  return repeats;
 }
 
 }  // namespace
@@ -55,10 +57,23 @@ SequenceTable::SequenceTable(const DataSources& sources, const SequenceRules& ru
   if (!sources.options.label.empty())
     not_time.push_back(frame.column(sources.options.label, setting::label));
   time_columns = choose_time_columns(frame, rules.time, not_time);
-  const Times times = read_times(frame, time_columns);
-  if (rules.time.empty() && !could_be_time(sequences, times)) time_columns.clear();
-  if (!time_columns.empty()) was_sorted = sort_by_time(sequences, times);
   taken.append_range(time_columns);
+  if (time_columns.empty()) return;
+  const Times times = read_times(frame, time_columns);
+  was_sorted = sort_by_time(sequences, times);
+  const std::vector<Index> repeats = find_repeats(sequences, times);
+  if (repeats.empty()) return;
+  // A coarse clock repeats its times, but in order. Otherwise sorting would weave sequences
+  // together.
+  const std::string problem =
+      fmt::format("the time in {} is repeated within a sequence (rows like it: {})",
+                  excerpts(name_time_columns(frame, time_columns)), repeats.size());
+  if (was_sorted && 10 * std::ssize(repeats) > frame.rows()) {
+    frame.fail(repeats[0],
+               problem + "; give each sequence a name of its own" + advise_on_time(frame));
+  }
+  frame.report.warnings.push_back(
+      fmt::format("{}: {}; such rows keep their order", frame.place(repeats[0]), problem));
 }
 
 void SequenceTable::read_labels(const ReadOptions& options, ReadPurpose purpose) {
