@@ -254,3 +254,18 @@ def test_an_outage_widens_the_intervals_only_while_it_lasts(tmp_path):
     assert (
         "no value in the last 100 of the steps" in run("predict", model, tmp_path / "b.csv").stderr
     )
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        pd.date_range(end="2023-10-30", periods=102, tz="Europe/Berlin"),
+        pd.date_range(end="2023-12-01", periods=102, freq="MS", tz="Europe/Berlin"),
+        *(pd.period_range("1900", periods=102, freq=freq) for freq in "WMQY"),
+        pd.timedelta_range(0, periods=102, freq="500ms"),
+    ],
+)
+def test_python_continues_any_index_of_times(times):
+    past = pd.Series(waves(100)["y"].to_numpy(), times[:100], name="y")
+    found = gatework.Forecaster("y", 2, **FAST).fit(past).predict(past)
+    assert [*found.iloc[:, 0]] == [*times[100:]]

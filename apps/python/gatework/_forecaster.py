@@ -87,7 +87,8 @@ class Forecaster:
         if times:
             name = rules["time"][0] if len(rules["time"]) == 1 else "time"
             columns[name] = table.times_like(name, times)
-        columns.setdefault("step", np.arange(len(groups)) % rules["horizon"] + 1)
+        counter = "steps_ahead" if "step" in (*columns, *rules["target"]) else "step"
+        columns[counter] = np.arange(len(groups)) % rules["horizon"] + 1
         for place, name in enumerate(rules["target"]):
             for end, suffix in enumerate(("", "_low", "_high")):
                 columns[name + suffix] = numbers[:, place, end]
