@@ -216,7 +216,7 @@ inline void add_series_flags(CLI::App& app, Train& train) {
   add("horizon", "N", "The steps to look ahead")->check(steps);
   add("window", "N", "The steps to look back (default: chosen from the data)")->check(steps);
   add("time", "COLUMN[,COLUMN]", "The time, or none (default: found)")->delimiter(',');
-  add("group", "COLUMN", "Names each row's series or sequence");
+  add("group", "COLUMN", "Names each row's series or sequence")->expected(1);
   add("features", "COLUMN[,COLUMN]", "Other inputs (default: none to forecast, all to classify)")
       ->delimiter(',');
   app.parse_complete_callback([&app, &train] {

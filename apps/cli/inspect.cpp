@@ -130,6 +130,7 @@ void inspect_language(const Inspect& command) {
                              grouped(passage), counted(std::ssize(text), "character")));
     text.resize(passage);
   }
+  warn_of_unknown(model.alphabet().encode(text), "the text", console);
   const Inspection found = model.inspect(text);
   if (command.output.json) {
     print_as_json(found, Json::object());

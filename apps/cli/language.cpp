@@ -34,13 +34,6 @@ void print_loss(std::string_view title, const Score& score) {
       percent(score.accuracy, 1));
 }
 
-void warn_of_unknown(const CharacterText& text, std::string_view where, Console& console) {
-  if (text.unknown == 0) return;
-  console.warn(fmt::format(
-      "{} has {} outside the model's alphabet, which it takes for one unknown character", where,
-      counted(text.unknown, "character")));
-}
-
 report::Page language_page(std::string_view kind, const LanguageModel& model, const Score& score,
                            std::span<const EpochReport> history, const OutputFlags& output) {
   const LanguageRecipe& recipe = model.recipe();
@@ -65,6 +58,13 @@ report::Page language_page(std::string_view kind, const LanguageModel& model, co
 }
 
 }  // namespace
+
+void warn_of_unknown(const CharacterText& text, std::string_view where, Console& console) {
+  if (text.unknown == 0) return;
+  console.warn(fmt::format(
+      "{} has {} outside the model's alphabet, which it takes for one unknown character", where,
+      counted(text.unknown, "character")));
+}
 
 void train_language(const Train& command) {
   LanguageRecipe recipe = load_for<LanguageRules>(command);

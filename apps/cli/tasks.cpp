@@ -48,6 +48,14 @@ void refuse_flags(std::initializer_list<std::pair<const char*, bool>> flags, Tas
 void refuse_table_flags(const ReadOptions& options, TaskKind task) {
   if (task == TaskKind::text) return;
   refuse_flags({{"--text", !options.text.empty()}, {"--lines", options.table.lines}}, task);
+  if (task == TaskKind::language) {
+    refuse_flags({{"--delimiter", !options.table.delimiter.empty()},
+                  {"--no-header", !options.table.header},
+                  {"--no-quoting", !options.table.quoting},
+                  {"--escape", options.table.escape},
+                  {"--skip-bad-rows", options.skip_bad_rows}},
+                 task);
+  }
   if (task == TaskKind::sequences) return;
   refuse_flags({{"--label", !options.label.empty()},
                 {"--label-map", !options.label_map.empty()},
@@ -61,6 +69,7 @@ void run_on_model(std::string_view name, void (*TaskCommands::*entry)(const Verb
                   const Verb& command) {
   const TaskKind task = task_of_model(command.model);
   if (commands_for(task).*entry == nullptr) refuse_command(name, command.model, task);
+  if (task != TaskKind::text) refuse_flags({{"--encoder", !command.encoder.empty()}}, task);
   if constexpr (requires { command.read; }) refuse_table_flags(command.read, task);
   if constexpr (std::is_same_v<Verb, Predict>) {
     if (task != TaskKind::text)
@@ -111,7 +120,11 @@ void run(const Train& command) {
   refuse_table_flags(command.data.options, task);
   if (task != TaskKind::text) {
     refuse_flags({{"--vectors", !command.data.vectors.empty()},
-                  {"--encoder", !command.recipe.encoder.empty()}},
+                  {"--encoder", !command.recipe.encoder.empty()},
+                  {"--strip or --drop-words", std::ranges::any_of(command.recipe.all_changes(),
+                                                                  [](const std::string& any) {
+                                                                    return any.starts_with("text.");
+                                                                  })}},
                  task);
   }
   commands_for(task).train(command);

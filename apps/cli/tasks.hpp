@@ -1,7 +1,7 @@
 // What the commands do for each task. tasks.cpp finds the task from the recipe or the model.
 #pragma once
 
-#include "commands.hpp"
+#include "console.hpp"
 #include "gatework/io/network_model.hpp"
 #include "report/json.hpp"
 
@@ -28,6 +28,7 @@ void evaluate_language(const Eval& command);
 void generate_text(const Generate& command);
 void inspect_language(const Inspect& command);
 void describe_language(const Info& command);
+void warn_of_unknown(const CharacterText& text, std::string_view where, Console& console);
 
 // These throw, and say which commands would apply.
 void require_classifier(std::string_view command, const std::string& model);
