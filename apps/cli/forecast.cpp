@@ -118,24 +118,18 @@ void train_forecaster(const Train& command) {
   const ForecastData data = read_forecast_data(command.data, std::move(recipe));
   const ForecastRules& rules = data.recipe.rules;
   const SeriesSet& set = data.set;
-  const std::array steps = {set.steps_in(Part::train), set.steps_in(Part::valid),
-                            set.steps_in(Part::test)};
   note_series(set, console);
   console.note("forecasting " + report::describe(rules, data.schema.step));
   console.note(
-      report::describe_split(steps[0], steps[1], steps[2], "step") +
+      report::describe_split(set.steps_in(Part::train), set.steps_in(Part::valid),
+                             set.steps_in(Part::test), "step") +
       (rules.group.empty() ? "" : fmt::format(", in {} series", grouped(std::ssize(set.series)))));
 
   session.run<Forecaster>(data, [&](Forecaster& model, const std::vector<EpochReport>& history) {
     console.note(describe_shares(model));
     const ForecastScores scores = model.evaluate(set);
     if (command.output.json) {
-      Json json = report::describe_training(model.network(), history, data.recipe.training,
-                                            TaskKind::forecast);
-      json.update(report::describe_series(set, model));
-      json["split"] = {{"train", steps[0]}, {"valid", steps[1]}, {"test", steps[2]}};
-      if (scores.forecasts > 0) json["test"] = report::to_json(scores, rules);
-      print_json(json);
+      print_json(report::describe_training(data, model, history, scores));
     } else if (scores.forecasts > 0) {
       print_scores("tested", scores, rules);
     }

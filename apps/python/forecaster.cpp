@@ -82,11 +82,9 @@ std::unique_ptr<BoundForecaster> train_forecaster(const FrameText& frame, const 
   Names warnings = data.set.report.warnings;
   TrainingObserver observer = training_observer(say, TaskKind::forecast);
   observer.on_warning = [&warnings](const std::string& line) { warnings.push_back(line); };
-  report::Json json = report::describe_training(model.network(), model.train(data, {observer}),
-                                                data.recipe.training, TaskKind::forecast);
-  json.update(report::describe_series(data.set, model));
+  const std::vector<EpochReport> history = model.train(data, {observer});
   const ForecastScores scores = model.evaluate(data.set);
-  if (scores.forecasts > 0) json["test"] = report::to_json(scores, data.recipe.rules);
+  report::Json json = report::describe_training(data, model, history, scores);
   warnings.append_range(scores.warnings());
   json["warnings"] = warnings;
   bound->training = report::dump(json);

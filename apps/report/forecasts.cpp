@@ -150,6 +150,18 @@ Json describe_series(const SeriesSet& set, const Forecaster& model) {
   return json;
 }
 
+Json describe_training(const ForecastData& data, const Forecaster& model,
+                       const std::vector<EpochReport>& history, const ForecastScores& scores) {
+  const SeriesSet& set = data.set;
+  Json json = describe_training(model.network(), history, data.recipe.training, TaskKind::forecast);
+  json.update(describe_series(set, model));
+  json["split"] = {{"train", set.steps_in(Part::train)},
+                   {"valid", set.steps_in(Part::valid)},
+                   {"test", set.steps_in(Part::test)}};
+  if (scores.forecasts > 0) json["test"] = to_json(scores, data.recipe.rules);
+  return json;
+}
+
 Html forecast_facts(const ForecastScores& scores) {
   const RivalErrors& errors = scores.overall;
   return facts({{error_text(errors.model.mse()), "MSE, in training variances"},

@@ -21,6 +21,10 @@ Json describe_rules(const Forecaster& model);
 // Those, and the rows and what was missing from them.
 Json describe_series(const SeriesSet& set, const Forecaster& model);
 
+// As `train` gives it.
+Json describe_training(const ForecastData& data, const Forecaster& model,
+                       const std::vector<EpochReport>& history, const ForecastScores& scores);
+
 Html forecast_facts(const ForecastScores& scores);
 void add_forecasts(const ForecastScores& scores, const ForecastRules& rules, Page& page);
 

@@ -15,7 +15,10 @@ namespace gatework {
 
 CodePoints code_points_of(std::string_view text) {
   std::string composed;
-  text = unicode::to_nfc(text, composed);
+  return decode(unicode::to_nfc(text, composed));
+}
+
+CodePoints decode(std::string_view text) {
   CodePoints codes;
   codes.reserve(std::ranges::count_if(text, std::not_fn(unicode::is_continuation)));
   while (!text.empty()) {

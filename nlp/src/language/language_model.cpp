@@ -9,7 +9,6 @@
 #include "gatework/core/inference.hpp"
 #include "gatework/core/random.hpp"
 #include "gatework/core/stream.hpp"
-#include "gatework/io/unicode.hpp"
 
 namespace gatework {
 namespace {
@@ -62,12 +61,7 @@ LanguageModel::LanguageModel(const LanguageData& data, Backend& backend)
 
 // Each character stands alone, since NFC would join an accent to the letter before it.
 LanguageModel::LanguageModel(const SafetensorsFile& file, Backend& backend) : NetworkModel(file) {
-  std::vector<std::int32_t> codes;
-  for (std::string_view left = file.text("characters"); !left.empty();) {
-    const unicode::Character first = unicode::first_character(left);
-    codes.push_back(first.code);
-    left.remove_prefix(first.size);
-  }
+  const CodePoints codes = decode(file.text("characters"));
   if (codes.empty() || std::ranges::min(codes) < 0) file.fail("its characters cannot be read");
   alphabet_ = Alphabet(codes);
   build(backend);

@@ -14,6 +14,8 @@ using CodePoints = LargeVector<std::int32_t>;
 
 // Throws unless it is valid UTF-8.
 CodePoints code_points_of(std::string_view text);
+// The same without NFC. A byte that is not UTF-8 gives a negative code.
+CodePoints decode(std::string_view text);
 // The files, one after another, with \n for every line end. Throws if they have no text.
 CodePoints read_code_points(const std::vector<std::string>& sources, const std::string& encoding);
 std::string as_utf8(std::span<const std::int32_t> codes);
