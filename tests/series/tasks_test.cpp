@@ -24,7 +24,7 @@ std::string shops(Random& random, Index steps) {
   for (Index step = 0; step < steps; ++step) {
     for (int shop = 1; shop <= 3; ++shop) {
       if (random.below(20) == 0) continue;
-      const std::string y = random.below(20) == 0 ? "NA" : fmt::to_string(shop * (10 + step % 6));
+      const std::string y = random.below(20) == 0 ? "NA" : std::to_string(shop * (10 + step % 6));
       csv += fmt::format("{},{},{},{}\n", shop, step, y, "abc"[random.below(3)]);
     }
   }

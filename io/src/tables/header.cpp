@@ -6,7 +6,6 @@
 
 #include "gatework/io/number.hpp"
 #include "gatework/io/printable.hpp"
-#include "gatework/io/reading.hpp"
 #include "gatework/io/unicode.hpp"
 #include "gatework/kernels/error.hpp"
 
@@ -14,11 +13,6 @@ namespace gatework {
 
 bool is_title(const std::string& column) {
   return std::ranges::contains(title_columns, unicode::fold(column));
-}
-
-std::size_t DataSchema::body_column() const {
-  const auto body = std::ranges::find_if_not(text, is_title);
-  return body == text.end() ? 0 : body - text.begin();
 }
 
 std::optional<std::size_t> Header::find(const std::string& name, Setting named_by) const {
