@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "columns/numbers.hpp"
 
@@ -64,6 +65,18 @@ std::vector<double> variogram_of(const SeriesSet& set, Index longest_lag) {
   return variogram;
 }
 
+// A long season's dip is flat. Being one step out shows more at its multiples.
+Index sharpened(std::span<const double> variogram, Index lag) {
+  const Index reach = lag / 20;
+  const Index multiples = (std::ssize(variogram) - 1) / (lag + reach);
+  if (multiples < 2) return lag;
+  return std::ranges::min(std::views::iota(lag - reach, lag + reach + 1), {}, [&](Index season) {
+    double sum = 0;
+    for (Index times = 1; times <= multiples; ++times) sum += variogram[times * season];
+    return sum;
+  });
+}
+
 // A season is a lag at which the series is much more like itself than at some shorter one. Its
 // multiples are so too, so the first dip that is nearly the deepest is taken.
 std::optional<Index> first_deep_dip(std::span<const double> variogram) {
@@ -81,7 +94,7 @@ std::optional<Index> first_deep_dip(std::span<const double> variogram) {
       depths.begin();
   const std::span<const double> dip =
       variogram.subspan(first, std::min(first / 2 + 1, std::ssize(variogram) - first));
-  return first + (std::ranges::min_element(dip) - dip.begin());
+  return sharpened(variogram, first + (std::ranges::min_element(dip) - dip.begin()));
 }
 
 }  // namespace
