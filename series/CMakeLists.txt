@@ -9,3 +9,5 @@ target_link_libraries(gatework_series
   PUBLIC gatework::io
   PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
           OpenMP::OpenMP_CXX PkgConfig::re2)
+# Otherwise a loop that chooses between two floats is not vectorised.
+target_compile_options(gatework_series PRIVATE -fno-trapping-math)

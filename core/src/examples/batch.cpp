@@ -163,6 +163,7 @@ void Batch::make_numbers(const Examples& examples, std::span<const std::int32_t>
   const std::span<float> targets = std::span(numbers_).first(all_targets);
   const std::span<float> weights = std::span(numbers_).subspan(all_targets, all_targets);
   const std::span<float> features = std::span(numbers_).subspan(2 * all_targets);
+#pragma omp parallel for num_threads(backend_.threads()) if (numbers_.size() > 16'384)
   for (Index at = 0; at < std::ssize(chosen); ++at) {
     examples.maker->make(chosen[at],
                          {features.subspan(offsets[at] * input_.features,

@@ -107,19 +107,21 @@ Spread spread_of(std::span<const double> values) {
   // Measuring from one of them keeps the digits of values that are large and close together.
   const auto known = std::ranges::find_if(values, [](double any) { return !std::isnan(any); });
   if (known == values.end()) return {};
+  const double origin = *known;
   double count = 0;
   double sum = 0;
   double squares = 0;
 #pragma omp simd reduction(+ : count, sum, squares)
-  for (std::size_t at = 0; at < values.size(); ++at) {  // NOLINT(modernize-loop-convert): OpenMP
-    const bool is_known = !std::isnan(values[at]);
-    const double offset = is_known ? values[at] - *known : 0;
-    count += is_known ? 1 : 0;
-    sum += offset;
-    squares += offset * offset;
+  for (std::size_t at = 0; at < values.size();
+       ++at) {  // NOLINT(modernize-loop-convert): for OpenMP
+    const double offset = values[at] - origin;
+    const double kept = std::isnan(offset) ? 0 : offset;
+    count += std::isnan(offset) ? 0.0 : 1.0;
+    sum += kept;
+    squares += kept * kept;
   }
   const double mean = sum / count;
-  return {*known + mean, std::sqrt(std::max(squares / count - mean * mean, 0.0)), count};
+  return {origin + mean, std::sqrt(std::max(squares / count - mean * mean, 0.0)), count};
 }
 
 }  // namespace gatework

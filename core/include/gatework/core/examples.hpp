@@ -38,7 +38,8 @@ class ExampleMaker {
   virtual ~ExampleMaker() = default;
   // For each example.
   [[nodiscard]] virtual Index targets() const = 0;
-  // Fills all of the room, with finite numbers.
+  // Fills all of the room, with finite numbers. Several threads call it at once, and it must not
+  // throw.
   virtual void make(std::int32_t example, Room room) const = 0;
   // Adds all that the examples depend on, by which a checkpoint knows its data.
   virtual void add_to(Digest& digest) const = 0;
