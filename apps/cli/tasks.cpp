@@ -98,7 +98,8 @@ std::vector<std::string> Train::changes_for(TaskKind task) const {
   std::vector<std::string> all = recipe.all_changes();
   for (const auto& [key, value] : series_keys) {
     const bool is_shared = key == "group" || key == "time" || key == "features";
-    if (task != TaskKind::forecast && !(task == TaskKind::sequences && is_shared)) {
+    const bool applies = task == TaskKind::forecast || (task == TaskKind::sequences && is_shared);
+    if (!applies) {
       throw Error(fmt::format("--{} does not apply to {}; it goes with --recipe forecast{}", key,
                               model_noun(task), is_shared ? " or --recipe sequences" : ""));
     }

@@ -111,15 +111,16 @@ Spread spread_of(std::span<const double> values) {
   double count = 0;
   double sum = 0;
   double squares = 0;
+  // NOLINTBEGIN(modernize-loop-convert): OpenMP needs the index
 #pragma omp simd reduction(+ : count, sum, squares)
-  for (std::size_t at = 0; at < values.size();
-       ++at) {  // NOLINT(modernize-loop-convert): for OpenMP
+  for (std::size_t at = 0; at < values.size(); ++at) {
     const double offset = values[at] - origin;
     const double kept = std::isnan(offset) ? 0 : offset;
     count += std::isnan(offset) ? 0.0 : 1.0;
     sum += kept;
     squares += kept * kept;
   }
+  // NOLINTEND(modernize-loop-convert)
   const double mean = sum / count;
   return {origin + mean, std::sqrt(std::max(squares / count - mean * mean, 0.0)), count};
 }

@@ -174,7 +174,7 @@ bool may_hold_time(const std::string& name, std::string_view cell) {
 std::vector<Index> choose_time_columns(const Frame& frame, std::span<const std::string> named,
                                        std::span<const Index> taken) {
   if (named.size() == 1 && named[0] == "none") return {};
-  const std::vector<Index> found = find_time_columns(frame, taken);
+  std::vector<Index> found = find_time_columns(frame, taken);
   // A later file may have another name for the time than the model's had.
   const bool is_renamed = frame.is_for_model() && !named.empty() && !found.empty() &&
                           !frame.header().find(named[0], setting::time);
