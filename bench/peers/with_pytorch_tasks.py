@@ -79,7 +79,7 @@ def forecasting(columns: Tensor, train: int, valid: int, window: int, horizon: i
 
     return Loop(
         network,
-        lambda: losses(training[torch.randperm(len(training))], 128),
+        lambda: losses(training[torch.randperm(len(training))], 64),
         lambda: losses(validation, 1024),
     )
 
