@@ -33,16 +33,16 @@ Evaluation::Evaluation(std::vector<std::string> classes, std::vector<std::int64_
       outcomes_(std::ssize(classes_)) {}
 
 void Evaluation::add(const Prediction& prediction, std::int32_t label, const Passage* passage) {
-  constexpr Index most_kept = 20;
+  constexpr Index most_mistakes = 20;
   outcomes_.add(prediction.probabilities, label);
   uninformed_ += prediction.uninformed ? 1 : 0;
   if (prediction.label == label || passage == nullptr) return;
   const float confidence = prediction.probabilities[prediction.label];
   const auto place =
       std::ranges::upper_bound(mistakes_, confidence, std::greater(), &Mistake::confidence);
-  if (place - mistakes_.begin() == most_kept) return;
+  if (place - mistakes_.begin() == most_mistakes) return;
   mistakes_.insert(place, {*passage, label, prediction.label, confidence});
-  if (std::ssize(mistakes_) > most_kept) mistakes_.pop_back();
+  if (std::ssize(mistakes_) > most_mistakes) mistakes_.pop_back();
 }
 
 std::vector<std::string> Evaluation::warnings() const {
