@@ -207,3 +207,8 @@ def test_a_later_file_may_rename_the_time_but_not_the_target(tmp_path):
     assert run_json("predict", model, renamed) == run_json("predict", model, tmp_path / "a.csv")
     said = run("predict", model, saved(CLEAN.rename(columns={"y": "z"}), renamed), status=1).stderr
     assert said.endswith("the model reads 'y', and there is no such column among 'date', 'z'\n")
+
+
+def test_a_name_is_one_series_however_its_accent_is_stored(tmp_path):
+    frame = CLEAN.assign(shop=["caf\u00e9", "cafe\u0301"] * 200)
+    assert train(saved(frame, tmp_path / "a.csv"), "--group=shop")[0]["series"] == 1

@@ -82,12 +82,15 @@ std::vector<Index> Frame::match_columns(const TableReader& table) {
 // A broken row counts as a blank one, so that the rows after it keep their places in time.
 void Frame::add(const TableRow& row, std::span<const Index> places) {
   const bool is_blank = row.is_blank || !row.fault.empty();
+  std::string composed;
   lines_.push_back(row.line);
   is_blank_.push_back(is_blank);
   for (std::size_t at = 0; at < places.size(); ++at) {
     Cells& cells = cells_[at];
     if (!cells.is_kept) continue;
-    if (!is_blank && places[at] >= 0) append(cells.letters, unicode::trim(row.fields[places[at]]));
+    if (!is_blank && places[at] >= 0) {
+      append(cells.letters, unicode::to_nfc(unicode::trim(row.fields[places[at]]), composed));
+    }
     cells.starts.push_back(cells.letters.size());
   }
 }

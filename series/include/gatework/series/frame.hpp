@@ -34,7 +34,7 @@ class Frame {
   [[nodiscard]] Index column(const std::string& name, Setting named_by) const;
   [[nodiscard]] std::vector<Index> columns(std::span<const std::string> names,
                                            Setting named_by) const;
-  // Without outer spaces. It is empty in a column that was not kept.
+  // In NFC, and without outer spaces. It is empty in a column that was not kept.
   [[nodiscard]] std::string_view cell(Index column, Index row) const;
   // Whether it is an empty line, or has only separators.
   [[nodiscard]] bool is_blank(Index row) const { return is_blank_[row]; }
