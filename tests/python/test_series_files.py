@@ -212,3 +212,9 @@ def test_a_later_file_may_rename_the_time_but_not_the_target(tmp_path):
 def test_a_name_is_one_series_however_its_accent_is_stored(tmp_path):
     frame = CLEAN.assign(shop=["caf\u00e9", "cafe\u0301"] * 200)
     assert train(saved(frame, tmp_path / "a.csv"), "--group=shop")[0]["series"] == 1
+
+
+def test_a_row_of_units_is_named_as_the_fault(tmp_path):
+    lines = CLEAN.to_csv(index=False).splitlines()
+    (tmp_path / "a.csv").write_text("\n".join([lines[0], "-,kWh", *lines[1:]]))
+    assert "a.csv:2: '-' is not a time" in refusal(tmp_path / "a.csv")

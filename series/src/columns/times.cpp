@@ -10,6 +10,7 @@
 
 #include "columns/dates.hpp"
 #include "columns/numbers.hpp"
+#include "gatework/core/examples.hpp"
 #include "gatework/io/number.hpp"
 #include "gatework/io/printable.hpp"
 #include "gatework/io/unicode.hpp"
@@ -91,7 +92,8 @@ std::vector<Index> find_time_columns(const Frame& frame, std::span<const Index> 
   // Passing over a time that cannot be read could turn a series back to front.
   const std::optional<Index> unread =
       first_that([](const std::string& name, std::string_view cell) {
-        return has_time_name(name) && cell.find_first_of("0123456789") != std::string_view::npos;
+        return has_time_name(name) && (unicode::fold(name).contains("date") ||
+                                       cell.find_first_of("0123456789") != std::string_view::npos);
       });
   return parts.empty() && unread ? std::vector{*unread} : parts;
 }
@@ -224,8 +226,9 @@ Times read_times(const Frame& frame, std::span<const Index> columns) {
   }
   // A count may pass through some numbers that look like dates, but not through many.
   const Index failed = dates.failed_row;
-  if (columns.size() > 1 || failed > 31 ||
-      !holds_numbers(frame, columns[0], std::array<Index, 1>{0})) {
+  const std::vector<Index> first_rows(std::from_range,
+                                      numbers_below(std::min<Index>(frame.rows(), 32)));
+  if (columns.size() > 1 || failed > 31 || !holds_numbers(frame, columns[0], first_rows)) {
     frame.fail(failed,
                fmt::format("{} is not a time{}; write it as in 2024-01-31 or 2024-01-31 15:00{}",
                            excerpt(time_text(frame, columns, failed)),
