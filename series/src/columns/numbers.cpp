@@ -57,10 +57,23 @@ bool has_decimal_commas(const Frame& frame, Index column) {
                   excerpt(frame.cell(column, doubtful)), excerpt(frame.names()[column])));
 }
 
+// Spaces and apostrophes can only mark thousands, so either other mark is then for decimals.
+std::optional<double> spaced_number(std::string_view cell) {
+  static const RE2 form(R"([-+]?\d{1,3}([ '\x{A0}\x{202F}\x{2019}]\d{3})+([.,]\d+)?)");
+  if (!RE2::FullMatch({cell.data(), cell.size()}, form)) return std::nullopt;
+  std::string plain(cell);
+  std::erase_if(plain, [](char any) { return !std::string_view("-0123456789.,").contains(any); });
+  std::ranges::replace(plain, ',', '.');
+  return plain_number(plain);
+}
+
 std::optional<double> number_in(std::string_view cell, bool decimal_commas) {
-  if (!decimal_commas && !cell.contains(',')) return plain_number(cell);
-  if (!(decimal_commas ? suits_decimal_comma(cell) : has_comma_thousands(cell)))
-    return std::nullopt;
+  if (!decimal_commas && !cell.contains(',')) {
+    return plain_number(cell).or_else([cell] { return spaced_number(cell); });
+  }
+  if (!(decimal_commas ? suits_decimal_comma(cell) : has_comma_thousands(cell))) {
+    return spaced_number(cell);
+  }
   std::string plain(cell);
   std::erase(plain, decimal_commas ? '.' : ',');
   std::ranges::replace(plain, ',', '.');

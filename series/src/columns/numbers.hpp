@@ -1,4 +1,4 @@
-// Reads a column of numbers as people write them: 1234.5, 1,234.5 or 1.234,5.
+// Reads a column of numbers as people write them: 1234.5, 1,234.5, 1.234,5 or 1 234,5.
 #pragma once
 
 #include <span>
