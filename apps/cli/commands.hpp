@@ -87,8 +87,8 @@ struct Train {
   ComputeFlags compute;
   OutputFlags output;
 
-  // Throws if a flag is for another task.
-  [[nodiscard]] std::vector<std::string> changes_for(TaskKind task) const;
+  // Those keys as changes to the recipe. Throws if a flag is for another task.
+  [[nodiscard]] std::vector<std::string> series_changes(TaskKind task) const;
 };
 
 struct Compare {

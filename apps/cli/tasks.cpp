@@ -1,5 +1,7 @@
 #include "tasks.hpp"
 
+#include <filesystem>
+
 #include <fmt/format.h>
 
 #include "gatework/io/printable.hpp"
@@ -36,6 +38,12 @@ const TaskCommands& commands_for(TaskKind task) {
   open_model(model, task);  // a file that is no model at all has a better message
   throw Error(fmt::format("{} does not apply to {}, which is {}; use {}", command, printable(model),
                           model_noun(task), commands_for(task).names));
+}
+
+// A pipe can be read only once, so its recipe is left for a text classifier's loader.
+TaskKind task_named_by(const std::string& recipe) {
+  std::error_code not_a_path;
+  return std::filesystem::is_other(recipe, not_a_path) ? TaskKind::text : task_of_recipe(recipe);
 }
 
 void refuse_flags(std::initializer_list<std::pair<const char*, bool>> flags, TaskKind task) {
@@ -86,7 +94,7 @@ void require_classifier(std::string_view command, const std::string& model) {
 }
 
 void require_classifier_recipe(std::string_view command, const std::string& recipe) {
-  const TaskKind task = task_of_recipe(recipe);
+  const TaskKind task = task_named_by(recipe);
   if (task == TaskKind::text) return;
   throw Error(fmt::format(
       "{} is only for text classifiers, and does not apply to the recipe {}, which makes {}; "
@@ -94,8 +102,8 @@ void require_classifier_recipe(std::string_view command, const std::string& reci
       command, excerpt(recipe), model_noun(task)));
 }
 
-std::vector<std::string> Train::changes_for(TaskKind task) const {
-  std::vector<std::string> all = recipe.all_changes();
+std::vector<std::string> Train::series_changes(TaskKind task) const {
+  std::vector<std::string> all;
   for (const auto& [key, value] : series_keys) {
     const bool is_shared = key == "group" || key == "time" || key == "features";
     const bool applies = task == TaskKind::forecast || (task == TaskKind::sequences && is_shared);
@@ -116,8 +124,8 @@ std::unique_ptr<Backend> open_for_network(const ModelRun& command,
 }
 
 void run(const Train& command) {
-  const TaskKind task = task_of_recipe(command.recipe.name);
-  std::ignore = command.changes_for(task);
+  const TaskKind task = task_named_by(command.recipe.name);
+  std::ignore = command.series_changes(task);
   refuse_table_flags(command.data.options, task);
   if (task != TaskKind::text) {
     refuse_flags({{"--vectors", !command.data.vectors.empty()},

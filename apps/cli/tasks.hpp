@@ -37,7 +37,9 @@ void require_classifier_recipe(std::string_view command, const std::string& reci
 // The recipe, with the changes that --set and the other flags make.
 template <class Rules>
 TaskRecipe<Rules> load_for(const Train& command) {
-  return TaskRecipe<Rules>::load(command.recipe.name, command.changes_for(Rules::task));
+  std::vector<std::string> changes = command.recipe.all_changes();
+  changes.append_range(command.series_changes(Rules::task));
+  return TaskRecipe<Rules>::load(command.recipe.name, changes);
 }
 
 // For a NetworkModel that is to read the sources, at about that many bytes for each position.
